@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import lustreguard.testing.Node;
-import lustreguard.util.Moment;
 
 /** From the poll that carries the notice to the kernel's word, on a fresh agent each time. */
 final class Speed {
@@ -83,10 +82,10 @@ final class Speed {
       node.azure.awaitPolls(2);
       String event = node.azure.publish("Preempt");
       assertThat(node.lustre().goesWithin(LIMIT)).isTrue();
-      Moment released = Moment.now();
+      long released = System.nanoTime();
       node.assertAcknowledged(event);
-      release.add(millis(released.since(node.azure.firstServed.get(event))));
-      acknowledgement.add(millis(node.azure.approvals.get(event).at().since(released)));
+      release.add(millis(released - node.azure.firstServed.get(event)));
+      acknowledgement.add(millis(node.azure.approvals.get(event).nanoTime() - released));
     }
   }
 
@@ -95,17 +94,17 @@ final class Speed {
       load.start(node);
       node.box.sh("pgrep -o python3 >$DIR/group; mkfifo $DIR/go");
       node.box.start("echo waiting; read <$DIR/go || true\n" + script).says("waiting");
-      Moment notice = Moment.now();
+      long notice = System.nanoTime();
       Files.writeString(node.box.reach("go"), "\n");
       assertThat(node.lustre().goesWithin(LIMIT)).isTrue();
-      return millis(notice.elapsed());
+      return millis(System.nanoTime() - notice);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static double millis(Duration duration) {
-    return duration.toNanos() / 1e6;
+  private static double millis(long nanos) {
+    return nanos / 1e6;
   }
 
   private static double median(List<Double> values) {

@@ -10,7 +10,6 @@ import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import lustreguard.testing.Sandbox;
-import lustreguard.util.Text;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -79,7 +78,7 @@ class CheckIT {
   void withNoLustreThereIsNothingToGuard() {
     Program check =
         node.box.start(
-            Text.shellWord(Sandbox.LAUNCHER.toString())
+            Sandbox.word(Sandbox.LAUNCHER)
                 + " check --config /dev/null --state-dir $DIR/state --endpoint "
                 + node.azure.endpoint());
     assertThat(check.says("no Lustre file system is mounted").status()).isEqualTo(1);

@@ -10,7 +10,6 @@ import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import lustreguard.testing.Sandbox;
 import lustreguard.testing.Witness;
-import lustreguard.util.Text;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -150,7 +149,7 @@ class CommandsIT {
 
   @Test
   void theSimulatorDrivesTheAgent() {
-    String launcher = Text.shellWord(Sandbox.LAUNCHER.toString());
+    String launcher = Sandbox.word(Sandbox.LAUNCHER);
     Program simulator =
         node.box
             .start("exec " + launcher + " simulate --port 0 --event freeze --after 100ms")
@@ -166,7 +165,7 @@ class CommandsIT {
 
   @Test
   void theDemoEndsInAProvedRelease() {
-    assertThat(node.box.sh(Text.shellWord(Sandbox.LAUNCHER.toString()) + " demo"))
+    assertThat(node.box.sh(Sandbox.word(Sandbox.LAUNCHER) + " demo"))
         .containsSubsequence(
             "schedules a Preempt",
             "checkpoint saved",
@@ -180,8 +179,7 @@ class CommandsIT {
     node.box.write(
         "bin/unshare", "#!/bin/sh\necho 'unshare failed: Operation not permitted'; exit 1\n");
     Program demo =
-        node.box.start(
-            "PATH=$DIR/bin:$PATH " + Text.shellWord(Sandbox.LAUNCHER.toString()) + " demo");
+        node.box.start("PATH=$DIR/bin:$PATH " + Sandbox.word(Sandbox.LAUNCHER) + " demo");
     assertThat(demo.says("needs private namespaces").status()).isEqualTo(1);
   }
 }

@@ -4,18 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import lustreguard.testing.Await;
+import lustreguard.testing.Build;
 import lustreguard.testing.Fixtures;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import lustreguard.testing.Require;
 import lustreguard.testing.Sandbox;
-import lustreguard.util.Moment;
-import lustreguard.util.Subprocess;
-import lustreguard.util.Text;
 
 /**
  * A one-node cluster with no network, on Debian's packages of the schedulers. They are unpacked
@@ -23,7 +18,7 @@ import lustreguard.util.Text;
  */
 final class Cluster implements AutoCloseable {
   private static final Path PACKAGES = Path.of("target/scheduler-packages").toAbsolutePath();
-  private static final String SIMULATE = Text.shellWord(Sandbox.LAUNCHER.toString()) + " simulate";
+  private static final String SIMULATE = Sandbox.word(Sandbox.LAUNCHER) + " simulate";
 
   final Node node;
   private final Program azure;
@@ -36,7 +31,7 @@ final class Cluster implements AutoCloseable {
       node.box
           .start(
               "PACKAGES="
-                  + Text.shellWord(PACKAGES + "/root")
+                  + Sandbox.word(PACKAGES + "/root")
                   + "\n"
                   + Fixtures.resource("schedulers/overlay.sh"))
           .succeeds();
@@ -50,18 +45,9 @@ final class Cluster implements AutoCloseable {
     }
   }
 
-  private static void download() throws IOException {
+  private static synchronized void download() {
     Require.command("apt-get");
-    Subprocess.run(
-            List.of(
-                "sh",
-                "-c",
-                Fixtures.resource("schedulers/download.sh"),
-                "download",
-                PACKAGES.toString()),
-            Map.of(),
-            Moment.after(Duration.ofMinutes(10)))
-        .orThrow("the download");
+    Build.run(Fixtures.resource("schedulers/download.sh"), PACKAGES.toString());
   }
 
   String sh(String script) {

@@ -1,6 +1,7 @@
 package lustreguard.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static lustreguard.testing.Fixtures.JSON;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,8 +26,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import lustreguard.util.Json;
-import lustreguard.util.Moment;
 
 /** A metadata service that shares nothing with the product's simulator, and can misbehave. */
 public final class FakeAzure implements AutoCloseable {
@@ -36,22 +35,20 @@ public final class FakeAzure implements AutoCloseable {
   public record Fault(int status, String body) {}
 
   /** An acknowledgement, and whether it was safe when it came. */
-  public record Approval(Moment at, boolean safe) {}
+  public record Approval(long nanoTime, boolean safe) {}
 
   public final Queue<Fault> pollFaults = new ConcurrentLinkedQueue<>();
   public final Queue<Fault> approvalFaults = new ConcurrentLinkedQueue<>();
   public final Queue<Fault> nameFaults = new ConcurrentLinkedQueue<>();
   public final Map<String, Approval> approvals = new ConcurrentHashMap<>();
-  public final Map<String, Moment> firstServed = new ConcurrentHashMap<>();
+  public final Map<String, Long> firstServed = new ConcurrentHashMap<>();
 
   private final Map<String, JsonNode> events = new ConcurrentHashMap<>();
   private final AtomicLong polls = new AtomicLong();
   private final ExecutorService workers = Executors.newCachedThreadPool();
-
   private final HttpServer server;
 
   FakeAzure(BooleanSupplier isSafe) {
-
     System.setProperty("sun.net.httpserver.nodelay", "true");
     try {
       server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -64,10 +61,10 @@ public final class FakeAzure implements AutoCloseable {
     server.createContext(
         "/metadata/scheduledevents",
         exchange -> {
-          Approval arrived = new Approval(Moment.now(), isSafe.getAsBoolean());
+          Approval arrived = new Approval(System.nanoTime(), isSafe.getAsBoolean());
           JsonNode request =
               exchange.getRequestMethod().equals("POST")
-                  ? Json.parse(exchange.getRequestBody().readAllBytes())
+                  ? JSON.readTree(exchange.getRequestBody())
                   : null;
           reply(
               exchange,
@@ -90,7 +87,7 @@ public final class FakeAzure implements AutoCloseable {
   public String publish(String type, int noticeSeconds, List<String> resources) {
     String id = UUID.randomUUID().toString().toUpperCase(Locale.ROOT);
     ObjectNode event =
-        Json.object()
+        JSON.createObjectNode()
             .put("EventId", id)
             .put("EventType", type)
             .put("EventStatus", noticeSeconds > 0 ? "Scheduled" : "Started")
@@ -100,7 +97,7 @@ public final class FakeAzure implements AutoCloseable {
                     ? DateTimeFormatter.RFC_1123_DATE_TIME.format(
                         OffsetDateTime.now(ZoneOffset.UTC).plusSeconds(noticeSeconds))
                     : "");
-    events.put(id, event.set("Resources", Json.array(resources)));
+    events.put(id, event.set("Resources", JSON.valueToTree(resources)));
     return id;
   }
 
@@ -122,11 +119,11 @@ public final class FakeAzure implements AutoCloseable {
     polls.incrementAndGet();
     Map<String, JsonNode> listed = Map.copyOf(events);
     String text =
-        Json.compact(
-            Json.object()
-                .put("DocumentIncarnation", 1)
-                .set("Events", Json.array(listed.values(), event -> event)));
-    listed.keySet().forEach(id -> firstServed.putIfAbsent(id, Moment.now()));
+        JSON.createObjectNode()
+            .put("DocumentIncarnation", 1)
+            .set("Events", JSON.createArrayNode().addAll(listed.values()))
+            .toString();
+    listed.keySet().forEach(id -> firstServed.putIfAbsent(id, System.nanoTime()));
     return text;
   }
 

@@ -2,21 +2,29 @@ package lustreguard.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import lustreguard.util.Json;
 
 /** Small values that many tests need. */
 public final class Fixtures {
+  static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(DeserializationFeature.USE_LONG_FOR_INTS)
+          .build();
+
   private Fixtures() {}
 
   public static JsonNode json(String text) {
     try {
-      return Json.parse(text.getBytes(UTF_8));
+      return JSON.readValue(text, JsonNode.class);
     } catch (IOException e) {
       throw new AssertionError("not JSON: " + text, e);
     }

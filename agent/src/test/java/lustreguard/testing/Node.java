@@ -3,12 +3,12 @@ package lustreguard.testing;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import lustreguard.util.Text;
 
 /** A compute node: a sandbox, a tmpfs at $DIR/lustre in Lustre's place, Azure, and the agent. */
 public final class Node implements AutoCloseable {
@@ -34,6 +34,7 @@ public final class Node implements AutoCloseable {
   private final List<Witness> witnesses = new ArrayList<>();
   private final List<Program> bystanders = new ArrayList<>();
   private final Map<String, String> settings = new LinkedHashMap<>();
+  private Path launcher = Sandbox.LAUNCHER;
   private Program agent;
 
   public Node(String... unshareFlags) {
@@ -54,10 +55,16 @@ public final class Node implements AutoCloseable {
     return this;
   }
 
+  /** Another build's bin/lustre-guard, for the commands that follow. */
+  public Node use(Path launcher) {
+    this.launcher = launcher;
+    return this;
+  }
+
   public Witness mount(String name) {
     box.sh(
         "M="
-            + Text.shellWord(box.path(name))
+            + Sandbox.word(box.path(name))
             + "; mkdir -p \"$M\"; mount -n -t tmpfs -o size=64m lustrefs \"$M\"; mkdir -m 777 \"$M/job\"; head -c 4096 /dev/zero >\"$M/job/data\"");
     return watch(name);
   }
@@ -108,10 +115,7 @@ public final class Node implements AutoCloseable {
             + guarded.keySet().stream()
                 .map(name -> "mount = " + box.path(name) + "\n")
                 .collect(joining()));
-    return Text.shellWord(Sandbox.LAUNCHER.toString())
-        + " "
-        + arguments
-        + " --config $DIR/agent.conf";
+    return Sandbox.word(launcher) + " " + arguments + " --config $DIR/agent.conf";
   }
 
   public Program command(String arguments) {

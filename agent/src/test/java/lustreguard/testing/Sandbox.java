@@ -2,7 +2,6 @@ package lustreguard.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.security.auth.module.UnixSystem;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * runs in one, and ends with it. Paths are as the processes inside see them.
  */
 public final class Sandbox implements AutoCloseable {
-  public static final boolean ROOT = new UnixSystem().getUid() == 0;
+  public static final boolean ROOT = uid() == 0;
   public static final Path LAUNCHER =
       Path.of(System.getProperty("lustreguard.launcher", "target/dist/bin/lustre-guard"))
           .toAbsolutePath();
@@ -78,6 +77,19 @@ public final class Sandbox implements AutoCloseable {
   /** A user namespace has no other users or loop devices, and {@code restore} fails there. */
   public static void requireRoot() {
     Require.that(ROOT, "root");
+  }
+
+  private static int uid() {
+    try {
+      return (int) Files.getAttribute(Path.of("/proc/self"), "unix:uid");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** One word for the shell, whatever it holds. */
+  public static String word(Object text) {
+    return "'" + text.toString().replace("'", "'\\''") + "'";
   }
 
   /** The absolute path of a name under $DIR. */
