@@ -1,14 +1,15 @@
 package lustreguard.admin.fleet;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
+import lustreguard.admin.JsonOutput;
 import lustreguard.admin.fleet.arm.Connection;
 import lustreguard.admin.fleet.arm.Listings;
 import lustreguard.admin.fleet.audit.Audit;
 import lustreguard.admin.fleet.audit.AuditJson;
 import lustreguard.admin.fleet.audit.AuditText;
 import lustreguard.admin.fleet.inventory.Survey;
-import lustreguard.util.Json;
 import lustreguard.util.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,7 +36,7 @@ final class AuditCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() {
+  public Integer call() throws JsonProcessingException {
     PrintWriter out = spec.commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
     Audit audit;
@@ -45,7 +46,7 @@ final class AuditCommand implements Callable<Integer> {
       audit = Audit.of(survey, connection.target().scope(), options.cluster);
     }
     if (options.json) {
-      out.println(Json.pretty(AuditJson.of(audit)));
+      JsonOutput.print(AuditJson.of(audit), out);
     } else {
       AuditText.print(audit, out);
     }

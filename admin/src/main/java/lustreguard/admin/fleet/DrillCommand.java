@@ -2,7 +2,6 @@ package lustreguard.admin.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -12,9 +11,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import lustreguard.admin.JsonOutput;
 import lustreguard.admin.fleet.arm.Connection;
 import lustreguard.admin.fleet.arm.Evictions;
 import lustreguard.admin.fleet.arm.Listings;
+import lustreguard.admin.fleet.drill.DrillResult;
+import lustreguard.admin.fleet.drill.DrillResult.Stage;
 import lustreguard.admin.fleet.drill.NodeRecord;
 import lustreguard.admin.fleet.drill.Plan;
 import lustreguard.admin.fleet.drill.Planner;
@@ -22,7 +24,6 @@ import lustreguard.admin.fleet.drill.RecordWatch;
 import lustreguard.admin.fleet.inventory.Node;
 import lustreguard.admin.fleet.inventory.Survey;
 import lustreguard.util.Failure;
-import lustreguard.util.Json;
 import lustreguard.util.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -76,6 +77,8 @@ final class DrillCommand implements Callable<Integer> {
   @Mixin FleetOptions options = new FleetOptions();
 
   private final Surroundings surroundings;
+  private Stage stage = Stage.PLANNED;
+  private @Nullable NodeRecord shown;
 
   DrillCommand(Surroundings surroundings) {
     this.surroundings = surroundings;
@@ -91,24 +94,23 @@ final class DrillCommand implements Callable<Integer> {
         Survey survey = new Survey(new Listings(connection), progress)) {
       Plan plan = new Planner(name, options.cluster).plan(survey, connection.target().scope());
       say(progress, plan.describe());
-      ObjectNode result = plan.toJson().put("stage", "planned").putNull("record");
       try {
         if (dryRun) {
           say(progress, List.of("Dry run: nothing was changed."));
           return 0;
         }
-        return drill(plan, new Evictions(connection, surroundings.pace().poll()), progress, result);
+        return drill(plan, new Evictions(connection, surroundings.pace().poll()), progress);
       } finally {
         // After a failure too: a script needs to know whether the node was touched.
         if (options.json) {
           progress.clear();
-          spec.commandLine().getOut().println(Json.pretty(result));
+          JsonOutput.print(DrillResult.of(plan, stage, shown), spec.commandLine().getOut());
         }
       }
     }
   }
 
-  private int drill(Plan plan, Evictions evictions, ProgressLine progress, ObjectNode result)
+  private int drill(Plan plan, Evictions evictions, ProgressLine progress)
       throws IOException, InterruptedException {
     Node node = plan.node();
     if (!yes) {
@@ -119,10 +121,10 @@ final class DrillCommand implements Callable<Integer> {
       throw Failure.of(node.name() + " has become another VM meanwhile; nothing was changed");
     }
     RecordWatch watch = reports == null ? null : new RecordWatch(reports, plan);
-    result.put("stage", "sent");
+    stage = Stage.SENT;
     Evictions.Operation operation =
         node.spot() ? evictions.simulateEviction(node.address()) : evictions.delete(node.address());
-    result.put("stage", "accepted");
+    stage = Stage.ACCEPTED;
     say(progress, List.of("Azure accepted the " + (node.spot() ? "eviction." : "delete.")));
     progress.accept("Waiting for Azure to finish");
     try {
@@ -130,11 +132,11 @@ final class DrillCommand implements Callable<Integer> {
     } catch (Failure failure) {
       // The record may say why a delete drags on.
       if (watch != null) {
-        watch.look().ifPresent(found -> show(found, plan, progress, result));
+        watch.look().ifPresent(found -> show(found, plan, progress));
       }
       throw failure;
     }
-    result.put("stage", "finished");
+    stage = Stage.FINISHED;
     if (!node.spot()) {
       say(progress, List.of(node.name() + " is deleted."));
     }
@@ -144,7 +146,7 @@ final class DrillCommand implements Callable<Integer> {
     }
     progress.accept("Waiting for the node's record");
     NodeRecord found = watch.await(reportTimeout, surroundings.pace().poll());
-    show(found, plan, progress, result);
+    show(found, plan, progress);
     return found.showsRelease() ? 0 : 1;
   }
 
@@ -161,8 +163,8 @@ final class DrillCommand implements Callable<Integer> {
     }
   }
 
-  private void show(NodeRecord found, Plan plan, ProgressLine progress, ObjectNode result) {
-    result.set("record", found.json());
+  private void show(NodeRecord found, Plan plan, ProgressLine progress) {
+    shown = found;
     say(progress, found.describe(plan.event()));
   }
 

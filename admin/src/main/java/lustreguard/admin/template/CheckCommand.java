@@ -1,12 +1,12 @@
 package lustreguard.admin.template;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import lustreguard.util.Json;
+import lustreguard.admin.JsonOutput;
 import lustreguard.util.Text;
 import lustreguard.util.Version;
 import picocli.CommandLine.Command;
@@ -30,15 +30,13 @@ final class CheckCommand implements Callable<Integer> {
   private boolean json;
 
   @Override
-  public Integer call() {
+  public Integer call() throws JsonProcessingException {
     List<Verdict> verdicts =
         new Checker(Version.current()).check(TemplateFile.read(path).template());
     boolean allProtected = verdicts.stream().allMatch(Verdict::isProtected);
     PrintWriter out = command.commandLine().getOut();
     if (json) {
-      ObjectNode report = Json.object().put("protected", allProtected);
-      report.putArray("nodes").addAll(verdicts.stream().map(Verdict::toJson).toList());
-      out.println(Json.pretty(report));
+      JsonOutput.print(CheckJson.of(verdicts), out);
     } else {
       lines(verdicts).forEach(line -> out.println(Text.escape(line)));
     }

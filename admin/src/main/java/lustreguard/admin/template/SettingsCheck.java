@@ -2,6 +2,7 @@ package lustreguard.admin.template;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,6 @@ import lustreguard.cli.settings.Layer;
 import lustreguard.cli.settings.Setting;
 import lustreguard.cli.settings.Settings;
 import lustreguard.cli.settings.SettingsJson;
-import lustreguard.util.Json;
 import lustreguard.util.Text;
 
 /**
@@ -24,7 +24,7 @@ final class SettingsCheck {
   private final Parameters parameters;
   private final Map<String, Attribute> configuration;
   private final Verdict verdict;
-  private final ObjectNode accepted = Json.object();
+  private final ObjectNode accepted = JsonNodeFactory.instance.objectNode();
 
   SettingsCheck(Node node, Verdict verdict) {
     this.parameters = node.parameters();
@@ -57,7 +57,10 @@ final class SettingsCheck {
     }
     Value value = parameters.resolve(entry);
     // An empty value passes, so only the name of a key is judged when its value is not known.
-    ObjectNode one = Json.object().put(key.substring(PREFIX.length()), value.known().orElse(""));
+    ObjectNode one =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put(key.substring(PREFIX.length()), value.known().orElse(""));
     List<String> problems = read(one).problems();
     problems.forEach(problem -> gap("line " + entry.line() + ": " + problem));
     if (problems.isEmpty()) {
@@ -94,7 +97,7 @@ final class SettingsCheck {
   }
 
   private static Layer read(ObjectNode keys) {
-    return SettingsJson.parse(Json.compact(keys).getBytes(UTF_8));
+    return SettingsJson.parse(keys.toString().getBytes(UTF_8));
   }
 
   private void gap(String words) {

@@ -1,23 +1,33 @@
 package lustreguard.admin.template;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
-import lustreguard.util.Json;
 
 /**
  * Whether one node or node array is protected.
  *
  * @param covered what is in place
  * @param gaps what leaves it unprotected, each with its cure
- * @param notes limits and doubts that are no fault of the template
+ * @param notes limits that are no fault of the template
+ * @param unevaluated what only CycleCloud or the node can tell, so that the verdict does not cover
+ *     it
  */
 record Verdict(
-    Section cluster, Section node, List<String> covered, List<String> gaps, List<String> notes) {
+    Section cluster,
+    Section node,
+    List<String> covered,
+    List<String> gaps,
+    List<String> notes,
+    List<String> unevaluated) {
   /** An empty verdict for the checks to fill. */
   static Verdict on(Cluster cluster, Node node) {
     return new Verdict(
-        cluster.section(), node.section(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        cluster.section(),
+        node.section(),
+        new ArrayList<>(),
+        new ArrayList<>(),
+        new ArrayList<>(),
+        new ArrayList<>());
   }
 
   boolean isProtected() {
@@ -26,19 +36,5 @@ record Verdict(
 
   String title() {
     return node.header().type() + " " + node.name();
-  }
-
-  ObjectNode toJson() {
-    ObjectNode json =
-        Json.object()
-            .put("cluster", cluster.name())
-            .put("name", node.name())
-            .put("type", node.header().type())
-            .put("line", node.line())
-            .put("protected", isProtected());
-    json.set("covered", Json.array(covered));
-    json.set("gaps", Json.array(gaps));
-    json.set("notes", Json.array(notes));
-    return json;
   }
 }

@@ -4,8 +4,8 @@ import static lustreguard.admin.fleet.Resources.arrayTags;
 import static lustreguard.admin.fleet.Resources.behind;
 import static lustreguard.admin.fleet.Resources.deleting;
 import static lustreguard.admin.fleet.Resources.flexibleSet;
+import static lustreguard.admin.fleet.Resources.forced;
 import static lustreguard.admin.fleet.Resources.headTags;
-import static lustreguard.admin.fleet.Resources.id;
 import static lustreguard.admin.fleet.Resources.instance;
 import static lustreguard.admin.fleet.Resources.lustre;
 import static lustreguard.admin.fleet.Resources.member;
@@ -15,6 +15,7 @@ import static lustreguard.admin.fleet.Resources.properties;
 import static lustreguard.admin.fleet.Resources.spot;
 import static lustreguard.admin.fleet.Resources.uniformSet;
 import static lustreguard.admin.fleet.Resources.vm;
+import static lustreguard.admin.fleet.Resources.withDisks;
 import static lustreguard.admin.fleet.Resources.withoutModel;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,10 +26,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import lustreguard.admin.fleet.Operator.Result;
-import lustreguard.util.Json;
 import org.junit.jupiter.api.Test;
 
 /** What the audit finds, and how it judges it. */
@@ -59,11 +58,12 @@ final class AuditTest extends FleetFixture {
     ObjectNode hpc = (ObjectNode) audit.at("/groups/2");
     assertThat(hpc.remove("advice").asText()).contains("Drain and terminate");
     assertThat(hpc.remove("id").asText()).endsWith("/virtualMachineScaleSets/hpc-k3x");
-    assertThat(Json.compact(hpc).replace('"', '\''))
+    assertThat(hpc.toString().replace('"', '\''))
         .isEqualTo(
             "{'cluster':'prod','nodeArray':'hpc','name':'hpc-k3x','resourceGroup':'rg',"
                 + "'kind':'uniform','priority':'regular','instances':4,'notification':true,"
-                + "'timeout':'PT10M','behind':['hpc-k3x_3'],'verdict':'gap','reason':'behind-model'}");
+                + "'timeout':'PT10M','behind':['hpc-k3x_3'],'verdict':'gap','reason':'behind-model',"
+                + "'forcedDeletion':false}");
     assertThat(audit.at("/fileSystems/0/mgsAddress").asText()).isEqualTo("10.0.2.4");
     assertThat(audit.at("/fileSystems/0/health").asText()).isEqualTo("Available");
   }
@@ -130,44 +130,54 @@ final class AuditTest extends FleetFixture {
   }
 
   @Test
-  void aFlexibleMemberWithoutTheNotificationIsBehind() {
-    ObjectNode set = notified(flexibleSet("flex", HPC));
-    ObjectNode old = member(set, "flex_old", HPC);
-    properties(old)
-        .withObject("/virtualMachineScaleSet")
-        .put("id", id(set).toUpperCase(Locale.ROOT));
-    arm.add(set, old, notified(member(set, "flex_new", HPC)));
-    assertThat(operator.run("audit").rows())
+  void whatAUniformSetsReplyLeavesOutIsUnknown() {
+    ObjectNode set = notified(uniformSet("a", HPC));
+    ObjectNode silent = instance(set, 0);
+    properties(silent).remove("latestModelApplied");
+    arm.add(set, silent);
+    arm.add(withoutModel(uniformSet("b", HPC)), 1);
+    Result result = operator.run("audit");
+    assertThat(result.rows())
         .contains(
-            "prod | hpc | flex | regular | 2 | on, 10 min | 1 | gap: behind the model", "flex_old");
-    assertThat(arm.calls(".*/flex/virtualMachines")).isEmpty();
+            "prod | hpc | a | regular | 1 | on, 10 min | ? | unknown: not reported",
+            "prod | hpc | b | ? | 1 | unknown | ? | unknown: not reported",
+            "2 nodes, 0 gaps. The audit is incomplete.");
+    assertThat(result.status()).isEqualTo(1);
   }
 
   @Test
-  void regularMembersOfASpotSetAreAGap() {
-    ObjectNode set = spot(flexibleSet("flex", HPC));
-    arm.add(set, spot(member(set, "a", HPC)), member(set, "b", HPC));
-    assertThat(operator.run("audit").rows())
-        .contains("prod | hpc | flex | mixed | 2 | off | 0 | gap: regular nodes in a Spot set");
+  void forcedDeletionIsAGapBesideAnyOtherVerdict() {
+    arm.add(forced(notified(uniformSet("a", HPC))), 1);
+    arm.add(forced(spot(uniformSet("b", HPC))), 1);
+    arm.add(forced(uniformSet("c", HPC)), 1);
+    ObjectNode flexible = forced(flexibleSet("d", HPC));
+    arm.add(flexible, notified(member(flexible, "d_1", HPC)));
+    Result result = operator.run("audit");
+    assertThat(result.rows())
+        .contains(
+            "prod | hpc | a | regular | 1 | on, 10 min | 0 | gap: forced deletion",
+            "prod | hpc | b | spot | 1 | off | 0 | gap: forced deletion; note: Spot",
+            "prod | hpc | c | regular | 1 | off | 0 | gap: notification off; gap: forced deletion",
+            "prod | hpc | d | regular | 1 | on, 10 min | 0 | gap: forced deletion",
+            "4 nodes, 4 gaps.");
+    assertThat(result.out()).containsOnlyOnce("scaleInPolicy.forceDeletion=false");
+    assertThat(operator.run("audit", "--json").json().findValuesAsText("forcedDeletion"))
+        .containsExactly("true", "true", "true", "true");
   }
 
   @Test
-  void aSharedFlexibleSetGetsARowForEachNodeArray() {
-    ObjectNode set = withoutModel(flexibleSet("shared", Map.of()));
+  void aVmThatGoesWithAllItsDisksMayBeDeletedByForce() {
     arm.add(
-        set,
-        member(set, "stranger", Map.of()),
-        member(set, "head", headTags("prod", "scheduler")),
-        notified(member(set, "a", HPC)),
-        member(set, "b", arrayTags("test", "gpu")));
-    assertThat(operator.run("audit").rows())
-        .containsSequence(
-            "prod | - | head | regular | 1 | off | - | note: single VM",
-            "prod | hpc | shared | regular | 1 | on, 10 min | - | ok",
-            "test | gpu | shared | regular | 1 | off | - | gap: notification off",
-            "");
-    assertThat(operator.run("audit", "--cluster", "prod").status()).isZero();
-    assertThat(operator.run("audit", "--cluster", "test").out()).contains("1 node, 1 gap.");
+        withDisks(spot(vm("a", HPC)), "Delete", "Delete"),
+        withDisks(spot(vm("b", HPC)), "Delete", "Detach"));
+    Result result = operator.run("audit");
+    assertThat(result.rows())
+        .contains(
+            "prod | hpc | a | spot | 1 | off | - | note: Spot; note: deletion may be forced",
+            "prod | hpc | b | spot | 1 | off | - | note: Spot");
+    assertThat(result.status()).isZero();
+    assertThat(operator.run("audit", "--json").json().findValuesAsText("forcedDeletion"))
+        .containsExactly("null", "false");
   }
 
   @Test

@@ -23,7 +23,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Locale;
 import java.util.Map;
 import lustreguard.admin.fleet.Operator.Result;
-import lustreguard.util.Json;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -157,7 +156,7 @@ final class DrillChoiceTest extends FleetFixture {
   void refusesANodeThatWasReplacedMeanwhile() {
     ObjectNode successor = instance(arm.add(uniformSet("hpc", HPC), 1), 0);
     properties(successor).put("vmId", "another");
-    arm.always("GET .*/virtualMachines/0", json(200, Json.compact(successor)));
+    arm.always("GET .*/virtualMachines/0", json(200, successor.toString()));
     assertThat(refusal("hpc_0"))
         .isEqualTo("hpc_0 has become another VM meanwhile; nothing was changed");
   }

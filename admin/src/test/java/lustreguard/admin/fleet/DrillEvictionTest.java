@@ -55,7 +55,7 @@ final class DrillEvictionTest extends FleetFixture {
     assertThat(result.status()).as(result.err()).isZero();
     assertThat(arm.changes()).containsExactly(method + " " + Resources.COMPUTE + path);
     assertThat(arm.calls(FakeArm.CHANGE).get(0).url().queryParameter("forceDeletion"))
-        .isNotEqualTo("true");
+        .isEqualTo(method.equals("DELETE") ? "false" : null);
   }
 
   @Test

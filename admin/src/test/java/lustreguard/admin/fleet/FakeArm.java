@@ -10,20 +10,23 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import lustreguard.util.Json;
 import mockwebserver3.Dispatcher;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
 import mockwebserver3.RecordedRequest;
 import okhttp3.HttpUrl;
 
-/** Resource Manager on loopback: lists in pages, single resources, and scripted exceptions. */
+/**
+ * Resource Manager on loopback: lists in pages, single resources, and scripted exceptions. It
+ * refuses whatever {@link ArmSpecification} lacks.
+ */
 final class FakeArm implements AutoCloseable {
   static final String SCALE_SETS = "GET .*/virtualMachineScaleSets";
   static final String VMS = "GET .*/Microsoft.Compute/virtualMachines";
@@ -71,12 +74,21 @@ final class FakeArm implements AutoCloseable {
   /** Each is listed in its resource group and in the subscription. */
   void add(ObjectNode... resources) {
     for (ObjectNode resource : resources) {
+      ArmSpecification.checkShape(resource);
       String id = Resources.id(resource);
-      String json = Json.compact(resource);
+      String json = resource.toString();
       String inGroup = id.substring(0, id.lastIndexOf('/'));
       byId.put(id, json);
       for (String list : List.of(inGroup, inGroup.replaceFirst("/resourceGroups/[^/]+", ""))) {
         lists.computeIfAbsent(list, key -> new ArrayList<>()).add(json);
+      }
+      // A flexible set lists its members too, but by ID alone: see "List scale sets VM API changes"
+      // on Microsoft's page about orchestration modes.
+      String set = resource.at("/properties/virtualMachineScaleSet/id").textValue();
+      if (set != null) {
+        lists
+            .computeIfAbsent(set + "/virtualMachines", key -> new ArrayList<>())
+            .add(resource.deepCopy().retain("id", "name", "location").toString());
       }
     }
   }
@@ -144,8 +156,15 @@ final class FakeArm implements AutoCloseable {
     if (!("Bearer " + Operator.TOKEN).equals(call.authorization)) {
       return Replies.error(401, "AuthenticationFailed", "The 'Authorization' header is missing.");
     }
-    if (call.url.queryParameter("api-version") == null) {
-      return Replies.error(400, "MissingApiVersionParameter", "The api-version is required.");
+    Optional<String> objection =
+        ArmSpecification.operation(call.line())
+            .map(operation -> operation.objection(call.url))
+            .orElse(Optional.of("InvalidResourceType"));
+    if (objection.isPresent()) {
+      return Replies.error(400, objection.get(), "The specification has no such request.");
+    }
+    if (path.contains("/operations/")) {
+      return Replies.status(200);
     }
     if (call.line().matches("GET .*/(virtualMachines|virtualMachineScaleSets|amlFilesystems)")) {
       return page(call.url, lists.getOrDefault(path, List.of()));
@@ -156,9 +175,14 @@ final class FakeArm implements AutoCloseable {
     }
     return switch (call.method) {
       case "POST" -> Replies.status(204);
-      case "DELETE" -> Replies.status(200);
+      case "DELETE" -> Replies.status(202).setHeader("Location", operationUrl(call));
       default -> Replies.json(200, resource);
     };
+  }
+
+  private String operationUrl(Call call) {
+    return "%s/subscriptions/%s/providers/Microsoft.Compute/locations/eastus/operations/1?api-version=%s"
+        .formatted(url(), Resources.SUBSCRIPTION, call.url.queryParameter("api-version"));
   }
 
   private MockResponse.Builder page(HttpUrl url, List<String> all) {

@@ -7,6 +7,7 @@ import static lustreguard.admin.fleet.Resources.notified;
 import static lustreguard.admin.fleet.Resources.properties;
 import static lustreguard.admin.fleet.Resources.uniformSet;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import lustreguard.admin.fleet.arm.Pace;
 import lustreguard.cli.CommandLines;
-import lustreguard.util.Json;
 
 /** Times whole audits of a large fleet, each in a new JVM. Run it with scripts/bench-fleet. */
 public final class FleetBenchmark {
@@ -74,7 +74,7 @@ public final class FleetBenchmark {
     ObjectNode profiles;
     try (InputStream in =
         FleetBenchmark.class.getResourceAsStream("/fleet/instance-properties.json")) {
-      profiles = (ObjectNode) Json.parse(in.readAllBytes());
+      profiles = (ObjectNode) new ObjectMapper().readTree(in);
     }
     int bytes = 0;
     for (int index = 0; index < SETS; index++) {
@@ -85,7 +85,7 @@ public final class FleetBenchmark {
         ObjectNode instance = instance(set, number).set("tags", set.path("tags"));
         properties(instance).setAll(profiles);
         arm.add(instance);
-        bytes = Json.compact(instance).length();
+        bytes = instance.toString().length();
       }
     }
     return bytes;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.azure.core.credential.AccessToken;
 import com.azure.core.credential.TokenCredential;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,7 +20,6 @@ import java.util.List;
 import lustreguard.admin.fleet.arm.Pace;
 import lustreguard.admin.fleet.arm.Target;
 import lustreguard.cli.CommandLines;
-import lustreguard.util.Json;
 import reactor.core.publisher.Mono;
 
 /** Runs the fleet commands against a fake, with a fixed credential. */
@@ -32,7 +32,7 @@ final class Operator {
   record Result(int status, String out, String err) {
     JsonNode json() {
       try {
-        return Json.parse(out.getBytes(UTF_8));
+        return new ObjectMapper().readTree(out);
       } catch (IOException e) {
         throw new UncheckedIOException(out + err, e);
       }

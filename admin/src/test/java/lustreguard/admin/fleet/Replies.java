@@ -1,7 +1,7 @@
 package lustreguard.admin.fleet;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import lustreguard.util.Json;
 import mockwebserver3.MockResponse;
 import mockwebserver3.SocketEffect;
 
@@ -18,9 +18,9 @@ final class Replies {
   }
 
   static MockResponse.Builder error(int status, String code, String message) {
-    ObjectNode body = Json.object();
+    ObjectNode body = JsonNodeFactory.instance.objectNode();
     body.putObject("error").put("code", code).put("message", message);
-    return json(status, Json.compact(body));
+    return json(status, body.toString());
   }
 
   static MockResponse.Builder forbidden() {

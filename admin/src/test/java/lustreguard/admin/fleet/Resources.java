@@ -2,10 +2,10 @@ package lustreguard.admin.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.UUID;
-import lustreguard.util.Json;
 
 /** Synthetic resources, in the shapes of Resource Manager's API reference. */
 final class Resources {
@@ -100,6 +100,24 @@ final class Resources {
     return profile(setOrVm).withObject("/scheduledEventsProfile/terminateNotificationProfile");
   }
 
+  static ObjectNode forced(ObjectNode set) {
+    properties(set).putObject("scaleInPolicy").put("forceDeletion", true);
+    return set;
+  }
+
+  /** Each option is Delete or Detach. */
+  static ObjectNode withDisks(ObjectNode vm, String osDisk, String dataDisk) {
+    ObjectNode disks = properties(vm).putObject("storageProfile");
+    disks.putObject("osDisk").put("createOption", "FromImage").put("deleteOption", osDisk);
+    disks
+        .putArray("dataDisks")
+        .addObject()
+        .put("lun", 0)
+        .put("createOption", "Empty")
+        .put("deleteOption", dataDisk);
+    return vm;
+  }
+
   static ObjectNode behind(ObjectNode instance) {
     properties(instance).put("latestModelApplied", false);
     return instance;
@@ -136,7 +154,8 @@ final class Resources {
 
   private static ObjectNode resource(String collection, String name, Map<String, String> tags) {
     ObjectNode resource =
-        Json.object()
+        JsonNodeFactory.instance
+            .objectNode()
             .put("id", collection + "/" + name)
             .put("name", name)
             .put("location", "eastus");

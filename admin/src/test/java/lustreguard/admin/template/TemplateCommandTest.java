@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,7 +19,6 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 import lustreguard.admin.AdminMain;
 import lustreguard.cli.CommandLines;
-import lustreguard.util.Json;
 import lustreguard.util.Version;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -196,10 +196,11 @@ class TemplateCommandTest {
   void checkReportsAsJson() throws IOException {
     assertThat(run("check", "--json", write(PATCHED))).isZero();
 
-    JsonNode report = Json.parse(out.toString().getBytes(UTF_8));
+    JsonNode report = new ObjectMapper().readTree(out.toString());
     assertThat(report.get("protected").asBoolean()).isTrue();
     assertThat(report.findValuesAsText("name")).containsExactly("head", "standby", "mesh", "sweep");
-    assertThat(Json.texts(report.at("/nodes/2/covered"))).contains("terminate notification of 7m");
+    assertThat(report.at("/nodes/2/covered").valueStream().map(JsonNode::asText))
+        .contains("terminate notification of 7m");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package lustreguard.admin.fleet.arm;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.core.exception.HttpResponseException;
 import com.azure.core.http.HttpHeaderName;
@@ -10,7 +9,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
 import lustreguard.util.Failure;
-import lustreguard.util.Json;
 import lustreguard.util.Text;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
@@ -85,7 +83,7 @@ final class Explanations {
 
   static @Nullable ManagementError errorIn(String body) {
     try {
-      JsonNode error = Json.parse(body.getBytes(UTF_8)).path("error");
+      JsonNode error = Listings.JSON.readTree(body).path("error");
       return error.isObject()
           ? new ManagementError(error.path("code").asText(), error.path("message").asText())
           : null;

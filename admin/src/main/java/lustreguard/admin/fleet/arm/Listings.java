@@ -1,7 +1,5 @@
 package lustreguard.admin.fleet.arm;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.azure.core.http.HttpMethod;
 import com.azure.core.http.HttpRequest;
 import com.azure.core.http.HttpResponse;
@@ -14,14 +12,15 @@ import com.azure.core.management.exception.ManagementException;
 import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
 import com.azure.resourcemanager.compute.fluent.models.VirtualMachineScaleSetInner;
 import com.azure.resourcemanager.compute.fluent.models.VirtualMachineScaleSetVMInner;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import lustreguard.util.Failure;
-import lustreguard.util.Json;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -29,6 +28,9 @@ import reactor.core.publisher.Mono;
 
 /** The lists that Resource Manager keeps, each read to its last page. */
 public final class Listings {
+  static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
   private static final String LUSTRE = "Microsoft.StorageCache/amlFilesystems";
   private static final String LUSTRE_API_VERSION = "2024-03-01";
 
@@ -110,7 +112,7 @@ public final class Listings {
       throw new ManagementException("HTTP " + reply.getStatusCode(), reply, error);
     }
     try {
-      JsonNode page = Json.parse(body.getBytes(UTF_8));
+      JsonNode page = JSON.readTree(body);
       // This API may leave out an empty list.
       if (!page.isObject() || (page.hasNonNull("value") && !page.path("value").isArray())) {
         throw Failure.of("the reply holds no list");

@@ -77,7 +77,12 @@ public final class Audit {
   }
 
   public boolean passed() {
-    return problems.isEmpty() && gaps() == 0;
+    return isComplete() && gaps() == 0;
+  }
+
+  boolean isComplete() {
+    return problems.isEmpty()
+        && findings.stream().noneMatch(row -> row.verdicts().contains(Verdict.UNREPORTED));
   }
 
   long gaps() {

@@ -1,57 +1,69 @@
 package lustreguard.admin.fleet.audit;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import lustreguard.admin.fleet.inventory.LustreFileSystem;
 import lustreguard.admin.fleet.inventory.NodeGroup;
-import lustreguard.util.Json;
+import lustreguard.admin.fleet.inventory.Notification;
 import lustreguard.util.Text;
+import org.jspecify.annotations.Nullable;
 
-/** An audit for programs. What could not be read is null. */
-public final class AuditJson {
-  private AuditJson() {}
+/** An audit for programs. What is unknown is null. */
+public record AuditJson(
+    boolean ok,
+    long gaps,
+    List<Group> groups,
+    @Nullable List<LustreFileSystem> fileSystems,
+    List<String> problems) {
 
-  public static ObjectNode of(Audit audit) {
-    ObjectNode json = Json.object().put("ok", audit.passed()).put("gaps", audit.gaps());
-    ArrayNode groups = json.putArray("groups");
-    audit.findings.forEach(row -> groups.add(of(row)));
-    json.set("fileSystems", audit.fileSystems.map(AuditJson::of).orElse(null));
-    json.set("problems", Json.array(audit.problems()));
-    return json;
+  /** One row of the table. */
+  public record Group(
+      String cluster,
+      @Nullable String nodeArray,
+      String name,
+      String resourceGroup,
+      String id,
+      String kind,
+      @Nullable String priority,
+      @Nullable Integer instances,
+      @Nullable Boolean notification,
+      @Nullable String timeout,
+      @Nullable List<String> behind,
+      String verdict,
+      String reason,
+      String advice,
+      @Nullable Boolean forcedDeletion) {}
+
+  public static AuditJson of(Audit audit) {
+    return new AuditJson(
+        audit.passed(),
+        audit.gaps(),
+        audit.findings.stream().map(AuditJson::of).toList(),
+        audit.fileSystems.orElse(null),
+        audit.problems());
   }
 
-  private static ObjectNode of(Finding row) {
+  private static Group of(Finding row) {
     NodeGroup group = row.group();
-    ObjectNode json =
-        Json.object()
-            .put("cluster", row.tags().cluster())
-            .put("nodeArray", row.tags().nodeArray())
-            .put("name", group.name())
-            .put("resourceGroup", group.resourceGroup())
-            .put("id", group.id())
-            .put("kind", Text.label(group.kind()))
-            .put("priority", row.priority())
-            .put("instances", group.complete() ? Integer.valueOf(group.nodes().size()) : null)
-            .put("notification", row.notification().enabled())
-            .put("timeout", row.notification().timeout());
-    json.set("behind", group.complete() ? Json.array(row.behind()) : null);
-    return json.put("verdict", Text.label(row.verdict().level))
-        .put("reason", Text.label(row.verdict()))
-        .put("advice", row.verdict().advice);
-  }
-
-  private static ArrayNode of(List<LustreFileSystem> fileSystems) {
-    ArrayNode json = Json.array(List.of());
-    for (LustreFileSystem system : fileSystems) {
-      json.addObject()
-          .put("name", system.name())
-          .put("resourceGroup", system.resourceGroup())
-          .put("mgsAddress", system.mgsAddress())
-          .put("health", system.health())
-          .put("healthDetail", system.healthDetail())
-          .put("provisioningState", system.provisioningState());
-    }
-    return json;
+    Notification notification = row.notification();
+    return new Group(
+        row.tags().cluster(),
+        row.tags().nodeArray(),
+        group.name(),
+        group.resourceGroup(),
+        group.id(),
+        Text.label(group.kind()),
+        row.priority().orElse(null),
+        group.complete() ? group.nodes().size() : null,
+        notification.equals(Notification.UNKNOWN) ? null : notification.enabled(),
+        notification.timeout(),
+        row.behind().orElse(null),
+        Text.label(row.verdict().level),
+        Text.label(row.verdict()),
+        row.verdict().advice,
+        switch (group.deletion()) {
+          case FORCED -> true;
+          case ORDINARY -> false;
+          case MAYBE_FORCED, UNKNOWN -> null;
+        });
   }
 }

@@ -1,5 +1,7 @@
 package lustreguard.admin.fleet.audit;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.PrintWriter;
 import java.util.List;
 import lustreguard.admin.fleet.inventory.LustreFileSystem;
@@ -30,7 +32,7 @@ public final class AuditText {
         Text.count(nodes, "node")
             + ", "
             + Text.count(audit.gaps(), "gap")
-            + (audit.problems().isEmpty() ? "." : ". The audit is incomplete."));
+            + (audit.isComplete() ? "." : ". The audit is incomplete."));
   }
 
   private static void printFindings(List<Finding> findings, PrintWriter out) {
@@ -50,19 +52,19 @@ public final class AuditText {
           row.tags().cluster(),
           row.tags().nodeArray(),
           group.name(),
-          row.priority(),
+          row.priority().orElse("?"),
           group.complete() ? String.valueOf(group.nodes().size()) : "?",
           row.notification().describe(),
           group.model() == null
               ? null
-              : group.complete() ? String.valueOf(row.behind().size()) : "?",
-          title(row.verdict()));
+              : row.behind().map(names -> String.valueOf(names.size())).orElse("?"),
+          row.verdicts().stream().map(AuditText::title).collect(joining("; ")));
     }
     table.print(out);
   }
 
   private static void printAdvice(Verdict verdict, List<Finding> findings, PrintWriter out) {
-    List<Finding> rows = findings.stream().filter(row -> row.verdict() == verdict).toList();
+    List<Finding> rows = findings.stream().filter(row -> row.verdicts().contains(verdict)).toList();
     if (rows.isEmpty() || verdict.advice.isEmpty()) {
       return;
     }
@@ -71,7 +73,7 @@ public final class AuditText {
     out.print(verdict.advice.replaceAll(WRAP_AT_94, "  $1\n"));
     if (verdict == Verdict.BEHIND_MODEL) {
       for (Finding row : rows) {
-        List<String> names = row.behind();
+        List<String> names = row.behind().orElse(List.of());
         int shown = Math.min(names.size(), NAMES_SHOWN);
         out.println(
             "    "

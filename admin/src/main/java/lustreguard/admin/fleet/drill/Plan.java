@@ -1,11 +1,10 @@
 package lustreguard.admin.fleet.drill;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 import lustreguard.admin.fleet.inventory.CycleTags;
 import lustreguard.admin.fleet.inventory.Node;
-import lustreguard.util.Json;
+import lustreguard.admin.fleet.inventory.Notification;
 
 /** The node that a drill will destroy, and how. */
 public record Plan(Node node, CycleTags tags) {
@@ -19,6 +18,10 @@ public record Plan(Node node, CycleTags tags) {
   List<String> warnings() {
     if (node.spot()) {
       return List.of();
+    }
+    if (node.notification().equals(Notification.UNKNOWN)) {
+      return List.of(
+          "Azure does not say whether the node has the notification, so it may get no Terminate");
     }
     if (!node.notification().enabled()) {
       return List.of(
@@ -48,16 +51,5 @@ public record Plan(Node node, CycleTags tags) {
                 : "a delete (notification " + node.notification().describe() + ")"));
     warnings().forEach(warning -> lines.add("Warning: " + warning + "."));
     return lines;
-  }
-
-  public ObjectNode toJson() {
-    return Json.object()
-        .put("node", node.name())
-        .put("hostName", node.hostName())
-        .put("cluster", tags.cluster())
-        .put("nodeArray", tags.nodeArray())
-        .put("id", node.id())
-        .put("action", node.spot() ? "simulate-eviction" : "delete")
-        .set("warnings", Json.array(warnings()));
   }
 }

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * A scale set with its instances, or a single VM.
  *
  * @param tags null if it is not CycleCloud's
- * @param model what new instances get; a single VM has none, and a flexible scale set need not
+ * @param model what the instances that the set itself creates get. A single VM has none. CycleCloud
+ *     creates a flexible set's members itself, and ignores that set's model.
  * @param complete false if the instances could not be listed
  */
 public record NodeGroup(
@@ -16,6 +17,7 @@ public record NodeGroup(
     Kind kind,
     @Nullable CycleTags tags,
     @Nullable Model model,
+    Deletion deletion,
     List<Node> nodes,
     boolean complete) {
 
@@ -23,6 +25,17 @@ public record NodeGroup(
     UNIFORM,
     FLEXIBLE,
     SINGLE_VM
+  }
+
+  /** Whether a delete skips the guest's shutdown. */
+  public enum Deletion {
+    ORDINARY,
+    /** By the scale set's scale-in policy. */
+    FORCED,
+    /** A VM goes with all its disks, and Azure may force such a delete unless it is told not to. */
+    MAYBE_FORCED,
+    /** The scale set could not be read. */
+    UNKNOWN
   }
 
   public record Model(boolean spot, Notification notification) {}

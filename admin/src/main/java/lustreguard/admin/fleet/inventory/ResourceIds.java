@@ -15,6 +15,10 @@ final class ResourceIds {
     return group.find() ? group.group(1) : "";
   }
 
+  static boolean isScaleSet(String id) {
+    return key(id).contains("/providers/microsoft.compute/virtualmachinescalesets/");
+  }
+
   static String last(String id) {
     return id.substring(id.lastIndexOf('/') + 1);
   }

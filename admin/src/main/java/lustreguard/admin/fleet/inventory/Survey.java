@@ -97,7 +97,7 @@ public final class Survey implements AutoCloseable {
     List<NodeGroup> groups = new ArrayList<>();
     Map<String, List<VirtualMachineInner>> membersBySet = new LinkedHashMap<>();
     for (VirtualMachineInner vm : vms.orElse(List.of())) {
-      String set = vm.virtualMachineScaleSet() == null ? null : vm.virtualMachineScaleSet().id();
+      String set = NodeGroups.setOf(vm).orElse(null);
       if (set == null || CycleTags.from(vm.tags()).filter(CycleTags::isHeadNode).isPresent()) {
         groups.add(NodeGroups.single(vm));
       } else {
@@ -112,7 +112,7 @@ public final class Survey implements AutoCloseable {
       }
     }
     for (List<VirtualMachineInner> members : membersBySet.values()) {
-      String unlistedSet = members.get(0).virtualMachineScaleSet().id();
+      String unlistedSet = NodeGroups.setOf(members.get(0)).orElseThrow();
       groups.addAll(NodeGroups.flexible(unlistedSet, null, Optional.of(members)));
     }
     return groups;
