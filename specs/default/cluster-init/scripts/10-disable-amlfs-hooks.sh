@@ -1,7 +1,7 @@
 #!/bin/bash
 # Takes cyclecloud-amlfs's commands out of jetpack's hooks: they kill jobs for a pause of a few seconds,
 # and before the scheduler can requeue them. Other projects' commands stay.
-files=$(dirname "$(readlink -f "$0")")/../files
+files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # shellcheck source=../files/lib/common.sh
 . "$files/lib/common.sh"
 # shellcheck source=../files/lib/jetpack.sh

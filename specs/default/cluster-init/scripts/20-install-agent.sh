@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs or upgrades the agent. It comes before the mount, so that no mount is ever unguarded.
 # Whatever fails, the agent that was running goes on running, with the settings that it had.
-files=$(dirname "$(readlink -f "$0")")/../files
+files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # shellcheck source=../files/lib/common.sh
 . "$files/lib/common.sh"
 # shellcheck source=../files/lib/jetpack.sh

@@ -1,10 +1,14 @@
 #!/bin/bash
 # Installs the Azure Managed Lustre client, unless the image has one.
-files=$(dirname "$(readlink -f "$0")")/../files
+files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # shellcheck source=../files/lib/common.sh
 . "$files/lib/common.sh"
 # shellcheck source=../files/lib/jetpack.sh
 . "$files/lib/jetpack.sh"
+# shellcheck source=../files/lib/fstab.sh
+. "$files/lib/fstab.sh"
+# shellcheck source=../files/lib/mount-keys.sh
+. "$files/lib/mount-keys.sh"
 # shellcheck source=../files/lib/system.sh
 . "$files/lib/system.sh"
 # shellcheck source=../files/lib/repository.sh
@@ -75,7 +79,7 @@ install_with_dkms() {
     verify "$dkms" "Secure Boot refuses a module that DKMS built: switch it off, or use a kernel that has a prebuilt client. Otherwise see make.log under /var/lib/dkms."
 }
 
-need_mgs_ip "no Lustre client is installed"
+need_mount "no Lustre client is installed"
 if has_client 2>/dev/null; then
     say "the image has a Lustre client"
     exit 0

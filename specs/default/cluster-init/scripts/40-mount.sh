@@ -1,107 +1,141 @@
 #!/bin/bash
 # Mounts the Managed Lustre file system, now and at every boot.
-files=$(dirname "$(readlink -f "$0")")/../files
+files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # shellcheck source=../files/lib/common.sh
 . "$files/lib/common.sh"
 # shellcheck source=../files/lib/jetpack.sh
 . "$files/lib/jetpack.sh"
+# shellcheck source=../files/lib/fstab.sh
+. "$files/lib/fstab.sh"
+# shellcheck source=../files/lib/mount-keys.sh
+. "$files/lib/mount-keys.sh"
 
-# An option that mount ignores marks the line in fstab as this script's own.
-mark=x-lustre-guard
+units=/etc/systemd/system
+bind_mark='# Written by lustre-guard: a second name for the mount in /etc/fstab.'
 
-read_settings() {
-    local subdirectory
-    read_key point amlfs.mount_point /lustre
-    [[ $point == /* && $point != *[[:cntrl:]]* ]] || bad_key amlfs.mount_point "$point" "an absolute path, such as /lustre,"
-    # The kernel lists a mount by its real path.
-    point=$(timeout 60 realpath -m -- "$point")
-    case $point/ in
-        // | /bin/* | /boot/* | /dev/* | /etc/* | /lib/* | /lib64/* | /proc/* | /run/* | /sbin/* | /sys/* | /usr/* | \
-            /opt/ | /opt/cycle/* | /opt/lustre-guard/* | /mnt/ | /root/ | /tmp/ | /var/)
-            bad_key amlfs.mount_point "$point" "a directory that the system does not need, such as /lustre,"
-            ;;
-    esac
-
-    read_key subdirectory amlfs.subdirectory
-    [[ /$subdirectory/ != */../* && $subdirectory != *[[:cntrl:],:]* ]] ||
-        bad_key amlfs.subdirectory "$subdirectory" "a path inside the file system, without '..', ',' or ':',"
-    source=$mgs_ip@tcp:$(realpath -ms -- "/lustrefs/$subdirectory")
-
-    read_key options amlfs.mount_options noatime,flock
-    # In a template, "a, b" without quotes is a list, which jetpack prints as ['a', 'b'].
-    options=$(printf %s "$options" | sed -E "/^\[.*\]$/ s/[][\"']//g; s/ *, */,/g")
-    [[ $options =~ ^[A-Za-z0-9_][A-Za-z0-9_.=:@/+,-]*$ ]] ||
-        bad_key amlfs.mount_options "$options" "a list of mount options, such as \"noatime,flock\","
-    [[ ,$options, != *,x-systemd.automount,* ]] ||
-        bad_key amlfs.mount_options "$options" "a list without x-systemd.automount, which would undo a release,"
+# Sets lines to fstab without this project's line and with the site's lines for the file system mended,
+# listed and mended to the mount points of those, and own_point. Other lines are known by taken.
+read_fstab() {
+    local line what where type flags _
+    while IFS= read -r line || [[ -n $line ]]; do
+        read -r what where type flags _ <<<"${line%$'\r'}"
+        if [[ $what == \#* || $where != /* ]]; then
+            :
+        elif [[ ,$flags, == *,$own_line,* ]]; then
+            own_point=$(unescape "$where")
+            continue
+        elif [[ $type == lustre ]] && is_source "$what" "$source"; then
+            listed+=("$(real_point "$(unescape "$where")")")
+            if has_harmful_option "$flags"; then
+                flags=$(options_for_fstab "$flags")
+                line="$what $where $type $flags 0 0"
+                mended+=("${listed[-1]}")
+            fi
+            [[ $flags != *"$boot_options"* ]] || wanted+=("${listed[-1]}")
+        else
+            taken[$(unescape "${where%/}")/]=$what
+        fi
+        lines+=("$line")
+    done </etc/fstab
 }
 
-# As fstab and mountinfo spell it.
-escape() {
-    local text=${1//\\/\\134}
-    printf %s "${text// /\\040}"
-}
-
-# The source of the topmost mount on the mount point, if there is one.
-mounted_source() {
-    POINT=$(escape "$point") awk '$5 == ENVIRON["POINT"] { top = $(NF - 1) } END { print top }' /proc/self/mountinfo
-}
-
-is_ours() {
-    [[ ${1%/} == "$(escape "$source")" ]]
+# Sets origin to where fstab mounts the file system. That is the mount point, unless the site's line has another.
+choose_origin() {
+    local candidate
+    point=${point:-${own_point:+/lustre}}
+    point=${point:-${listed[0]:-/lustre}}
+    point=$(real_point "$point")
+    origin=${listed[0]:-$point}
+    for candidate in "${listed[@]}"; do
+        [[ $candidate != "$point" ]] || { origin=$point && return; }
+    done
+    if [[ $origin == "$point" || $own_point == "$point" ]]; then
+        origin=$point
+        lines+=("$(escape "$source") $(escape "$point") lustre $(options_for_fstab "$options"),$own_line 0 0")
+    fi
 }
 
 check_mount_point() {
+    local mounted
+    mounted=$(mounted_source "$1")
     [[ $mounted != lustre-guard-seal* ]] ||
-        die "$point is sealed, because the agent has released it." "If this VM is staying, run 'lustre-guard restore'."
-    [[ -z $mounted ]] || is_ours "$mounted" ||
-        die "$point already has $mounted mounted on it." "Unmount that, or choose another amlfs.mount_point."
+        die "$1 is sealed, because the agent has released it." "If this VM is staying, run 'lustre-guard restore'."
+    [[ -z ${taken[$1/]:-} ]] ||
+        die "/etc/fstab already mounts ${taken[$1/]} on $1." "Remove that line, or choose another amlfs.mount_point."
+    [[ -z $mounted ]] || is_source "$mounted" "$source" || [[ $mounted == autofs && " ${mended[*]} " == *" $1 "* ]] ||
+        die "$1 already has $mounted mounted on it." "Unmount that, or choose another amlfs.mount_point."
 }
 
 write_fstab() {
-    local others listed
-    others=$(awk -v mark=$mark '/^[ \t]*#/ || index("," $4 ",", "," mark ",") == 0' /etc/fstab)
-    listed=$(printf '%s\n' "$others" |
-        POINT=$(escape "$point") awk '!/^[ \t]*#/ && ($2 == ENVIRON["POINT"] || $2 == ENVIRON["POINT"] "/") { print $1 }')
-    if [[ -n $listed ]]; then
-        is_ours "$listed" ||
-            die "/etc/fstab already mounts $listed on $point." "Remove that line, or choose another amlfs.mount_point."
-        say "/etc/fstab already has a line for $point, and its options apply"
+    local fstab mended_point
+    fstab=$(realpath /etc/fstab)
+    for mended_point in "${mended[@]}"; do
+        [[ -e /etc/fstab.before-lustre-guard ]] || cp -p "$fstab" /etc/fstab.before-lustre-guard
+        say "mended the options of /etc/fstab's line for $mended_point; the old file is /etc/fstab.before-lustre-guard"
+        # Stopping an automount detaches what it has mounted, so one in use stays until the next boot.
+        [[ $(mounted_source "$mended_point") != autofs ]] || systemctl stop -- "$(mount_unit "$mended_point" automount)"
+    done
+    printf '%s\n' "${lines[@]}" | put "$fstab" "$(stat -c %a "$fstab")"
+}
+
+write_units() {
+    local unit wanted_point bind=''
+    if [[ $origin != "$point" ]]; then
+        bind=$units/$(mount_unit "$point")
+        printf '%s\n' "$bind_mark" '[Unit]' "Requires=$(mount_unit "$origin")" "After=$(mount_unit "$origin")" \
+            '[Mount]' "What=${origin//%/%%}" "Where=${point//%/%%}" Type=none Options=bind,_netdev | put "$bind" 644
     fi
+    for unit in "$units"/*.mount; do
+        if [[ $unit != "$bind" ]] && grep -qsxF "$bind_mark" "$unit"; then rm "$unit"; fi
+    done
     {
-        [[ -z $others ]] || printf '%s\n' "$others"
-        # With nofail a dead server cannot fail the boot; the scheduler still waits for the attempt.
-        [[ -n $listed ]] || printf '%s %s lustre %s 0 0\n' "$(escape "$source")" "$(escape "$point")" \
-            "$options,_netdev,nofail,x-systemd.before=remote-fs.target,$mark"
-    } | put "$(realpath /etc/fstab)" "$(stat -L -c %a /etc/fstab)"
+        printf '%s\n' '# Written by lustre-guard. Before version 245, systemd ignores x-systemd.wanted-by.' '[Unit]'
+        for wanted_point in "$origin" "$point" "${wanted[@]}"; do
+            printf 'Wants=%s\n' "$(mount_unit "$wanted_point")"
+        done | sort -u
+    } | put $units/remote-fs.target.d/lustre-mount.conf 644
     systemctl daemon-reload
 }
 
 # Without the mount, a job's output must fail, and not fill the node's disk and vanish with the VM.
 # A private copy of the mount table reaches the directory even if it is covered already.
 protect_bare_directory() {
-    [[ -n $mounted ]] || mkdir -p -- "$point"
+    [[ -n $(mounted_source "$1") ]] || mkdir -p -- "$1"
     # shellcheck disable=SC2016
     unshare --mount --propagation private bash -c '
         while umount -lc -- "$1" 2>/dev/null; do :; done
         findmnt -M "$1" >/dev/null && exit 1
         [[ $(stat -c %u:%a -- "$1") == 0:555 ]] || { chown 0:0 -- "$1" && chmod 555 -- "$1"; }
-        chattr +i "$1"' bash "$point" ||
-        warn "cannot make the directory under $point immutable, so root can write there while Lustre is not mounted"
+        chattr +i "$1"' bash "$1" ||
+        warn "cannot make the directory under $1 immutable, so root can write there while Lustre is not mounted"
 }
 
 # systemd may get there first, now that fstab has the line.
 mount_once() {
-    is_ours "$(mounted_source)" || timeout -k 10 120 mount --target "$point"
+    local status=0
+    is_source "$(mounted_source "$origin")" "$source" || timeout -k 10 120 mount --target "$origin" || status=$?
+    # mount.lustre exits with the kernel's errno.
+    ((status != 22)) || die "Lustre refuses the options or the name of $source on $origin." \
+        "'dmesg' names an unknown option. Take it out of amlfs.mount_options, or out of the image's line in /etc/fstab."
+    return $status
 }
 
-need_mgs_ip "nothing is mounted"
-read_settings
-mounted=$(mounted_source)
-check_mount_point
+need_mount "nothing is mounted"
+lines=() listed=() mended=() wanted=() own_point=''
+declare -A taken=()
 [[ -e /etc/fstab ]] || touch /etc/fstab
+read_fstab
+choose_origin
+check_mount_point "$origin"
+check_mount_point "$point"
+((${#listed[@]} == 0)) || say "/etc/fstab already has a line for $source on ${listed[0]}, with options of its own"
 write_fstab
-protect_bare_directory
-retry 3 mount_once || die "cannot mount $source on $point." \
-    "Check that $mgs_ip is the MGS address, that the file system is running, that TCP port 988 is open between it and this subnet, and that amlfs.subdirectory, if set, exists."
+write_units
+protect_bare_directory "$origin"
+retry 3 mount_once || die "cannot mount $source on $origin." \
+    "Check that $address is the MGS address, that the file system is running, that TCP port 988 is open between it and this subnet, and that amlfs.subdirectory, if set, exists."
+if [[ $origin != "$point" ]]; then
+    protect_bare_directory "$point"
+    [[ -n $(mounted_source "$point") ]] || timeout -k 10 120 mount --bind -- "$origin" "$point"
+fi
 say "$source is mounted on $point"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Makes systemd leave the guarded mounts alone at shutdown until the agent has released them. A plain
 # unmount fails on a busy mount, and succeeds without disconnecting while a container has a copy.
-files=$(dirname "$(readlink -f "$0")")/../files
+files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # shellcheck source=../files/lib/common.sh
 . "$files/lib/common.sh"
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import lustreguard.util.Version;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The installer's choices and failures, with a fake agent. SystemdIT installs the real one. */
 class AgentInstallTest {
   private static final String INSTALL = "bash " + FakeNode.SCRIPTS + "20-install-agent.sh";
-  private static final String NAME = "lustre-guard-" + Version.current();
+  private static final String NAME = "lustre-guard-" + Checkout.VERSION;
   private static final String CONFIG = "/etc/lustre-guard.conf";
   private static final String UNIT = "/etc/systemd/system/lustre-guard.service";
 

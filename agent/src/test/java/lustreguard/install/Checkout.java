@@ -1,6 +1,7 @@
 package lustreguard.install;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,8 +16,17 @@ final class Checkout {
   static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
   static final Path SPEC = ROOT.resolve("specs/default/cluster-init");
   static final Path RESOURCES = ROOT.resolve("agent/src/test/resources/lustreguard/install");
+  static final String VERSION = version();
 
   private Checkout() {}
+
+  private static String version() {
+    try {
+      return Files.readString(SPEC.resolve("files/version")).strip();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
   static void requireNamespaces() throws IOException, InterruptedException {
     Require.command("unshare");

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
+import lustreguard.testing.Require;
 
 /**
  * A directory that the real cluster-init scripts take for a node's root. It has this machine's
@@ -18,7 +19,7 @@ final class FakeNode {
   private static final String REAL_COMMANDS =
       """
       awk bash cat chmod chown cp df dirname find findmnt flock grep gzip ln mkdir mktemp mount mv
-      readlink realpath rm sed sh sha256sum sort stat sync tail tar timeout touch tr umount unshare
+      readlink realpath rm sed sh sha256sum sort stat sync systemd-escape tail tar timeout touch tr umount unshare
       xargs""";
   private static final String FAKE_COMMANDS =
       "chattr curl dpkg journalctl modprobe rpm sleep systemctl uname";
@@ -41,6 +42,7 @@ final class FakeNode {
 
   FakeNode(Path root) throws IOException, InterruptedException {
     Checkout.requireNamespaces();
+    Require.command("systemd-escape");
     this.root = root;
     for (String directory :
         List.of("dev", "etc", "host", "proc", "tmp", "usr/bin", "run/systemd/system")) {

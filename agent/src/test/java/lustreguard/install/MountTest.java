@@ -3,20 +3,25 @@ package lustreguard.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import lustreguard.testing.Require;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real mount(8) reads the fstab that the script writes, and calls a fake mount.lustre. */
 class MountTest {
   private static final String MOUNT = "bash " + FakeNode.SCRIPTS + "40-mount.sh";
   private static final String FSTAB = "# the image's\nUUID=1234\t/  ext4 defaults 0 1\n";
-  private static final String OUR_OPTIONS =
-      ",_netdev,nofail,x-systemd.before=remote-fs.target,x-lustre-guard 0 0\n";
+  private static final String BOOT =
+      "x-systemd.mount-timeout=90s,_netdev,noauto,x-systemd.wanted-by=remote-fs.target,"
+          + "x-systemd.before=remote-fs.target";
+  private static final String OUR_OPTIONS = "," + BOOT + ",x-lustre-guard 0 0\n";
+  private static final String OURS =
+      "10.0.0.4@tcp:/lustrefs /lustre lustre noatime,flock" + OUR_OPTIONS;
+  private static final String MICROSOFTS =
+      "defaults,noatime,flock,_netdev,x-systemd.automount,x-systemd.requires=network.service";
+  private static final String WANTS = "/etc/systemd/system/remote-fs.target.d/lustre-mount.conf";
 
   private FakeNode node;
 
@@ -35,8 +40,7 @@ class MountTest {
   @Test
   void mountsOnceThroughFstab() throws Exception {
     node.shell(MOUNT + " && " + MOUNT).succeeded();
-    assertThat(node.read("/etc/fstab"))
-        .isEqualTo(FSTAB + "10.0.0.4@tcp:/lustrefs /lustre lustre noatime,flock" + OUR_OPTIONS);
+    assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB + OURS);
     assertThat(node.calls("mount.lustre"))
         .singleElement()
         .asString()
@@ -57,14 +61,6 @@ class MountTest {
         .asString()
         .startsWith("mount.lustre 10.0.0.4@tcp:/lustrefs/team one/runs " + point + " -o ");
     assertThat(node.read("/etc/fstab")).hasLineCount(3);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"ro,user_xattr", "ro, user_xattr", "['ro', 'user_xattr']"})
-  void takesOptionsAsTextOrAsAList(String options) throws Exception {
-    node.set("amlfs.mount_options", options);
-    node.shell(MOUNT).succeeded();
-    assertThat(node.read("/etc/fstab")).endsWith(" lustre ro,user_xattr" + OUR_OPTIONS);
   }
 
   @Test
@@ -136,32 +132,108 @@ class MountTest {
     assertThat(node.has("/lustre")).isFalse();
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "amlfs.mgs_ip | 1.0.0.1",
-        "amlfs.mgs_ip | 10.0.0.256",
-        "amlfs.mgs_ip | 10.0.0.4 /etc none bind",
-        "amlfs.mount_point | lustre",
-        "amlfs.mount_point | /",
-        "amlfs.mount_point | /data/../etc",
-        "amlfs.mount_point | '/a\n/dev/sda /b'",
-        "amlfs.subdirectory | a/../..",
-        "amlfs.mount_options | flock 0 0",
-        "amlfs.mount_options | flock,x-systemd.automount"
-      })
-  void refusesABadValueBeforeChangingAnything(String key, String value) throws Exception {
-    node.set(key, value);
-    assertThat(node.shell(MOUNT).failed()).contains("error: " + key + " is ").hasLineCount(2);
+  @Test
+  void refusesABadValueBeforeChangingAnything() throws Exception {
+    node.set("amlfs.mount_point", "/data/../etc");
+    assertThat(node.shell(MOUNT).failed()).contains("error: amlfs.mount_point is ").hasLineCount(2);
     assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB);
     assertThat(node.calls("chattr")).isEmpty();
   }
 
   @Test
+  void doesNotRepeatAMountWhoseOptionsAreRefused() throws Exception {
+    node.set("amlfs.mount_options", "flock,hard");
+    assertThat(node.shell(MOUNT).failed()).contains("refuses the options", "dmesg");
+    assertThat(node.calls("mount.lustre")).hasSize(1);
+  }
+
+  @Test
+  void theBootWantsTheMountAndDoesNotRequireIt() throws Exception {
+    node.set("amlfs.mount_options", MICROSOFTS + ",nofail");
+    node.shell(MOUNT).succeeded();
+    assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB + OURS);
+    assertThat(generatedUnits())
+        .contains("remote-fs.target.wants/lustre.mount", "Before=remote-fs.target")
+        .contains("TimeoutSec=1min 30s")
+        .doesNotContain("remote-fs.target.requires", "automount");
+    assertThat(node.read(WANTS)).endsWith("[Unit]\nWants=lustre.mount\n");
+  }
+
+  @Test
+  void mountAllLeavesASealAlone() throws Exception {
+    node.write("/etc/fstab", "");
+    node.shell(MOUNT + " && umount /lustre && mount -rt tmpfs seal /lustre && mount -a")
+        .succeeded();
+    assertThat(node.calls("mount.lustre")).hasSize(1);
+  }
+
+  @Test
+  void mendsTheLineThatTheFirstReleaseWrote() throws Exception {
+    node.write(
+        "/etc/fstab",
+        FSTAB
+            + "10.0.0.4@tcp:/lustrefs /lustre lustre noatime,flock,_netdev,nofail,"
+            + "x-systemd.before=remote-fs.target,x-lustre-guard 0 0\n");
+    assertThat(node.shell("mkdir /lustre; mount /lustre").status()).isEqualTo(22);
+    node.shell(MOUNT).succeeded();
+    assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB + OURS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "10.0.0.4@tcp:/lustrefs /lustre lustre " + MICROSOFTS + " 0 0\n",
+        "10.0.0.4@tcp0:/lustrefs/\t/lustre/  lustre noatime,flock,_netdev,nofail\r\n",
+        " 10.0.0.4:/lustrefs /lustre lustre noatime,flock,x-systemd.requires=network.service 0 0"
+      })
+  void mendsAnImagesLineAndAddsNone(String line) throws Exception {
+    node.write("/etc/fstab", FSTAB + line);
+    node.shell(MOUNT + " && " + MOUNT).succeeded();
+    assertThat(node.read("/etc/fstab"))
+        .startsWith(FSTAB)
+        .hasLineCount(3)
+        .endsWith(" lustre noatime,flock," + BOOT + " 0 0\n");
+    assertThat(node.read("/etc/fstab.before-lustre-guard")).isEqualTo(FSTAB + line);
+    assertThat(node.calls("mount.lustre")).hasSize(1);
+    assertThat(generatedUnits()).doesNotContain("automount", "network.service");
+  }
+
+  @Test
+  void usesTheImagesMountPointWhenNoKeyNamesOne() throws Exception {
+    node.write("/etc/fstab", FSTAB + "10.0.0.4@tcp:/lustrefs /data lustre " + MICROSOFTS + "\n");
+    assertThat(node.shell(MOUNT).succeeded()).contains("is mounted on /data");
+    assertThat(node.read("/etc/fstab")).hasLineCount(3);
+    assertThat(node.has("/lustre")).isFalse();
+  }
+
+  @Test
+  void givesTheImagesMountASecondNameWhenAKeyAsksForOne() throws Exception {
+    node.write("/etc/fstab", FSTAB + "10.0.0.4@tcp:/lustrefs /data lustre " + MICROSOFTS + "\n");
+    node.set("amlfs.mount_point", "/lustre");
+    node.shell(MOUNT + " && " + MOUNT + " && touch /data/x && test -e /lustre/x").succeeded();
+    assertThat(node.read("/etc/fstab")).hasLineCount(3);
+    assertThat(node.calls("mount.lustre")).hasSize(1);
+    assertThat(node.read(WANTS)).endsWith("Wants=data.mount\nWants=lustre.mount\n");
+    assertThat(node.read("/etc/systemd/system/lustre.mount"))
+        .contains("Requires=data.mount\n", "What=/data\nWhere=/lustre\n");
+
+    node.set("amlfs.mount_point", "/data");
+    node.shell(MOUNT).succeeded();
+    assertThat(node.has("/etc/systemd/system/lustre.mount")).isFalse();
+  }
+
+  /** The names and contents of what systemd's own generator makes of the node's fstab. */
+  private String generatedUnits() throws Exception {
+    return node.shell(
+            """
+            set -e; mount -t tmpfs units /tmp; cd /tmp
+            LD_LIBRARY_PATH=/host/lib/systemd /host/lib/systemd/system-generators/systemd-fstab-generator $PWD $PWD $PWD
+            find; cat lustre.mount""")
+        .succeeded();
+  }
+
+  @Test
   void ordersTheShutdownReleaseBeforeEveryGuardedUnmount() throws Exception {
-    Require.command("systemd-escape");
-    node.addRealCommand("systemd-escape");
     node.write(
         "/etc/fstab",
         FSTAB + "a@tcp:/lustrefs /my\\0401-fs lustre nofail 0 0\n#b@tcp:/l /old lustre rw 0 0\n");

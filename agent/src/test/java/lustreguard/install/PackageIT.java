@@ -8,13 +8,12 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.testing.Require;
-import lustreguard.util.Version;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PackageIT {
-  private static final String NAME = "lustre-guard-" + Version.current();
+  private static final String NAME = "lustre-guard-" + Checkout.VERSION;
 
   private static Path project;
   private static Path blobs;
@@ -77,7 +76,7 @@ class PackageIT {
                     unpacked + "/bin/lustre-guard",
                     "--version")
                 .succeeded())
-        .contains("java.home = " + unpacked + "/runtime", "lustre-guard " + Version.current());
+        .contains("java.home = " + unpacked + "/runtime", "lustre-guard " + Checkout.VERSION);
   }
 
   @Test

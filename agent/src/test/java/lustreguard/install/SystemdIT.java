@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import lustreguard.util.Version;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -93,8 +92,7 @@ class SystemdIT {
     assertThat(guest.output("systemd-analyze verify --man=no /etc/systemd/system/lustre-*.service"))
         .isEmpty();
     guest.await(JOURNAL + " -p warning | grep 'cannot read scheduled events'");
-    assertThat(guest.output(JOURNAL))
-        .contains("lustre-guard " + Version.current() + " is watching");
+    assertThat(guest.output(JOURNAL)).contains("lustre-guard " + Checkout.VERSION + " is watching");
 
     guest.output("systemd-run --unit=azure lustre-guard simulate --port 8169");
     job = guest.output("start-job");
