@@ -1,9 +1,19 @@
 package lustreguard.linux;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import java.io.IOException;
+import java.util.stream.Stream;
+import lustreguard.testing.Fixtures;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Run by name, with JAZZER_FUZZ=1. */
+/** Replays its corpus. With JAZZER_FUZZ=1 it searches on from there. */
 class MountInfoFuzzer {
+  static Stream<Named<byte[]>> corpus() throws IOException {
+    return Fixtures.corpus("mountinfo");
+  }
+
+  @MethodSource("corpus")
   @FuzzTest(maxDuration = "2m")
   void mountInfo(byte[] content) {
     new MountInfoTest().noLineHidesAnother(content);

@@ -11,6 +11,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
 
 /** Small values that many tests need. */
 public final class Fixtures {
@@ -36,6 +38,17 @@ public final class Fixtures {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A fuzzer's committed inputs, under their files' names. */
+  public static Stream<Named<byte[]>> corpus(String name) throws IOException {
+    Stream.Builder<Named<byte[]>> inputs = Stream.builder();
+    try (Stream<Path> files = Files.list(Path.of("src/test/resources/corpus", name))) {
+      for (Path file : files.sorted().toList()) {
+        inputs.add(Named.of(file.getFileName().toString(), Files.readAllBytes(file)));
+      }
+    }
+    return inputs.build();
   }
 
   /** A file of the project, by its path from the root. */
