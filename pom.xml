@@ -20,7 +20,9 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <okhttp.version>5.5.1</okhttp.version>
     <jna.version>5.19.1</jna.version>
-    <!-- Tests tagged "system" boot guests or real schedulers; scripts/test runs them on request. -->
+    <!-- A JVM that runs tests lives for seconds, too short for the optimising compiler to pay. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Tests tagged "system" are slow or heavy; scripts/test runs them on request. -->
     <excludedGroups>system</excludedGroups>
   </properties>
 
@@ -157,6 +159,9 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <forkCount>2</forkCount>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
@@ -169,6 +174,15 @@
               </goals>
               <configuration>
                 <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+                <properties>
+                  <!-- For the classes marked @EndToEnd, whose tests spend much of their time waiting. -->
+                  <configurationParameters>
+                    junit.jupiter.execution.parallel.enabled = true
+                    junit.jupiter.execution.parallel.config.strategy = fixed
+                    junit.jupiter.execution.parallel.config.fixed.parallelism = 6
+                    junit.jupiter.execution.parallel.config.fixed.max-pool-size = 6
+                  </configurationParameters>
+                </properties>
               </configuration>
             </execution>
           </executions>
@@ -191,6 +205,27 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- A corpus is replayed without Jazzer's instrumentation, which would slow every later test of its JVM. -->
+      <id>replay</id>
+      <activation>
+        <property>
+          <name>!env.JAZZER_FUZZ</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <jazzer.hooks>false</jazzer.hooks>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- Spotless and Error Prone on all Java, and NullAway on the source. -->
       <id>lint</id>

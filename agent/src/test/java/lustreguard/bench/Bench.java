@@ -8,6 +8,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 import lustreguard.testing.Chaos;
+import lustreguard.testing.Sandbox;
 
 /** What scripts/bench runs. It prints figures, and fails only if a promise is broken. */
 public final class Bench {
@@ -37,7 +38,7 @@ public final class Bench {
             .mapToInt(
                 seed -> {
                   try {
-                    return Chaos.evict(seed);
+                    return Chaos.evict(seed, Sandbox.LAUNCHER);
                   } catch (AssertionError | InterruptedException e) {
                     System.out.println("seed " + seed + ": " + e.getMessage());
                     failed.add(seed);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
+import lustreguard.testing.Sandbox;
 
 /** What the agent costs while nothing happens, by the kernel's counters for all of its threads. */
 final class Idle {
@@ -26,7 +27,7 @@ final class Idle {
 
   /** Warms up for the period, then measures for as long again. */
   static void report(Duration period) throws InterruptedException {
-    try (Node node = new Node()) {
+    try (Node node = new Node().use(Sandbox.LAUNCHER)) {
       FakeJetpack.install(node, true);
       node.set("poll-interval", "").startAgent();
       Thread.sleep(period.toMillis());
@@ -42,7 +43,7 @@ final class Idle {
   }
 
   static void soak(int polls) throws InterruptedException {
-    try (Node node = new Node()) {
+    try (Node node = new Node().use(Sandbox.LAUNCHER)) {
       FakeJetpack.install(node, true);
       node.set("poll-interval", "1ms").startAgent();
       for (int tenth = 1; tenth <= 10; tenth++) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import lustreguard.testing.Node;
+import lustreguard.testing.Sandbox;
 
 /** From the poll that carries the notice to the kernel's word, on a fresh agent each time. */
 final class Speed {
@@ -76,7 +77,7 @@ final class Speed {
   }
 
   private static void timeAgent(Load load, List<Double> release, List<Double> acknowledgement) {
-    try (Node node = new Node()) {
+    try (Node node = new Node().use(Sandbox.LAUNCHER)) {
       node.set("poll-interval", "").set("grace-preempt", "").startAgent();
       load.start(node);
       node.azure.awaitPolls(2);
@@ -90,7 +91,7 @@ final class Speed {
   }
 
   private static double timeScript(Load load, String script) {
-    try (Node node = new Node()) {
+    try (Node node = new Node().use(Sandbox.LAUNCHER)) {
       load.start(node);
       node.box.sh("pgrep -o python3 >$DIR/group; mkfifo $DIR/go");
       node.box.start("echo waiting; read <$DIR/go || true\n" + script).says("waiting");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collections;
 import java.util.List;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
@@ -13,6 +14,7 @@ import lustreguard.testing.Sandbox;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
+@EndToEnd
 class CheckIT {
   @AutoClose final Node node = new Node();
 
@@ -71,6 +73,7 @@ class CheckIT {
   void aDryRunThatCannotPollIsNoProtection() {
     node.set("dry-run", "true").startAgent();
     node.azure.pollFaults.addAll(Collections.nCopies(10_000, new FakeAzure.Fault(410, "")));
+    node.agent().says("cannot read scheduled events");
     assertThat(String.join("\n", problems())).contains("dry run", "HTTP status 410");
   }
 
@@ -78,7 +81,7 @@ class CheckIT {
   void withNoLustreThereIsNothingToGuard() {
     Program check =
         node.box.start(
-            Sandbox.word(Sandbox.LAUNCHER)
+            node.launcher()
                 + " check --config /dev/null --state-dir $DIR/state --endpoint "
                 + node.azure.endpoint());
     assertThat(check.says("no Lustre file system is mounted").status()).isEqualTo(1);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import lustreguard.testing.Await;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
 import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** release, restore, status and bad usage, as an administrator types them. */
+@EndToEnd
 class CommandsIT {
   @AutoClose final Node node = new Node();
 
@@ -35,8 +37,7 @@ class CommandsIT {
     Sandbox.requireRoot();
     node.box.sh(
         "mkdir $DIR/apps; mount -n --bind $DIR/lustre $DIR/apps; mount -n -o remount,bind,ro,nosuid $DIR/apps");
-    String listing = "findmnt -rn -o TARGET,SOURCE,FSTYPE,OPTIONS | grep \"^$DIR/\" | sort";
-    String before = node.box.sh(listing);
+    String before = node.mounts();
     Hold.OPEN_FILE.start(node);
 
     assertThat(node.command("release --json").succeeds().json().path("outcome").asText())
@@ -45,7 +46,7 @@ class CommandsIT {
     assertThat(node.command("restore --dry-run").succeeds().out())
         .contains("would mount " + node.box.path("apps"));
     assertThat(node.command("restore --json").succeeds().json().path("mounts")).hasSize(2);
-    assertThat(node.box.sh(listing)).isEqualTo(before);
+    assertThat(node.mounts()).isEqualTo(before);
     assertThat(node.command("restore").succeeds().out()).isEqualTo("nothing to restore\n");
   }
 
@@ -56,7 +57,7 @@ class CommandsIT {
     node.box.write("bin/mount", "#!/bin/sh\necho 'no route to host'; exit 32\n");
     Program failed = node.box.start("PATH=$DIR/bin:$PATH " + node.commandLine("restore"));
     assertThat(failed.says("no route to host").status()).isEqualTo(1);
-    assertThat(node.box.start("touch $DIR/lustre/late").status()).isNotZero();
+    node.assertSealed("lustre");
     node.command("restore").succeeds();
     node.box.sh("touch $DIR/lustre/late");
   }
@@ -70,7 +71,7 @@ class CommandsIT {
     Witness again = node.watch("lustre");
     node.agent().crash();
     node.startAgent();
-    node.azure.awaitPolls(20);
+    node.azure.awaitPolls(10);
     assertThat(again.isGone()).isFalse();
     node.evict();
     assertThat(again.isGone()).isTrue();
@@ -78,8 +79,9 @@ class CommandsIT {
 
   @Test
   void aReleaseByHandSweepsOnlyWhenAsked() {
+    node.withRareDeviceNumber();
     Program hidden = Hold.HIDDEN_FROM_PROC.start(node);
-    assertThat(node.command("release --timeout 4s").says("outcome held").status()).isEqualTo(1);
+    assertThat(node.command("release --timeout 10s").says("outcome held").status()).isEqualTo(1);
     assertThat(hidden.isRunning()).isTrue();
     node.command("release --sweep").succeeds();
     assertThat(node.isReleased()).isTrue();
@@ -109,7 +111,7 @@ class CommandsIT {
   @Test
   void statusTellsWhatTheAgentHasSeenAndDone() {
     assertThat(node.command("status").says("not running").status()).isEqualTo(1);
-    node.startAgent();
+    node.startAgent().says("guarding");
     assertThat(node.command("status").succeeds().out())
         .contains(FakeAzure.VM, node.box.path("lustre") + " (tmpfs, lustrefs)");
     String event = node.evict();
@@ -149,11 +151,12 @@ class CommandsIT {
 
   @Test
   void theSimulatorDrivesTheAgent() {
-    String launcher = Sandbox.word(Sandbox.LAUNCHER);
+    String launcher = node.launcher();
     Program simulator =
         node.box
             .start("exec " + launcher + " simulate --port 0 --event freeze --after 100ms")
-            .says("raised Freeze");
+            .says("raised Freeze")
+            .matches("127.0.0.1:\\d+");
     String port = simulator.err().replaceFirst("(?s).*127.0.0.1:(\\d+).*", "$1");
     node.set("endpoint", "http://127.0.0.1:" + port)
         .launchAgent("")
@@ -178,8 +181,7 @@ class CommandsIT {
   void withoutNamespacesTheDemoSaysWhatItNeeds() {
     node.box.write(
         "bin/unshare", "#!/bin/sh\necho 'unshare failed: Operation not permitted'; exit 1\n");
-    Program demo =
-        node.box.start("PATH=$DIR/bin:$PATH " + Sandbox.word(Sandbox.LAUNCHER) + " demo");
+    Program demo = node.box.start("PATH=$DIR/bin:$PATH " + node.launcher() + " demo");
     assertThat(demo.says("needs private namespaces").status()).isEqualTo(1);
   }
 }

@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import lustreguard.testing.Await;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
 import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
@@ -17,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which events the agent acts on, when it acknowledges, and how it bears faults. */
+@EndToEnd
 class EventsIT {
   private static final List<String> THIS_VM = List.of(FakeAzure.VM);
 
@@ -31,6 +32,7 @@ class EventsIT {
             .map(node.azure::publish)
             .toList();
     String others = node.azure.publish("Preempt", 30, List.of(FakeAzure.VM + "0", "hpc-k3x9_"));
+    own.forEach(node.agent()::says);
     node.assertUntouched(job);
     own.forEach(id -> assertThat(node.journal()).containsOnlyOnce(id));
     assertThat(node.journal()).doesNotContain(others);
@@ -99,6 +101,8 @@ class EventsIT {
   @Test
   void anOutageIsLoggedOnceAndDelaysNoLaterPoll() {
     node.startAgent();
+    // The first polls of a new JVM can arrive in any order.
+    node.azure.awaitPolls(5);
     for (int status : List.of(500, 429, 410, 200, -1)) {
       node.azure.pollFaults.add(new FakeAzure.Fault(status, "{\"Eve"));
     }
@@ -146,15 +150,13 @@ class EventsIT {
 
   @Test
   void aRestartedAgentResumesWithoutASecondSigterm() {
-    Program job =
-        node.job(
-            "py 'signal.signal(15, lambda *_: os.write(1, b\" asked\")); f = open(M + \"/job/data\"); rest()'");
-    node.set("grace-preempt", "3s").startAgent();
-    String event = node.azure.publish("Preempt");
+    Program job = Hold.countingSigterms(node.withRareDeviceNumber());
+    String event = node.beginSlowEviction();
     job.says("asked");
-    Await.until(() -> node.box.read("state/release.json").contains("SIGTERM"));
-    node.agent().crash();
+    node.crashDuringGrace();
     node.startAgent().says("resuming");
+    node.assertUntouched(job);
+    node.endGrace();
     node.assertAcknowledged(event);
     assertThat(job.out()).containsOnlyOnce("asked");
   }
@@ -162,23 +164,22 @@ class EventsIT {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aRestartedAgentRemembersTheMountPointsAlreadyUnmounted(boolean withOverlay) {
+    node.withRareDeviceNumber();
     node.box.sh("mkdir $DIR/apps; mount -n --bind $DIR/lustre/job $DIR/apps");
     if (withOverlay) {
       Hold.OVERLAY.start(node);
     }
     Program job = Hold.IGNORES_SIGTERM.start(node);
-    node.set("grace-preempt", "20s").startAgent();
-    String event = node.azure.publish("Preempt");
+    String event = node.beginSlowEviction();
     node.agent().says("asking");
-    Await.until(() -> node.box.read("state/release.json").contains("SIGTERM"));
-    node.agent().crash();
+    node.crashDuringGrace();
     // As if it had died between the first unmount and its seal.
     job.crash();
     node.box.sh("umount -n -l $DIR/lustre");
 
     node.startAgent().says("resuming");
     node.assertAcknowledged(event);
-    assertThat(node.box.start("touch $DIR/lustre/late").status()).as("sealed").isNotZero();
+    node.assertSealed("lustre");
     assertThat(node.command("restore --dry-run").succeeds().out())
         .contains("would mount " + node.box.path("lustre"), "would mount " + node.box.path("apps"));
   }
@@ -186,7 +187,7 @@ class EventsIT {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void unmountedIsNeverTakenForReleased(boolean stateIsLost) {
-    Program system = node.job(Hold.hidden(""));
+    Program system = node.withRareDeviceNumber().job(Hold.hidden(""));
     node.startAgent();
     String event = node.azure.publish("Terminate", 600, THIS_VM);
     node.agent().says("outcome held").says("something that /proc does not show").crash();

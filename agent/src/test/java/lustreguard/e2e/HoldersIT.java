@@ -2,8 +2,10 @@ package lustreguard.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Arrays;
 import java.util.List;
 import lustreguard.testing.Await;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
 import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
@@ -11,19 +13,35 @@ import lustreguard.testing.Program;
 import lustreguard.testing.Sandbox;
 import lustreguard.testing.Witness;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real mounts and real processes: each case must end in a true release, and spare the rest. */
+@EndToEnd
 class HoldersIT {
   private static final String COPY = "export -f rest; exec unshare -m bash -c rest";
 
   @AutoClose final Node node = new Node();
 
+  /** They are root's, so no sweep makes up for one that was overlooked. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void allKindsOfHolderAreEndedTogether(boolean thoseThatNeedRoot) {
+    node.bystander("exec 3>$DIR/local; rest");
+    Arrays.stream(Hold.values())
+        .filter(hold -> hold.needsRoot() == thoseThatNeedRoot && hold != Hold.HIDDEN_FROM_PROC)
+        .forEach(hold -> hold.start(node));
+    node.evict();
+    node.agent().says("outcome released");
+  }
+
   @ParameterizedTest
   @EnumSource(Hold.class)
-  void everyKindOfHolderIsEnded(Hold hold) {
+  @Tag("system")
+  void eachKindOfHolderIsEndedAlone(Hold hold) {
     node.bystander("exec 3>$DIR/local; rest");
     hold.start(node);
     node.evict();
@@ -34,9 +52,11 @@ class HoldersIT {
   void theJournalNamesTheEventTheTimeLeftAndEachVictim() {
     Program polite = Hold.OPEN_FILE.start(node);
     Program stubborn = Hold.IGNORES_SIGTERM.start(node);
-    String event = node.evict();
-
+    String event = node.beginSlowEviction();
     assertThat(polite.status()).isEqualTo(Node.TERMINATED);
+    node.endGrace();
+    node.assertAcknowledged(event);
+
     assertThat(stubborn.status()).isEqualTo(Node.KILLED);
     assertThat(node.agent().says("acknowledged").err())
         .containsPattern(
@@ -103,16 +123,17 @@ class HoldersIT {
   @Test
   void aMountBelowAndOneOnTopDoNotHideIt() {
     node.mount("lustre/job/cache");
-    node.startAgent();
+    node.startAgent().says("guarding");
     node.box.sh("mount -n -t ramfs cover $DIR/lustre");
     node.evict();
   }
 
   @Test
-  void aNeighbourWithTheSamePrefixIsSpared() {
+  void lateOutputFailsAndANeighbourWithTheSamePrefixIsSpared() {
     Witness neighbour = node.mount("lustre2");
     node.bystander("exec 3<${M}2/job/data; rest");
     node.evict();
+    node.assertSealed("lustre");
     assertThat(neighbour.isGone()).isFalse();
   }
 
@@ -131,16 +152,10 @@ class HoldersIT {
   @Test
   void oneThatSomebodyElseDetachedIsStillReleased() {
     Program job = Hold.OPEN_FILE.start(node);
-    node.startAgent();
+    node.startAgent().says("guarding");
     node.box.sh("umount -n -l $DIR/lustre");
     node.evict();
     assertThat(job.status()).isEqualTo(Node.TERMINATED);
-  }
-
-  @Test
-  void lateOutputFails() {
-    node.evict();
-    assertThat(node.box.start("touch $DIR/lustre/late").says("Read-only").status()).isNotZero();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import lustreguard.testing.Await;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Hold;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** jetpack runs a hook script for each event, and takes its success for an approval. */
+@EndToEnd
 class JetpackIT {
   private static final String HOOK = "jetpack/scripts/onPreempt.sh";
 

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import lustreguard.testing.Await;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Fixtures;
@@ -22,6 +24,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@EndToEnd
 class ReportsIT {
   @AutoClose final Node node = new Node();
   @AutoClose final MockWebServer webhook = new MockWebServer();
@@ -60,7 +63,8 @@ class ReportsIT {
             record.findValues("steps").stream()
                 .flatMap(steps -> steps.findValuesAsText("name").stream()))
         .containsExactly("scheduler", "ask", "kill", "unmount", "prove");
-    assertThat(Fixtures.json(webhook.takeRequest().getBody().utf8())).isEqualTo(record);
+    assertThat(Fixtures.json(webhook.takeRequest(1, TimeUnit.MINUTES).getBody().utf8()))
+        .isEqualTo(record);
     assertThat(node.agent().says("acknowledged").err())
         .containsSubsequence("reported to", "acknowledged");
   }

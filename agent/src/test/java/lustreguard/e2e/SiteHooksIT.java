@@ -3,6 +3,7 @@ package lustreguard.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.Fixtures;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@EndToEnd
 class SiteHooksIT {
   @AutoClose final Node node = new Node();
 
@@ -44,11 +46,11 @@ class SiteHooksIT {
     hook("before/holds", "cd $LUSTRE_GUARD_MOUNTS; setsid sleep 600 & exec sleep 600");
     hook("before/floods", "exec yes");
     hook("after/hangs", "exec sleep 600");
-    node.evict();
-    node.agent()
-        .says("before/fails exited 3")
-        .says("before/hangs was killed at its deadline")
-        .says("before/floods says more");
+    String event = node.beginSlowEviction();
+    node.agent().says("before/fails exited 3").says("before/floods says more");
+    node.endGrace();
+    node.assertAcknowledged(event);
+    node.agent().says("before/hangs was killed at its deadline");
   }
 
   @Test

@@ -3,6 +3,7 @@ package lustreguard.schedulers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Fixtures;
 import lustreguard.testing.Node;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Against fakes that print OpenPBS's formats: it has no Debian package. */
+@EndToEnd
 class OpenPbsIT {
   @AutoClose final Node node = new Node();
 

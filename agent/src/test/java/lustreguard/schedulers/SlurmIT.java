@@ -8,7 +8,9 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated
 @Tag("system")
 class SlurmIT {
   private static final String NODE_STATE = "scontrol show node n1 | grep -E 'State=|Reason='";

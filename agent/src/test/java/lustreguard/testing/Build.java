@@ -16,9 +16,9 @@ public final class Build {
     Stream<String> shell = Stream.of("timeout", "10m", "sh", "-ec", script, "sh");
     try {
       Process process =
-          new ProcessBuilder(Stream.concat(shell, Stream.of(arguments)).toList())
-              .redirectErrorStream(true)
-              .start();
+          Sandbox.spawn(
+              new ProcessBuilder(Stream.concat(shell, Stream.of(arguments)).toList())
+                  .redirectErrorStream(true));
       process.getOutputStream().close();
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       assertThat(process.onExit().join().exitValue()).as("%s%n%s", script, output).isZero();

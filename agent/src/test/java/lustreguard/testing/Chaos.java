@@ -2,6 +2,7 @@ package lustreguard.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -30,9 +31,9 @@ public final class Chaos {
    * Throws on an early acknowledgement, a dead bystander or anything left held. Returns the
    * crashes.
    */
-  public static int evict(long seed) throws InterruptedException {
+  public static int evict(long seed, Path launcher) throws InterruptedException {
     SplittableRandom random = new SplittableRandom(seed);
-    try (Node node = new Node()) {
+    try (Node node = new Node().use(launcher).withRareDeviceNumber()) {
       node.set("grace-preempt", random.nextInt(300) + "ms").set("spare-user", "20003");
       Witness neighbour = node.mount("lustre2");
       BYSTANDERS.stream().filter(script -> random.nextBoolean()).forEach(node::bystander);

@@ -43,8 +43,18 @@ public enum Hold {
         + "rest()'";
   }
 
+  /** A holder that outlives SIGTERM, and prints "asked" for each. */
+  public static Program countingSigterms(Node node) {
+    return node.job(
+        "py 'signal.signal(15, lambda *_: os.write(1, b\" asked\")); f = open(M + \"/job/data\"); rest()'");
+  }
+
+  public boolean needsRoot() {
+    return this == IMAGE_ON_LOOP_DEVICE || this == HIDDEN_FROM_PROC || this == ROOTLESS_CONTAINER;
+  }
+
   public Program start(Node node) {
-    if (this == IMAGE_ON_LOOP_DEVICE || this == HIDDEN_FROM_PROC || this == ROOTLESS_CONTAINER) {
+    if (needsRoot()) {
       Sandbox.requireRoot();
     }
     return node.job(script);

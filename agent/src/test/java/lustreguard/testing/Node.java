@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A compute node: a sandbox, a tmpfs at $DIR/lustre in Lustre's place, Azure, and the agent. */
 public final class Node implements AutoCloseable {
@@ -27,6 +28,8 @@ public final class Node implements AutoCloseable {
       }
       """;
 
+  private static final AtomicInteger RARE_NUMBERS = new AtomicInteger();
+
   public final Sandbox box;
   public final FakeAzure azure;
 
@@ -34,7 +37,7 @@ public final class Node implements AutoCloseable {
   private final List<Witness> witnesses = new ArrayList<>();
   private final List<Program> bystanders = new ArrayList<>();
   private final Map<String, String> settings = new LinkedHashMap<>();
-  private Path launcher = Sandbox.LAUNCHER;
+  private Path launcher;
   private Program agent;
 
   public Node(String... unshareFlags) {
@@ -43,7 +46,7 @@ public final class Node implements AutoCloseable {
     set("endpoint", azure.endpoint())
         .set("state-dir", box.path("state"))
         .set("hooks-dir", box.path("hooks"))
-        .set("poll-interval", "50ms")
+        .set("poll-interval", "100ms")
         .set("grace-preempt", "500ms")
         .set("grace", "500ms");
     guard("lustre");
@@ -79,6 +82,35 @@ public final class Node implements AutoCloseable {
     return guarded.get(name);
   }
 
+  /** Guards a new stand-in at this name, and not the one at $DIR/lustre. */
+  public Witness guardOnly(String name) {
+    box.sh("umount -n $DIR/lustre");
+    guarded.clear();
+    return guard(name);
+  }
+
+  /**
+   * For a test that restarts the agent, which then knows a tmpfs by its device number alone. The
+   * kernel hands out the lowest free one, so any other test's next mount would take it over. This
+   * mounts the stand-in again while hundreds of the low numbers are taken.
+   */
+  public Node withRareDeviceNumber() {
+    int taken = 200 + 100 * (RARE_NUMBERS.getAndIncrement() % 12);
+    Program filler =
+        job(
+            """
+            py 'assert libc.unshare(0x20000) == libc.mount(None, b"/", None, 0x44000, None) == 0
+            for i in range(%d):
+                os.makedirs(M + "-filler/" + str(i))
+                assert libc.mount(b"filler", (M + "-filler/" + str(i)).encode(), b"tmpfs", 0, None) == 0
+            rest()'
+            """
+                .formatted(taken));
+    guardOnly("lustre");
+    filler.crash();
+    return this;
+  }
+
   public Witness lustre() {
     return guarded.get("lustre");
   }
@@ -107,15 +139,23 @@ public final class Node implements AutoCloseable {
 
   /** The shell's words for lustre-guard with this node's settings. */
   public String commandLine(String arguments) {
-    box.write(
-        "agent.conf",
+    String file =
         settings.entrySet().stream()
                 .map(setting -> setting.getKey() + " = " + setting.getValue() + "\n")
                 .collect(joining())
             + guarded.keySet().stream()
                 .map(name -> "mount = " + box.path(name) + "\n")
-                .collect(joining()));
-    return Sandbox.word(launcher) + " " + arguments + " --config $DIR/agent.conf";
+                .collect(joining());
+    // An earlier command may be reading it.
+    if (!box.read("agent.conf").equals(file)) {
+      box.write("agent.conf", file);
+    }
+    return launcher() + " " + arguments + " --config $DIR/agent.conf";
+  }
+
+  /** The shell's word for lustre-guard. */
+  public String launcher() {
+    return Sandbox.word(launcher == null ? QuickStart.launcher() : launcher);
   }
 
   public Program command(String arguments) {
@@ -157,7 +197,29 @@ public final class Node implements AutoCloseable {
     }
     String event = azure.publish("Preempt");
     assertAcknowledged(event);
+    // The journal is written in order, but not at once. From here on it has the whole release.
+    agent.matches(event + ".* acknowledged");
     return event;
+  }
+
+  /**
+   * Begins a release whose grace period is over only when its holders and hooks are, or at {@link
+   * #endGrace}. Returns the event's id.
+   */
+  public String beginSlowEviction() {
+    set("grace-preempt", "10m").startAgent();
+    return azure.publish("Preempt", 110, List.of(FakeAzure.VM));
+  }
+
+  /** Where events overlap, the shortest grace period governs. */
+  public void endGrace() {
+    azure.publish("Terminate", 600, List.of(FakeAzure.VM));
+  }
+
+  /** Kills the agent once a successor would know that the holders have had their SIGTERM. */
+  public void crashDuringGrace() {
+    Await.until(() -> box.read("state/release.json").contains("SIGTERM"), this::journal);
+    agent.crash();
   }
 
   public void assertAcknowledged(String event) {
@@ -171,8 +233,18 @@ public final class Node implements AutoCloseable {
   }
 
   public void assertNotAcknowledged() {
-    azure.awaitPolls(20);
+    azure.awaitPolls(10);
     assertThat(azure.approvals).as(journal()).isEmpty();
+  }
+
+  /** The mount point at this name, which is for the shell, takes no late output. */
+  public void assertSealed(String name) {
+    assertThat(box.start("touch $DIR/" + name + "/late").says("Read-only").status()).isNotZero();
+  }
+
+  /** What is mounted under $DIR, in a form that a restore must bring back. */
+  public String mounts() {
+    return box.sh("findmnt -rn -o TARGET,SOURCE,FSTYPE,OPTIONS | grep \"^$DIR/\" | sort");
   }
 
   public void assertUntouched(Program job) {

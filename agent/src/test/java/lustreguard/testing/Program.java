@@ -3,6 +3,7 @@ package lustreguard.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.regex.Pattern;
 
 /** A script that was started in a sandbox, with its pid in there. */
 public record Program(Sandbox sandbox, String base, int pid) {
@@ -31,10 +32,15 @@ public record Program(Sandbox sandbox, String base, int pid) {
 
   /** Waits until it has printed the text, to either stream. */
   public Program says(String text) {
+    return matches(Pattern.quote(text));
+  }
+
+  public Program matches(String regex) {
+    Pattern pattern = Pattern.compile(regex);
     Await.until(
-        () -> !isRunning() || (out() + err()).contains(text),
-        () -> "never said '" + text + "': " + this);
-    assertThat(out() + err()).contains(text);
+        () -> !isRunning() || pattern.matcher(out() + err()).find(),
+        () -> "never said " + regex + ": " + this);
+    assertThat(out() + err()).containsPattern(pattern);
     return this;
   }
 

@@ -62,7 +62,7 @@ public final class Sandbox implements AutoCloseable {
                   directory.toString(),
                   "JAVA_HOME",
                   System.getProperty("java.home")));
-      unshare = builder.start();
+      unshare = spawn(builder);
       String greeting = unshare.inputReader(UTF_8).readLine();
       if (!"ready".equals(greeting)) {
         Files.delete(directory);
@@ -117,13 +117,25 @@ public final class Sandbox implements AutoCloseable {
 
   /** The file is executable. */
   public void write(String name, String content) {
+    writeProgram(reach(name), content);
+  }
+
+  /**
+   * Excludes {@link #spawn}: a new process briefly has a copy of every descriptor, and a file that
+   * is open for writing cannot be executed.
+   */
+  static synchronized void writeProgram(Path file, String content) {
     try {
-      Files.createDirectories(reach(name).getParent());
-      Files.writeString(reach(name), content);
-      Files.setPosixFilePermissions(reach(name), PosixFilePermissions.fromString("rwxr-xr-x"));
+      Files.createDirectories(file.getParent());
+      Files.writeString(file, content);
+      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static synchronized Process spawn(ProcessBuilder builder) throws IOException {
+    return builder.start();
   }
 
   /** Starts a bash script in a session of its own. */
