@@ -66,6 +66,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+    </dependency>
+    <dependency>
       <!-- Without a binding, SLF4J greets every run with three lines of warning. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
@@ -76,6 +81,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- As the launcher has them: the optimising compiler costs a short run more than it saves. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
       </plugin>

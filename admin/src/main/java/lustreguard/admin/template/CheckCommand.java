@@ -56,7 +56,10 @@ final class CheckCommand implements Callable<Integer> {
       verdict.gaps().forEach(gap -> lines.add("    GAP   " + gap));
       verdict.covered().forEach(fact -> lines.add("    ok    " + fact));
       verdict.notes().forEach(note -> lines.add("    note  " + note));
+      verdict.unevaluated().forEach(open -> lines.add("    ?     not evaluated: " + open));
     }
+    lines.add(
+        "Not evaluated: the values that a cluster was saved with. The form's defaults stand in for them.");
     long safe = verdicts.stream().filter(Verdict::isProtected).count();
     lines.add("Protected: " + safe + " of " + verdicts.size() + ".");
     return lines;

@@ -4,13 +4,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Judges each node and node array of a template by its specs and its notifications. */
+/** Judges each node and node array of a template by its image, specs, notifications and keys. */
 final class Checker {
   static final String PATCH = "; run template patch";
 
   /** The Order that CycleCloud's add-ons take when they come in through the form. */
   private static final long ADD_ON_ORDER = 10_000;
+
+  private static final Pattern NO_REQUEUE =
+      Pattern.compile("(?i)(?<![a-z])(lsf|symphony)(?![a-z])");
 
   private final String version;
 
@@ -20,17 +25,47 @@ final class Checker {
 
   List<Verdict> check(Template template) {
     List<Verdict> verdicts = new ArrayList<>();
+    Reach reach = new Reach(template);
     for (Cluster cluster : template.clusters()) {
+      Optional<String> scheduler = schedulerWithoutRequeue(cluster);
       for (Node node : cluster.realNodes()) {
         Verdict verdict = Verdict.on(cluster, node);
-        checkSpecs(node, verdict);
-        checkNotification(node, verdict);
-        new MountCheck(node, verdict).run();
-        new SettingsCheck(node, verdict).run();
         verdicts.add(verdict);
+        // No other gap matters on a node that the spec cannot be installed on.
+        if (!ImageCheck.passes(node, reach, verdict)) {
+          continue;
+        }
+        checkSpecs(node, verdict);
+        NoticeCheck.run(node, verdict);
+        Optional<String> mountPoint = new MountCheck(node, verdict).run();
+        new SettingsCheck(node, verdict).run(mountPoint);
+        scheduler.ifPresent(
+            name ->
+                verdict
+                    .notes()
+                    .add(
+                        name
+                            + " gets the release but no requeue: its jobs on Lustre are killed, and it is not told"));
+        verdict.noteIfComputed(
+            "Abstract", node.parameters().resolve(Section.last(node.own(), "Abstract")));
       }
     }
     return verdicts;
+  }
+
+  /** Known by a project's name, a group of keys or a recipe, on any of the cluster's nodes. */
+  private static Optional<String> schedulerWithoutRequeue(Cluster cluster) {
+    return cluster.realNodes().stream()
+        .flatMap(
+            node ->
+                Stream.of(
+                        node.specs().stream().map(spec -> spec.project().text()),
+                        node.configuration().keySet().stream().map(key -> key.split("\\.", 2)[0]),
+                        Stream.of(node.configured("run_list").text()))
+                    .flatMap(words -> words))
+        .flatMap(words -> NO_REQUEUE.matcher(words).results())
+        .map(found -> found.group().equalsIgnoreCase("lsf") ? "LSF" : "Symphony")
+        .findFirst();
   }
 
   private void checkSpecs(Node node, Verdict verdict) {
@@ -51,7 +86,14 @@ final class Checker {
     if (ours.stream().map(spec -> spec.version().text()).distinct().count() > 1) {
       verdict.gaps().add("more than one version of lustre-guard would be installed" + PATCH);
     }
+    Value picked = node.value("AdditionalClusterInitSpecs");
+    if (picked.isSet() || picked.fromForm()) {
+      verdict
+          .unevaluated()
+          .add("the specs in AdditionalClusterInitSpecs (line " + picked.line() + ")");
+    }
     for (Spec spec : others) {
+      verdict.noteIfComputed("the project of " + spec.section(), spec.project());
       if (spec.isPredecessor()) {
         verdict.gaps().add(at(spec) + " installs hooks that kill jobs on a Freeze" + PATCH);
       } else if (spec.isOfOurProject()) {
@@ -88,51 +130,13 @@ final class Checker {
     for (Spec other : others) {
       OptionalLong theirs = other.order();
       if (theirs.isEmpty()) {
-        verdict.notes().add("cannot tell the Order of " + at(other) + "; keep it below " + order);
+        verdict.unevaluated().add("the Order of " + at(other) + "; keep it below " + order);
       } else if (theirs.getAsLong() >= order) {
         verdict.gaps().add("the spec is not ordered after " + at(other) + PATCH);
       }
     }
     if (order <= ADD_ON_ORDER && node.value("AdditionalClusterInitSpecs").line() != 0) {
       verdict.notes().add("with Order " + order + ", specs chosen in the form may run later");
-    }
-  }
-
-  private static void checkNotification(Node node, Verdict verdict) {
-    Value spot = node.value("Interruptible");
-    boolean maybeSpot = spot.fromForm() || (spot.isSet() && !spot.is("false"));
-    if (!node.isArray()) {
-      verdict.notes().add("a single VM gets no terminate notification: it releases at shutdown");
-      return;
-    }
-    Value enabled = node.value(NoticePeriod.SWITCH_KEY);
-    Value timeout = node.value(NoticePeriod.TIMEOUT_KEY);
-    Optional<NoticePeriod> period = NoticePeriod.of(node);
-    if (enabled.is("true")) {
-      verdict.covered().add("terminate notification" + period.map(p -> " of " + p).orElse(" on"));
-      if (enabled.fromForm()) {
-        verdict.notes().add("$" + enabled.parameter() + " can turn the notification off");
-      }
-    } else {
-      verdict
-          .gaps()
-          .add(
-              "no sure notice of scale-in: %s %s%s"
-                  .formatted(NoticePeriod.SWITCH_KEY, enabled.describe(), PATCH));
-    }
-    if (timeout.isSet() && period.isEmpty()) {
-      verdict
-          .gaps()
-          .add(
-              "%s must be 5m to 15m, but %s%s"
-                  .formatted(NoticePeriod.TIMEOUT_KEY, timeout.describe(), PATCH));
-    }
-    if (maybeSpot) {
-      verdict
-          .notes()
-          .add(
-              (spot.alwaysTrue() ? "Spot" : "if Spot")
-                  + ": an eviction gives 30 s at best, and scale-in relies on a clean shutdown");
     }
   }
 

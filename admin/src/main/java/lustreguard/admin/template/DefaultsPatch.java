@@ -12,9 +12,11 @@ final class DefaultsPatch {
   private DefaultsPatch() {}
 
   static void addNode(Template template, Edits edits) {
+    Reach reach = new Reach(template);
     for (Cluster cluster : template.clusters()) {
+      List<Node> nodes = reach.served(cluster);
       if (cluster.ownDefaults().isEmpty()
-          && (SpecPatch.isMissingFrom(cluster) || !missingKeys(cluster).isEmpty())) {
+          && (!nodes.stream().allMatch(Node::hasOurSpec) || !missingKeys(nodes).isEmpty())) {
         Span before = cluster.section().lastOwnLine();
         String indent = Edits.INDENT;
         for (Section child : cluster.section().children()) {
@@ -31,8 +33,10 @@ final class DefaultsPatch {
   }
 
   static void addKeys(Template template, Edits edits) {
+    Reach reach = new Reach(template);
     for (Cluster cluster : template.clusters()) {
-      List<FormField> missing = missingKeys(cluster);
+      List<Node> nodes = reach.served(cluster);
+      List<FormField> missing = missingKeys(nodes);
       if (!missing.isEmpty()) {
         cluster.ownDefaults().ifPresent(defaults -> addKeys(defaults, missing, edits));
       }
@@ -62,12 +66,16 @@ final class DefaultsPatch {
         .findFirst();
   }
 
-  private static List<FormField> missingKeys(Cluster cluster) {
-    return Arrays.stream(FormField.values())
-        .filter(
-            field ->
-                cluster.realNodes().stream()
-                    .anyMatch(node -> !node.configuration().containsKey(field.key())))
-        .toList();
+  private static List<FormField> missingKeys(List<Node> nodes) {
+    return Arrays.stream(FormField.values()).filter(field -> isMissing(field, nodes)).toList();
+  }
+
+  /** The form's default would contradict a mount point that came in a pasted command. */
+  private static boolean isMissing(FormField field, List<Node> nodes) {
+    List<Node> lacking =
+        nodes.stream().filter(node -> !node.configuration().containsKey(field.key())).toList();
+    return !lacking.isEmpty()
+        && (field != FormField.MOUNT_POINT
+            || lacking.stream().noneMatch(PastedMount::namesMountPoint));
   }
 }

@@ -39,11 +39,17 @@ final class Edits {
 
   /** Adds a section of the third rank after all that the node holds. */
   void appendChild(Section node, List<String> lines) {
-    String indent =
-        node.children().isEmpty()
-            ? indentOf(node.header().span()) + INDENT
-            : indentOf(node.children().get(0).header().span());
-    insertAfter(node.lastLine(), paragraph(indent, lines));
+    insertAfter(node.lastLine(), paragraph(childIndent(node), lines));
+  }
+
+  void prependChild(Section node, List<String> lines) {
+    insertAfter(node.lastOwnLine(), paragraph(childIndent(node), lines));
+  }
+
+  private String childIndent(Section node) {
+    return node.children().isEmpty()
+        ? indentOf(node.header().span()) + INDENT
+        : indentOf(node.children().get(0).header().span());
   }
 
   /** The lines indented, after a blank one. */

@@ -8,15 +8,27 @@ import java.util.function.Predicate;
 final class Migration {
   private Migration() {}
 
+  /** A node that cannot have our spec keeps the old one, which is what mounts Lustre there. */
   static void dropOldSpec(Template template, Edits edits) {
+    if (isStillNeeded(template)) {
+      SpecMove.withdraw(template, edits, Spec::isPredecessor, new Reach(template)::serves);
+      return;
+    }
     for (Spec spec : oldSpecs(template)) {
       edits.remove(spec.section());
       edits.explain("removed " + spec.section());
     }
   }
 
+  private static boolean isStillNeeded(Template template) {
+    Reach reach = new Reach(template);
+    return template.realNodes().stream()
+        .anyMatch(
+            node -> !reach.serves(node) && node.specs().stream().anyMatch(Spec::isPredecessor));
+  }
+
   static void dropOldDefaults(Template template, Edits edits) {
-    boolean migrating = !oldSpecs(template).isEmpty();
+    boolean migrating = !oldSpecs(template).isEmpty() && !isStillNeeded(template);
     for (Cluster cluster : template.clusters()) {
       clear(cluster, FormField.ADDRESS, FormField.PLACEHOLDER_ADDRESS::equals, edits);
       if (migrating) {

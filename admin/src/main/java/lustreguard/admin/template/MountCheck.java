@@ -5,6 +5,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import lustreguard.admin.template.MountParts.Part;
+import lustreguard.admin.template.MountParts.Refusal;
 import lustreguard.util.Text;
 
 /** Judges one node's {@code amlfs.*} keys, which say what to mount. */
@@ -14,10 +16,9 @@ final class MountCheck {
       Stream.concat(
               Stream.of(FormField.values()).map(FormField::key),
               Stream.of(
-                  "amlfs.mount_options", "amlfs.subdirectory", "amlfs.mirror", "amlfs.java_home"))
+                  PastedMount.OPTIONS, PastedMount.SUBDIRECTORY, "amlfs.mirror", "amlfs.java_home"))
           .toList();
-  private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
-  private static final Pattern ADDRESS = Pattern.compile(OCTET + "(\\." + OCTET + "){3}(@tcp)?");
+  private static final Pattern SOURCE = Pattern.compile("\\d(\\.\\d++){3}[@:]");
 
   private final Parameters parameters;
   private final Map<String, Attribute> configuration;
@@ -29,7 +30,8 @@ final class MountCheck {
     this.verdict = verdict;
   }
 
-  void run() {
+  /** Returns the mount point, if the project mounts Lustre and the template tells where. */
+  Optional<String> run() {
     configuration.forEach(this::checkKey);
     for (FormField field : FormField.values()) {
       if (!configuration.containsKey(field.key())
@@ -37,7 +39,11 @@ final class MountCheck {
         gap("the form's " + field.parameter() + " never reaches " + field.key() + Checker.PATCH);
       }
     }
-    checkMount();
+    Value client = value(FormField.CLIENT_VERSION.key());
+    if (FormField.STALE_CLIENT.matcher(client.text()).matches()) {
+      verdict.notes().add("amlfs.client_ver " + client.describe() + ", a build from 2023");
+    }
+    return checkMount();
   }
 
   private void checkKey(String key, Attribute entry) {
@@ -50,6 +56,8 @@ final class MountCheck {
       verdict.notes().add(unknown(key, entry, KEYS));
     } else if (value.kind() == Value.Kind.UNDECLARED) {
       gap(key + " " + value.describe() + "; add the parameter");
+    } else {
+      verdict.noteIfComputed(key, value);
     }
   }
 
@@ -58,27 +66,55 @@ final class MountCheck {
         .formatted(Text.shorten(key, 60), entry.line(), Text.nearest(key, known).orElseThrow());
   }
 
-  private void checkMount() {
+  private Optional<String> checkMount() {
     Value address = value(FormField.ADDRESS.key());
-    Value mountPoint = value(FormField.MOUNT_POINT.key());
-    Value client = value(FormField.CLIENT_VERSION.key());
-    if (address.text().replace("@tcp", "").equals(FormField.PLACEHOLDER_ADDRESS)) {
-      gap("amlfs.mgs_ip " + address.describe() + ", a placeholder; give the MGS address, or none");
-    } else if (ADDRESS.matcher(address.known().orElse("")).matches()) {
-      verdict.covered().add("mounts Lustre from " + address.text());
-    } else if (address.known().isPresent()) {
-      gap("amlfs.mgs_ip " + address.describe() + "; give the MGS's IPv4 address, or none");
+    MountParts parts = new MountParts();
+    for (String key : PastedMount.KEYS) {
+      try {
+        new PastedMount(key, parts).read(text(key));
+      } catch (Refusal refusal) {
+        gap(
+            "%s %s: %s; give %s"
+                .formatted(key, value(key).describe(), refusal.getMessage(), expected(key)));
+        return Optional.empty();
+      }
+    }
+    boolean asked =
+        !text(FormField.ADDRESS.key()).isEmpty()
+            || PastedMount.KEYS.stream().anyMatch(key -> SOURCE.matcher(text(key)).find());
+    if (asked && parts.get(Part.ADDRESS).isPresent()) {
+      verdict
+          .covered()
+          .add("mounts Lustre from " + parts.source().replaceFirst("@tcp:/lustrefs$", ""));
+    } else if (asked && !address.isOpen()) {
+      gap(
+          "amlfs.mgs_ip %s: it has no address; give %s"
+              .formatted(address.describe(), expected(FormField.ADDRESS.key())));
     } else if (address.fromForm() && !address.isSet()) {
       verdict.covered().add("mounts Lustre once the form's " + address.parameter() + " is given");
-    } else if (!address.isSet()) {
+    } else if (address.kind() != Value.Kind.EXPRESSION && address.kind() != Value.Kind.UNDECLARED) {
       verdict.notes().add("no amlfs.mgs_ip, so Lustre has to be mounted by other means");
+      return Optional.empty();
     }
-    if (mountPoint.known().filter(path -> !path.startsWith("/") || path.equals("/")).isPresent()) {
-      gap("amlfs.mount_point " + mountPoint.describe() + "; give an absolute path other than /");
-    }
-    if (FormField.STALE_CLIENT.matcher(client.text()).matches()) {
-      verdict.notes().add("amlfs.client_ver " + client.describe() + ", a build from 2023");
-    }
+    Value point = value(FormField.MOUNT_POINT.key());
+    return point.isSet() && point.known().isEmpty()
+        ? parts.get(Part.POINT)
+        : Optional.of(parts.get(Part.POINT).orElse(FormField.MOUNT_POINT.preset()));
+  }
+
+  private static String expected(String key) {
+    return switch (key) {
+      case PastedMount.SUBDIRECTORY -> "a path inside the file system";
+      case PastedMount.OPTIONS -> "a list of options, such as \"noatime,flock\"";
+      default ->
+          key.equals(FormField.ADDRESS.key())
+              ? "the MGS's IPv4 address or the portal's mount command, or none"
+              : "an absolute path, such as /lustre";
+    };
+  }
+
+  private String text(String key) {
+    return PastedMount.unwrap(value(key).known().orElse(""));
   }
 
   private Value value(String key) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A node or node array with all that it inherits.
@@ -42,6 +43,19 @@ record Node(List<Section> own, List<Section> layers, Parameters parameters) {
       }
     }
     return merged;
+  }
+
+  Value configured(String key) {
+    return parameters.resolve(Optional.ofNullable(configuration().get(key)));
+  }
+
+  boolean maybeSpot() {
+    Value spot = value("Interruptible");
+    return spot.fromForm() || (spot.isSet() && !spot.is("false"));
+  }
+
+  boolean hasOurSpec() {
+    return specs().stream().anyMatch(Spec::isOurs);
   }
 
   /** The specs in template order. A section that repeats a name amends the inherited spec. */

@@ -8,7 +8,9 @@ import java.util.regex.Pattern;
 record NoticePeriod(int seconds) {
   static final String SWITCH_KEY = "EnableTerminateNotification";
   static final String TIMEOUT_KEY = "TerminateNotificationTimeout";
-  static final NoticePeriod DEFAULT = new NoticePeriod(10 * 60);
+
+  /** Well inside the 10 minutes that CycleCloud's Slurm gives a node to power down. */
+  static final NoticePeriod DEFAULT = new NoticePeriod(5 * 60);
 
   // CycleCloud's documentation writes 10, its templates 10m, and Azure PT10M.
   private static final Pattern FORM = Pattern.compile("(?i)(?:PT)?(\\d{1,4}) ?(s|m|min|)");

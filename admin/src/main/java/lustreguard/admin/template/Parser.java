@@ -7,14 +7,18 @@ import java.util.regex.Pattern;
 import lustreguard.util.Text;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the sections and entries in a template's text, and where each of them stands. */
+/** Finds the sections and entries in a template's bytes, and where each of them stands. */
 final class Parser {
   private static final Pattern HEADER =
       Pattern.compile(
           "(\\[++)[ \\t]*+([A-Za-z][\\w.-]*+)((?:[ \\t][^\\[\\]]*+)?)(]++)[ \\t]*+(?:#.*+)?",
           Pattern.DOTALL);
-  private static final Pattern KEY = Pattern.compile("[\\p{L}\\p{N}_\"].*+", Pattern.DOTALL);
+  private static final Pattern KEY = Pattern.compile("[\\p{L}\\p{N}_\"\\ufffd].*+", Pattern.DOTALL);
   private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}&&[^ \\t]]");
+
+  /** The no-break space of the 8-bit encodings. In UTF-8 this byte never follows ASCII. */
+  private static final Pattern LONE_A0 = Pattern.compile("(?<![\\x80-\\xff])\\xa0");
+
   private static final List<String> LONG_QUOTES = List.of("'''", "\"\"\"");
 
   private final String text;
@@ -87,7 +91,7 @@ final class Parser {
     Span whole = new Span(line.start(), next);
     current =
         new Section(
-            new Section.Header(rank, type, Value.unquote(name.of(text)), number, whole, name),
+            new Section.Header(rank, type, Value.unquote(words(name)), number, whole, name),
             parent);
     sections.add(current);
     if (parent != null) {
@@ -104,7 +108,7 @@ final class Parser {
     Span operator = new Span(raw ? equals - 1 : equals, equals + 1);
     Span key = new Span(content.start(), operator.start()).trim(text);
     rejectInvisible(key);
-    if (!KEY.matcher(key.of(text)).matches()) {
+    if (!KEY.matcher(words(key)).matches()) {
       throw neitherEntryNorHeader(content);
     }
     Section section = current;
@@ -115,8 +119,7 @@ final class Parser {
     int start = line.start();
     Span value = readValue(new Span(operator.end(), content.end()));
     Span lines = new Span(start, next);
-    section.add(
-        new Attribute(key.of(text), raw, value.of(text), firstLine, lines, operator, value));
+    section.add(new Attribute(words(key), raw, words(value), firstLine, lines, operator, value));
   }
 
   private Span readValue(Span afterOperator) {
@@ -168,11 +171,11 @@ final class Parser {
 
   /** Text pasted from a web page brings no-break spaces, which turn a name into another. */
   private void rejectInvisible(Span name) {
-    Matcher found = INVISIBLE.matcher(text).region(name.start(), name.end());
-    if (found.find()) {
+    Matcher found = INVISIBLE.matcher(words(name));
+    if (found.find() || found.usePattern(LONE_A0).reset(name.of(text)).find()) {
       throw problem(
           "the invisible character U+%04X; delete it or type a plain space"
-              .formatted(text.codePointAt(found.start())));
+              .formatted(found.group().codePointAt(0)));
     }
   }
 
@@ -181,8 +184,12 @@ final class Parser {
     return problem("expected key = value, a [section] or a # comment, found " + excerpt(content));
   }
 
+  private String words(Span span) {
+    return Source.decode(span.of(text));
+  }
+
   private String excerpt(Span span) {
-    return Text.quote(Text.shorten(span.of(text), 60));
+    return Text.quote(Text.shorten(words(span), 60));
   }
 
   private MalformedTemplate problem(String words) {

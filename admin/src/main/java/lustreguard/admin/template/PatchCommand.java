@@ -3,6 +3,7 @@ package lustreguard.admin.template;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -41,8 +42,8 @@ final class PatchCommand implements Callable<Integer> {
       names = "--timeout",
       paramLabel = "MINUTES",
       description =
-          "TerminateNotificationTimeout of every node array, 5 to 15. "
-              + "Default: 10m for each array that has no valid one.")
+          "TerminateNotificationTimeout of every node and node array, 5 to 15. "
+              + "Default: keep the template's, and add 5m where there is none.")
   private @Nullable String timeout;
 
   // Bytes, not picocli's writer: the template keeps its own encoding.
@@ -81,7 +82,33 @@ final class PatchCommand implements Callable<Integer> {
     (result.changes().isEmpty() ? List.of("nothing to change") : result.changes())
         .forEach(this::tell);
 
-    return tellRemainingGaps(result.template()) ? 1 : 0;
+    boolean gaps = tellRemainingGaps(result.template());
+    if (!result.changes().isEmpty()) {
+      nextSteps(result.template())
+          .forEach(line -> command.commandLine().getErr().println(Text.escape(line)));
+    }
+    return gaps ? 1 : 0;
+  }
+
+  private List<String> nextSteps(Template template) {
+    String file = inPlace ? Text.shellWord(path.toString()) : "PATCHED_FILE";
+    List<String> lines = new ArrayList<>();
+    lines.add("Next, upload the project to your locker. Then, for new clusters:");
+    lines.add("  cyclecloud import_template -f " + file + " --force");
+    lines.add(
+        "That does not change a cluster that exists. For one called NAME, first terminate the nodes");
+    lines.add("of each array whose notification changed, then:");
+    lines.add("  cyclecloud export_parameters NAME > parameters.json");
+    for (Cluster cluster : template.clusters()) {
+      lines.add(
+          "  cyclecloud import_cluster NAME -c %s -f %s -p parameters.json --force%s"
+              .formatted(
+                  Text.shellWord(cluster.section().name()),
+                  file,
+                  template.clusters().size() > 1 ? "  # if it is of this type" : ""));
+    }
+    lines.add("Nodes that start after that have the change.");
+    return lines;
   }
 
   /** Names each gap once, with the first node that has it. */
@@ -104,7 +131,7 @@ final class PatchCommand implements Callable<Integer> {
         .orElseThrow(
             () ->
                 Failure.usage(
-                    "--timeout takes whole minutes from 5 to 15, such as 10m, not "
+                    "--timeout takes whole minutes from 5 to 15, such as 5m, not "
                         + Text.quote(text)));
   }
 

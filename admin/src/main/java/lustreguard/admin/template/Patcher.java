@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import lustreguard.util.Failure;
 
-/** Gives every node of a template the project, in steps that each read the last one's result. */
+/** Gives the nodes of a template the project, in steps that each read the last one's result. */
 final class Patcher {
   /** The patched template, and what changed, in words. */
   record Result(Template template, List<String> changes) {}
@@ -23,6 +23,7 @@ final class Patcher {
     SpecPatch spec = new SpecPatch(version);
     steps =
         List.of(
+            SpecPatch::withdrawFromUnsupported,
             Migration::dropOldDefaults,
             Migration::dropOldSpec,
             DefaultsPatch::addNode,
@@ -31,7 +32,7 @@ final class Patcher {
             spec::upgrade,
             spec::add,
             SpecPatch::orderLast,
-            (template, edits) -> turnOnNotifications(template, edits, notice),
+            new NoticePatch(notice)::apply,
             FormPatch::addFields);
   }
 
@@ -63,30 +64,5 @@ final class Patcher {
       }
     }
     return template;
-  }
-
-  /**
-   * Writes in each array's own section. That beats whatever it inherits, and leaves single VMs,
-   * which cannot have the notification, as they were.
-   */
-  private static void turnOnNotifications(
-      Template template, Edits edits, Optional<NoticePeriod> wanted) {
-    for (Cluster cluster : template.clusters()) {
-      for (Node array : cluster.realNodes().stream().filter(Node::isArray).toList()) {
-        if (!array.value(NoticePeriod.SWITCH_KEY).alwaysTrue()) {
-          setAndExplain(edits, array.section(), NoticePeriod.SWITCH_KEY, "true");
-        }
-        Optional<NoticePeriod> present = NoticePeriod.of(array);
-        if (present.isEmpty() || (wanted.isPresent() && !wanted.equals(present))) {
-          String timeout = wanted.orElse(NoticePeriod.DEFAULT).toString();
-          setAndExplain(edits, array.section(), NoticePeriod.TIMEOUT_KEY, timeout);
-        }
-      }
-    }
-  }
-
-  private static void setAndExplain(Edits edits, Section section, String key, String value) {
-    edits.set(section, key, value);
-    edits.explain(section, "set " + key + " = " + value);
   }
 }

@@ -92,7 +92,12 @@ final class Section {
   }
 
   Optional<Attribute> attribute(String key) {
-    return attributes(key).stream().reduce((earlier, later) -> later);
+    for (int i = attributes.size() - 1; i >= 0; i--) {
+      if (attributes.get(i).key().equalsIgnoreCase(key)) {
+        return Optional.of(attributes.get(i));
+      }
+    }
+    return Optional.empty();
   }
 
   List<Section> children() {

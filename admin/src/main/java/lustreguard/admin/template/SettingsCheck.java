@@ -32,7 +32,10 @@ final class SettingsCheck {
     this.verdict = verdict;
   }
 
-  void run() {
+  /**
+   * @param mountPoint where the project mounts Lustre, if it does and the template tells
+   */
+  void run(Optional<String> mountPoint) {
     configuration.forEach(this::checkKey);
     Layer layer = read(accepted);
     Settings settings = new Settings(layer, new Layer());
@@ -44,7 +47,7 @@ final class SettingsCheck {
     if (settings.endpoint().isPresent()) {
       gap("lustre_guard.endpoint is for rehearsals: Azure's events go unseen; remove it");
     }
-    checkSelection(settings.given());
+    mountPoint.ifPresent(path -> checkSelection(path, settings.given()));
   }
 
   private void checkKey(String key, Attribute entry) {
@@ -68,21 +71,12 @@ final class SettingsCheck {
     }
     if (value.kind() == Value.Kind.UNDECLARED) {
       gap(shown + " " + value.describe() + "; add the parameter");
-    } else if (value.kind() == Value.Kind.EXPRESSION) {
-      verdict.notes().add(shown + " " + value.describe());
     }
+    verdict.noteIfComputed(shown, value);
   }
 
   /** The settings can tell the agent to overlook the very mount that the project makes. */
-  private void checkSelection(Map<Setting, List<String>> given) {
-    Value address = value(FormField.ADDRESS);
-    Value mountPoint = value(FormField.MOUNT_POINT);
-    if (!(address.isSet() || address.fromForm())
-        || (mountPoint.isSet() && mountPoint.known().isEmpty())) {
-      return;
-    }
-    String path = mountPoint.known().orElse(FormField.MOUNT_POINT.preset()).replaceAll("/+", "/");
-    String plain = path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
+  private void checkSelection(String plain, Map<Setting, List<String>> given) {
     String shown = Text.quote(Text.shorten(plain, 60));
     if (!given.getOrDefault(Setting.MOUNT, List.of(plain)).contains(plain)) {
       gap("lustre_guard.mount leaves out the Lustre mount, " + shown + "; add it");
@@ -90,10 +84,6 @@ final class SettingsCheck {
     if (given.getOrDefault(Setting.IGNORE_MOUNT, List.of()).contains(plain)) {
       gap("lustre_guard.ignore_mount names the Lustre mount, " + shown + "; remove it");
     }
-  }
-
-  private Value value(FormField field) {
-    return parameters.resolve(Optional.ofNullable(configuration.get(field.key())));
   }
 
   private static Layer read(ObjectNode keys) {

@@ -68,12 +68,16 @@ record Spec(List<Section> layers, int position, Parameters parameters) {
     return isOfOurProject() && (spec.is("default") || !spec.isSet());
   }
 
+  Value project() {
+    return part("Project", name().project());
+  }
+
   boolean isOfOurProject() {
-    return part("Project", name().project()).is(PROJECT);
+    return project().is(PROJECT);
   }
 
   boolean isPredecessor() {
-    return part("Project", name().project()).is(PREDECESSOR);
+    return project().is(PREDECESSOR);
   }
 
   boolean claimsToBeBuiltIn() {

@@ -5,10 +5,14 @@ import static java.util.stream.Collectors.toSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Gives every node the project's spec: one version of it, and after all other specs. */
+/**
+ * Gives every node that can run it the project's spec: one version of it, and after all other
+ * specs.
+ */
 final class SpecPatch {
   /** Above the 10000 at which add-ons sit, since some of them overwrite jetpack's hooks. */
   static final long ORDER = 20_000;
@@ -27,9 +31,8 @@ final class SpecPatch {
         .flatMap(spec -> spec.stages().stream());
   }
 
-  static boolean isMissingFrom(Cluster cluster) {
-    return cluster.realNodes().stream()
-        .anyMatch(node -> node.specs().stream().noneMatch(Spec::isOurs));
+  static void withdrawFromUnsupported(Template template, Edits edits) {
+    SpecMove.withdraw(template, edits, Spec::isOurs, Reach::isBarred);
   }
 
   /** Keeps the newest of a node's own copies, which an upgrade would give one and the same name. */
@@ -54,7 +57,9 @@ final class SpecPatch {
     String wanted = newestVersion(template);
     for (Spec spec : ours(template)) {
       Section section = spec.section();
-      Spec.Name name = spec.name();
+      // The bytes, since the header is written back.
+      Spec.Name name =
+          Spec.Name.parse(Value.unquote(section.header().nameSpan().of(template.text())));
       boolean outdated = !spec.version().is(wanted);
       boolean versionIsEntry =
           name.project().isEmpty() || Section.last(spec.layers(), "Version").isPresent();
@@ -66,7 +71,7 @@ final class SpecPatch {
               outdated && !versionIsEntry ? wanted : name.version());
       if (!renamed.equals(name)) {
         edits.replace(section.header().nameSpan(), renamed.toString());
-        edits.explain(section, "is now " + renamed);
+        edits.explain(section, "is now " + Source.decode(renamed.toString()));
       }
       if (outdated && versionIsEntry) {
         edits.set(section, "Version", wanted);
@@ -83,16 +88,19 @@ final class SpecPatch {
     String header =
         "[[[cluster-init " + Spec.PROJECT + ":default:" + newestVersion(template) + "]]]";
     List<String> lines = List.of(header, "Order = " + lastOrder(template));
+    Reach reach = new Reach(template);
     for (Cluster cluster : template.clusters()) {
-      if (isMissingFrom(cluster)) {
-        cluster
-            .ownDefaults()
-            .filter(defaults -> !hasOurSpec(defaults, cluster))
-            .ifPresent(
-                defaults -> {
-                  edits.appendChild(defaults, lines);
-                  edits.explain(defaults, "added " + header);
-                });
+      List<Node> lacking =
+          reach.served(cluster).stream().filter(node -> !node.hasOurSpec()).toList();
+      Optional<Section> defaults = cluster.ownDefaults().filter(reach::allows);
+      Set<Section> targets =
+          lacking.stream().map(node -> defaults.orElse(node.section())).collect(toSet());
+      for (Node node : lacking) {
+        Section target = node.layers().stream().filter(targets::contains).findFirst().orElseThrow();
+        if (!hasOurSpec(target, cluster)) {
+          edits.appendChild(target, lines);
+          edits.explain(target, "added " + header);
+        }
       }
     }
   }

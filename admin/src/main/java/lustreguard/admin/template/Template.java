@@ -11,6 +11,7 @@ import lustreguard.util.Text;
 /**
  * A template file whose sections fit together.
  *
+ * @param text the file's bytes, as {@link Source} has them
  * @param clusters those that can be started, so not the abstract ones
  */
 record Template(String text, List<Section> sections, List<Cluster> clusters) {
@@ -50,6 +51,11 @@ record Template(String text, List<Section> sections, List<Cluster> clusters) {
           "no cluster has a node or a node array that can start; is the file cut short?");
     }
     return new Template(text, sections, List.copyOf(clusters));
+  }
+
+  /** Those of every cluster that become VMs. */
+  List<Node> realNodes() {
+    return clusters.stream().flatMap(cluster -> cluster.realNodes().stream()).toList();
   }
 
   /** A stray bracket or letter would otherwise hide a node or a spec without a word. */

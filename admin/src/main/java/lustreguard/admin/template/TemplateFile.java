@@ -18,7 +18,7 @@ record TemplateFile(Path path, Source source, Template template) {
       throw Failure.usage(path + ": is a directory; name a template file");
     }
     try (InputStream in = Files.newInputStream(path)) {
-      Source source = Source.decode(in.readNBytes(Source.MAX_BYTES + 1));
+      Source source = Source.read(in);
       return new TemplateFile(path, source, Template.parse(source.text()));
     } catch (MalformedTemplate e) {
       throw Failure.usage(path + ": " + Text.reason(e));

@@ -51,6 +51,11 @@ record Value(Kind kind, String text, String parameter, int line) {
     return !parameter.isEmpty();
   }
 
+  /** Only the form or CycleCloud can tell. */
+  boolean isOpen() {
+    return kind == Kind.EXPRESSION || (kind == Kind.UNSET && fromForm());
+  }
+
   /** True whatever is entered in the form. */
   boolean alwaysTrue() {
     return is("true") && !fromForm();

@@ -30,6 +30,12 @@ record Verdict(
         new ArrayList<>());
   }
 
+  void noteIfComputed(String key, Value value) {
+    if (value.kind() == Value.Kind.EXPRESSION) {
+      unevaluated.add(key + " " + value.describe());
+    }
+  }
+
   boolean isProtected() {
     return gaps.isEmpty();
   }

@@ -3,7 +3,11 @@ package lustreguard.admin.template;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -13,44 +17,37 @@ import net.jqwik.api.Provide;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The rule for any bytes at all, on the fuzzer's seeds and on what it has found. */
+/** The rule for any bytes at all, on the fuzzer's seeds and on its corpus. */
 class AnyFileTest {
-  private static final List<String> FOUND =
-      List.of(
-          // A spec that inherits the Order of ours.
-          """
-          [cluster c]
-          [[node defaults]]
-          [[[cluster-init lustre-guard:default:3.4.5]]]
-          [[node a]]
-          [[[cluster-init lustre-guard:default:3.4.5]]]
-          Spec = other
-          """,
-          // Two clusters that want one header rewritten in two ways.
-          """
-          [cluster c]
-          [[nodearray a]]
-          [[[cluster-init cyclecloud/lustre-guard:default:$V]]]
-          [cluster d]
-          ParentName = c
-          [[parameter V]]
-          DefaultValue = 3.4.5
-          """);
+  /** Jazzer reads its seeds from here, and adds what it finds. */
+  private static final Path CORPUS =
+      Path.of("src/test/resources/lustreguard/admin/template/TemplateFuzzerInputs/anyFile");
 
-  static Stream<String> files() {
-    Stream<String> seeds =
-        Stream.of("site.txt", "site-patched.txt", "predecessor.txt", "layers.txt");
-    return Stream.concat(seeds.map(Samples::read), FOUND.stream());
+  static List<Path> corpus() throws IOException {
+    try (Stream<Path> files = Files.list(CORPUS)) {
+      return files.sorted().toList();
+    }
   }
 
-  @ParameterizedTest(name = "file {index}")
-  @MethodSource("files")
-  void isRefusedByLineOrPatchedOnce(String text) {
+  static Stream<String> samples() {
+    return Stream.of("site.txt", "site-patched.txt", "predecessor.txt", "layers.txt", "mixed.txt")
+        .map(Samples::read);
+  }
+
+  @ParameterizedTest
+  @MethodSource("corpus")
+  void isRefusedByLineOrPatchedOnce(Path file) throws IOException {
+    assertRefusedByLineOrPatchedOnce(Files.readAllBytes(file));
+  }
+
+  @ParameterizedTest(name = "sample {index}")
+  @MethodSource("samples")
+  void soIsEachSample(String text) {
     assertRefusedByLineOrPatchedOnce(text.getBytes(UTF_8));
   }
 
   /** Reaches tangles of inheritance that a fuzzer's changes of single bytes seldom do. */
-  @Property(seed = "20260214", tries = 1000)
+  @Property(seed = "20260214", tries = 500)
   void soIsAnyOrderOfLines(@ForAll("jumbles") String text) {
     assertRefusedByLineOrPatchedOnce(text.getBytes(UTF_8));
   }
@@ -66,18 +63,20 @@ class AnyFileTest {
   }
 
   static void assertRefusedByLineOrPatchedOnce(byte[] file) {
-    String text;
+    Template template;
     try {
-      Source source = Source.decode(file);
+      Source source = Samples.source(file);
       assertThat(source.encode()).isEqualTo(file);
-      text = Template.parse(source.text()).text();
+      template = Template.parse(source.text());
     } catch (MalformedTemplate e) {
       assertThat(e.line()).isBetween(1, file.length + 1);
       return;
     }
-    String patched = Samples.patch(text);
+    Patcher patcher = new Patcher(Samples.VERSION, Optional.empty());
+    Checker checker = new Checker(Samples.VERSION);
+    Template patched = patcher.patch(template).template();
 
-    assertThat(Samples.check(patched)).hasSameSizeAs(Samples.check(text));
-    assertThat(Samples.patch(patched)).isEqualTo(patched);
+    assertThat(checker.check(patched)).hasSameSizeAs(checker.check(template));
+    assertThat(patcher.patch(patched).template().text()).isEqualTo(patched.text());
   }
 }

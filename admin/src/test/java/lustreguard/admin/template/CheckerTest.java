@@ -52,6 +52,12 @@ class CheckerTest {
         arguments(KEYS + "amlfs.mgs_ip = 1.0.0.1", "a placeholder"),
         arguments(KEYS + "amlfs.mgs_ip = 1.0.0.1@tcp", "a placeholder"),
         arguments(KEYS + "amlfs.mgs_ip = $address", "add the parameter"),
+        arguments(
+            KEYS + "amlfs.mgs_ip = 10.0.4.4:/lustrefs /a\namlfs.mount_point = /b",
+            "(line 16): \"/b\" contradicts \"/a\" in amlfs.mgs_ip"),
+        arguments(
+            KEYS + "amlfs.mgs_ip = 10.0.4.4 /a\nlustre_guard.mount = /lustre",
+            "leaves out the Lustre mount, \"/a\""),
         arguments(KEYS + "amlfs.mount_point = lustre", "give an absolute path"),
         arguments(KEYS + "amlfs.mount_point = /", "give an absolute path"),
         arguments(KEYS + "amlfs.mgs_ip = 10.0.4.256", "give the MGS's IPv4 address"),
@@ -85,10 +91,8 @@ class CheckerTest {
         arguments("Interruptible = $On", "if Spot: "),
         arguments("EnableTerminateNotification = $On", "$On can turn the notification off"),
         arguments("[[[cluster-init lustre-guard:execute]]]", "lustre-guard ships only the spec"),
-        arguments(KEYS + "lustre_guard.dry_run = ${a || b}", "lustre_guard.dry_run depends on"),
         arguments(SPEC + "Optional = true", "the spec is Optional"),
         arguments(SPEC + "Version = 4.0.0", "the spec is newer than this command"),
-        arguments("[[[cluster-init logs:default]]]\nOrder = ${a + 1}", "cannot tell the Order"),
         arguments("AdditionalClusterInitSpecs = $On\n" + SPEC + "Order = 5", "with Order 5"),
         arguments(KEYS + "amlfs.mountpoint = /x", "unknown key amlfs.mountpoint (line 15); did"),
         arguments(KEYS + "amlfs.client_ver = 2.15.1-29-gbae0abe", "amlfs.client_ver is"));
@@ -102,6 +106,48 @@ class CheckerTest {
     assertThat(verdicts).allMatch(Verdict::isProtected);
     assertThat(verdicts.get(0).notes()).noneMatch(words -> words.startsWith(note));
     assertThat(verdicts.get(1).notes()).anyMatch(words -> words.startsWith(note));
+  }
+
+  static Stream<Arguments> unevaluated() {
+    return Stream.of(
+        arguments(KEYS + "lustre_guard.dry_run = ${a || b}", "lustre_guard.dry_run depends on"),
+        arguments(KEYS + "amlfs.mgs_ip = ${a + b}", "amlfs.mgs_ip depends on"),
+        arguments(KEYS + "amlfs.mount_point = /data/$On", "amlfs.mount_point depends on"),
+        arguments("[[[cluster-init logs:default]]]\nOrder = ${a + 1}", "the Order of"),
+        arguments("[[[cluster-init logs]]]\nProject = ${a + b}", "the project of"),
+        arguments("TerminateNotificationTimeout = ${a + b}", "it must come to 5m to 15m"),
+        arguments("Interruptible = ${a + b}", "Interruptible depends on"),
+        arguments("AdditionalClusterInitSpecs = $On", "the specs in AdditionalClusterInitSpecs"),
+        arguments("ImageId = /subscriptions/s/images/golden", "images/golden"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("unevaluated")
+  void saysWhatItCouldNotEvaluate(String entries, String words) {
+    List<Verdict> verdicts = check(CLUSTER + entries);
+
+    assertThat(verdicts).allMatch(Verdict::isProtected);
+    assertThat(verdicts.get(0).unevaluated()).noneMatch(line -> line.contains(words));
+    assertThat(verdicts.get(1).unevaluated()).anyMatch(line -> line.contains(words));
+  }
+
+  static Stream<Arguments> schedulers() {
+    return Stream.of(
+        arguments("[[[cluster-init cyclecloud/lsf:worker]]]", "LSF"),
+        arguments(KEYS + "run_list = recipe[lsf::master]", "LSF"),
+        arguments("[[[cluster-init x]]]\nProject = Symphony", "Symphony"),
+        arguments("[[[configuration symphony]]]\nversion = 7", "Symphony"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("schedulers")
+  void saysWhichSchedulersGetNoRequeue(String entries, String name) {
+    assertThat(check(CLUSTER + entries))
+        .allMatch(Verdict::isProtected)
+        .allSatisfy(
+            verdict ->
+                assertThat(verdict.notes())
+                    .anyMatch(note -> note.startsWith(name + " gets the release but no requeue")));
   }
 
   @Test
@@ -118,6 +164,7 @@ class CheckerTest {
     String settings =
         """
         amlfs.mount_point = /data/
+        amlfs.mount_options = "defaults", "nofail"
         [[[configuration Lustre_Guard]]]
         Grace_Preempt = "3 s"
         mount = /apps, /data

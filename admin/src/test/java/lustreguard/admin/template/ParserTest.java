@@ -96,7 +96,7 @@ class ParserTest {
   @MethodSource("malformed")
   void namesTheLineAndTheFault(String text, String message) {
     assertThatExceptionOfType(MalformedTemplate.class)
-        .isThrownBy(() -> Template.parse(text))
+        .isThrownBy(() -> Samples.parse(text))
         .withMessageStartingWith(message);
   }
 

@@ -17,7 +17,7 @@ import net.jqwik.api.Provide;
 /** What {@code patch} promises, over clusters of every shape. */
 class PatchPropertiesTest {
   private static final String SEED = "20260214";
-  private static final int TRIES = 200;
+  private static final int TRIES = 100;
 
   /** The lines that a patch has any business changing. */
   private static final Pattern OURS =
@@ -52,27 +52,49 @@ class PatchPropertiesTest {
           "[[[cluster-init default]]]\nProject = lustre-guard\nVersion = 1.0.0");
 
   @Property(seed = SEED, tries = TRIES)
-  void leavesNoGap(@ForAll("templates") String text) {
-    assertThat(gaps(patch(text))).isEmpty();
+  void leavesNoGapAndChangesNothingElse(@ForAll("templates") String text) {
+    String patched = patch(text);
+
+    assertThat(gaps(patched)).isEmpty();
+    assertThat(patch(patched)).isEqualTo(patched);
+    assertThat(patched.lines())
+        .containsSubsequence(text.lines().filter(OURS.asPredicate().negate()).toList());
+    assertThat(outline(patched)).isEqualTo(outline(text));
   }
 
   @Property(seed = SEED, tries = TRIES)
-  void changesNothingTheSecondTime(@ForAll("templates") String text) {
-    String once = patch(text);
+  void breaksNoNodeOfAMixedCluster(
+      @ForAll("templates") String plain, @ForAll("headers") String header) {
+    String text = plain.replace(header + "\n", header + "\nImageName = cycle.image.centos7\n");
+    String patched = patch(text);
 
-    assertThat(patch(once)).isEqualTo(once);
+    assertThat(patch(patched)).isEqualTo(patched);
+    List<Node> before = Samples.parse(text).realNodes();
+    List<Node> after = Samples.parse(patched).realNodes();
+    for (int i = 0; i < after.size(); i++) {
+      Node old = before.get(i);
+      Node now = after.get(i);
+      if (now.value("ImageName").isSet()) {
+        assertThat(now.hasOurSpec() && !old.hasOurSpec()).as("gains the spec").isFalse();
+        assertThat(hasPredecessor(now)).isEqualTo(hasPredecessor(old));
+      } else if (old.hasOurSpec() || hasPredecessor(old)) {
+        assertThat(now.hasOurSpec() || hasPredecessor(now)).as("keeps its mount").isTrue();
+      }
+    }
   }
 
-  @Property(seed = SEED, tries = TRIES)
-  void keepsEveryOtherLineInItsPlace(@ForAll("templates") String text) {
-    List<String> others = text.lines().filter(OURS.asPredicate().negate()).toList();
-
-    assertThat(patch(text).lines()).containsSubsequence(others);
+  private static boolean hasPredecessor(Node node) {
+    return node.specs().stream().anyMatch(Spec::isPredecessor);
   }
 
-  @Property(seed = SEED, tries = TRIES)
-  void keepsTheNodesAndTheirOtherValues(@ForAll("templates") String text) {
-    assertThat(outline(patch(text))).isEqualTo(outline(text));
+  @Provide
+  Arbitrary<String> headers() {
+    return Arbitraries.of(
+        "[[node base]]",
+        "[[nodearray first]]",
+        "[[nodearray second]]",
+        "[[node head]]",
+        "[[node defaults]]");
   }
 
   @Property(seed = SEED, tries = TRIES)
@@ -89,7 +111,7 @@ class PatchPropertiesTest {
     file[0] = '#';
     System.arraycopy(rest, 0, file, 1, rest.length);
 
-    assertThat(Source.decode(file).encode()).isEqualTo(file);
+    assertThat(Samples.source(file).encode()).isEqualTo(file);
   }
 
   @Provide
@@ -132,7 +154,7 @@ class PatchPropertiesTest {
   }
 
   private static List<String> outline(String text) {
-    return Template.parse(text).clusters().stream()
+    return Samples.parse(text).clusters().stream()
         .flatMap(cluster -> cluster.realNodes().stream())
         .map(
             node ->

@@ -49,11 +49,48 @@ class PatcherTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"= 4m", "= 16", "= 330s", "= soon", "=", ":= undefined", "= ${a + b}"})
+  @ValueSource(strings = {"= 4m", "= 16", "= 330s", "= soon", "=", ":= undefined", "= $Missing"})
   void replacesATimeoutThatAzureMayRefuse(String value) {
     String patched = patch("[cluster c]\n[[nodearray a]]\nTerminateNotificationTimeout " + value);
 
-    assertThat(patched).containsOnlyOnce("Timeout").contains("Timeout = 10m\n");
+    assertThat(patched).containsOnlyOnce("Timeout").contains("Timeout = 5m\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"= 10m", "= 15", "= ${a + b}", "= $Open"})
+  void keepsATimeoutThatExistsThoughAnotherParentGetsOne(String value) {
+    String text =
+        "[parameter Open]\n[cluster c]\n[[nodearray a]]\nExtends = base, head\n[[node head]]\n"
+            + "[[node base]]\nAbstract = true\nTerminateNotificationTimeout "
+            + value;
+
+    String patched = patch(text);
+
+    assertThat(node(patched, "a").value(NoticePeriod.TIMEOUT_KEY).text())
+        .isEqualTo(node(text, "a").value(NoticePeriod.TIMEOUT_KEY).text());
+    assertThat(node(patched, "head").value(NoticePeriod.TIMEOUT_KEY).text()).isEqualTo("5m");
+    assertThat(gaps(patched)).isEmpty();
+  }
+
+  @Test
+  void aSingleNodeGetsTheNotificationUnlessItMayBeSpot() {
+    String patched = patch("[cluster c]\n[[node a]]\n[[node b]]\nInterruptible = true\n");
+
+    assertThat(node(patched, "a").value(NoticePeriod.SWITCH_KEY).alwaysTrue()).isTrue();
+    assertThat(node(patched, "b").value(NoticePeriod.SWITCH_KEY).isSet()).isFalse();
+  }
+
+  /** The file is what release 1.0.0 made of site.txt. */
+  @Test
+  void whatTheFirstReleasePatchedChecksAndKeepsItsTimeouts() {
+    String old = Samples.read("site-patched-by-1.0.0.txt");
+
+    assertThat(new Checker("1.0.0").check(Samples.parse(old))).allMatch(Verdict::isProtected);
+    String patched = patch(old);
+    assertThat(patched.lines())
+        .containsSubsequence(old.replace("1.0.0", Samples.VERSION).lines().toList());
+    assertThat(patched.lines()).hasSize((int) old.lines().count() + 2);
+    assertThat(gaps(patched)).isEmpty();
   }
 
   @Test
@@ -136,6 +173,17 @@ class PatcherTest {
   }
 
   @Test
+  void addsNoMountPointToContradictAPastedOne() {
+    String patched =
+        patch(
+            DEFAULTS
+                + "[[[configuration]]]\namlfs.mgs_ip = mount -t lustre 10.0.4.4@tcp0:/lustrefs /data\n");
+
+    assertThat(patched).doesNotContain("client_path");
+    assertThat(gaps(patched)).isEmpty();
+  }
+
+  @Test
   void joinsAnAmlfsSectionAndAddsNoFieldForAKeyThatIsSet() {
     String group = "[[[configuration amlfs]]]\nmgs_ip = 10.0.4.4\n";
 
@@ -151,7 +199,6 @@ class PatcherTest {
     assertThat(patched.lines().filter(line -> line.contains("[[node defaults]]"))).hasSize(2);
     assertThat(patched).containsOnlyOnce("parameter mgs_ip");
     assertThat(gaps(patched)).isEmpty();
-    assertThat(node(patched, "b").value(NoticePeriod.SWITCH_KEY).isSet()).isFalse();
   }
 
   @ParameterizedTest

@@ -1,8 +1,10 @@
 package lustreguard.admin.template;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -15,6 +17,23 @@ final class Samples {
   static final String VERSION = "3.4.5";
 
   private Samples() {}
+
+  /** Text as the parser takes it: its UTF-8, a byte to a char. */
+  static String bytes(String text) {
+    return new String(text.getBytes(UTF_8), ISO_8859_1);
+  }
+
+  static Source source(byte[] file) {
+    try {
+      return Source.read(new ByteArrayInputStream(file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static Template parse(String text) {
+    return Template.parse(bytes(text));
+  }
 
   static String read(String name) {
     try (InputStream in = Samples.class.getResourceAsStream(name)) {
@@ -29,11 +48,11 @@ final class Samples {
   }
 
   static String patch(String text, Optional<NoticePeriod> notice) {
-    return new Patcher(VERSION, notice).patch(Template.parse(text)).template().text();
+    return Source.decode(new Patcher(VERSION, notice).patch(parse(text)).template().text());
   }
 
   static List<Verdict> check(String text) {
-    return new Checker(VERSION).check(Template.parse(text));
+    return new Checker(VERSION).check(parse(text));
   }
 
   static List<String> gaps(String text) {
@@ -41,7 +60,7 @@ final class Samples {
   }
 
   static Node node(String text, String name) {
-    return Template.parse(text).clusters().stream()
+    return parse(text).clusters().stream()
         .flatMap(cluster -> cluster.nodes().stream())
         .filter(node -> node.section().name().equals(name))
         .findFirst()

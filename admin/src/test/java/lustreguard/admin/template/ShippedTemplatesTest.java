@@ -51,6 +51,12 @@ class ShippedTemplatesTest {
   }
 
   @Test
+  void saysWhichCycleCloudItNeedsAndHasASupportedImage() {
+    assertThat(template.text()).contains("# Needs CycleCloud 8.10 or later.");
+    assertThat(nodes).allMatch(node -> Image.of(node).has(OperatingSystem.Support.FULL));
+  }
+
+  @Test
   void protectsEveryNodeAndNeedsNoPatch() {
     Patcher patcher = new Patcher(Version.current(), Optional.of(NoticePeriod.DEFAULT));
 

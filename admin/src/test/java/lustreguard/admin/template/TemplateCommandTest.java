@@ -72,6 +72,21 @@ class TemplateCommandTest {
   }
 
   @Test
+  void saysHowToApplyThePatchToAClusterThatExists() throws IOException {
+    Path file = write(SITE);
+
+    assertThat(run("patch", "-i", file)).isZero();
+
+    assertThat(err.toString().lines().map(String::strip))
+        .containsSubsequence(
+            "cyclecloud import_template -f '" + file + "' --force",
+            "cyclecloud export_parameters NAME > parameters.json",
+            "cyclecloud import_cluster NAME -c 'Wind Tunnel' -f '"
+                + file
+                + "' -p parameters.json --force");
+  }
+
+  @Test
   void inPlaceDoesNotTouchAFileThatNeedsNothing() throws IOException {
     Path file = write(PATCHED);
     Object inode = Files.getAttribute(file, "fileKey");
@@ -180,7 +195,10 @@ class TemplateCommandTest {
 
     assertThat(run("check", file)).isEqualTo(1);
 
-    assertThat(out.toString().lines().filter(line -> !line.matches(" +(ok|note) .*")))
+    assertThat(
+            out.toString()
+                .lines()
+                .filter(line -> !line.matches(" +(ok|note|\\?) .*|Not evaluated: .*")))
         .containsExactly(
             "cluster Wind Tunnel",
             "  node head: protected",
@@ -188,7 +206,7 @@ class TemplateCommandTest {
             "  nodearray mesh: protected",
             "  nodearray sweep: NOT protected",
             "    GAP   no sure notice of scale-in: EnableTerminateNotification is \"false\""
-                + " (line 55); run template patch",
+                + " (line 57); run template patch",
             "Protected: 3 of 4.");
   }
 
@@ -201,6 +219,20 @@ class TemplateCommandTest {
     assertThat(report.findValuesAsText("name")).containsExactly("head", "standby", "mesh", "sweep");
     assertThat(report.at("/nodes/2/covered").valueStream().map(JsonNode::asText))
         .contains("terminate notification of 7m");
+    assertThat(report.at("/nodes/2").fieldNames())
+        .toIterable()
+        .containsExactly(
+            "cluster",
+            "name",
+            "type",
+            "line",
+            "protected",
+            "covered",
+            "gaps",
+            "notes",
+            "unevaluated");
+    assertThat(report.at("/nodes/2/unevaluated").toString())
+        .contains("no image is named", "AdditionalClusterInitSpecs");
   }
 
   @Test

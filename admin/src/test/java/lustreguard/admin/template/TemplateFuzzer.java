@@ -9,10 +9,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Searches for files that break {@link AnyFileTest}'s rule; docs/templates.md has the command. Its
  * name keeps it out of the usual run, since Jazzer instruments the JVM that other tests share.
+ * AnyFileTest replays its corpus there.
  */
 class TemplateFuzzer {
   static Stream<byte[]> seeds() {
-    return AnyFileTest.files().map(text -> text.getBytes(UTF_8));
+    return AnyFileTest.samples().map(text -> text.getBytes(UTF_8));
   }
 
   @MethodSource("seeds")

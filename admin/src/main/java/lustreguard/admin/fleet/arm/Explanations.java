@@ -1,6 +1,5 @@
 package lustreguard.admin.fleet.arm;
 
-
 import com.azure.core.exception.HttpResponseException;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpResponse;
