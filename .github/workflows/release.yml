@@ -1,5 +1,5 @@
 # `cyclecloud project fetch .../releases/<version>` takes the source from the tag of that name,
-# which has no "v", and the blobs from the release's assets.
+# which has no "v", and the blobs from the release's assets. The operator's tarball is an asset too.
 name: Release
 
 on:
@@ -44,4 +44,4 @@ jobs:
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes blobs/*
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes blobs/* dist/*

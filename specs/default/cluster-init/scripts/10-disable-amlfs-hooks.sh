@@ -7,6 +7,9 @@ files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # shellcheck source=../files/lib/jetpack.sh
 . "$files/lib/jetpack.sh"
 
+# Where the agent cannot take over, the old hooks are better than none.
+refuse_unsupported_system
+
 # The agent moves what it finds in two of the hooks into the .d directories.
 for hook in "$jetpack_home"/scripts/on{Preempt,Terminate,Reboot,Redeploy,Freeze}.sh{,.d/*.sh}; do
     if [[ ! -f $hook ]] || ! grep -IqE 'unmount_lustre\.log|Lustre filesystem unmounted from' "$hook"; then

@@ -1,119 +1,76 @@
 #!/bin/bash
-# Installs or upgrades the agent. It comes before the mount, so that no mount is ever unguarded.
-# Whatever fails, the agent that was running goes on running, with the settings that it had.
+# Fetches the agent's tarball, and gives its installer the template's settings. It comes before the
+# mount, so that no mount is ever unguarded.
 files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # shellcheck source=../files/lib/common.sh
 . "$files/lib/common.sh"
 # shellcheck source=../files/lib/jetpack.sh
 . "$files/lib/jetpack.sh"
-# shellcheck source=../files/lib/system.sh
-. "$files/lib/system.sh"
+# shellcheck source=../files/lib/packages.sh
+. "$files/lib/packages.sh"
 # shellcheck source=../files/lib/java.sh
 . "$files/lib/java.sh"
-# shellcheck source=../files/lib/release.sh
-. "$files/lib/release.sh"
+# shellcheck source=../files/lib/tarball.sh
+. "$files/lib/tarball.sh"
 
 version=$(<"$files/version")
-prefix=/opt/lustre-guard
-work=$prefix/.installing
-config=/etc/lustre-guard.conf
-units=(lustre-guard.service lustre-guard-shutdown.service)
-switched=("$prefix/current" "$config" "${units[@]/#//etc/systemd/system/}")
-switching=false
+work=$prefix/.download
+unpacked=$work/agent
 
-# The new release judges the settings, before anything is switched.
-prepare_settings() {
-    local keys json='{}'
+install_system_java() {
+    identify_system
+    local cure="Put Java 17 or newer in the image, and name it in amlfs.java_home unless it is under /usr/lib/jvm."
+    [[ -n $manager ]] || die "the bundled Java does not run on $(system_name), and no other is installed." "$cure"
+    say "installing $jre_package"
+    refresh_packages
+    if ! manage install "$jre_package" || ! find_system_java; then
+        die "could not install $jre_package." "$cure"
+    fi
+}
+
+# Sets java_home, unless the bundled Java will do.
+unpack_for_this_node() {
+    if [[ -n $site_java ]]; then
+        check_site_java amlfs.java_home "$site_java"
+        java_home=$site_java
+    else
+        if [[ $(uname -m) == x86_64 ]]; then
+            unpack linux-x64
+            ! is_usable_java "$unpacked/runtime" || return 0
+        fi
+        say "the bundled Java does not run on this node, so the agent will use the distribution's"
+        find_system_java || install_system_java
+    fi
+    unpack no-runtime
+}
+
+# With --json, jetpack may print the whole tree, passwords and all. It goes only through a pipe to the
+# agent: a here-string is a file, and a trace is a log.
+write_settings() {
+    local - keys json='{}'
+    set +x
     read_key keys lustre_guard
     if [[ -n $keys ]]; then
         json=$(retry 3 jetpack config lustre_guard --json) ||
             die "jetpack could not read the lustre_guard.* keys." "See $jetpack_home/logs/jetpack.log."
     fi
-    printf '%s\n' "$json" | "$prefix/releases/$release/bin/lustre-guard" settings --from-json >"$work/settings" ||
+    printf '%s\n' "$json" | JAVA_HOME=$java_home "$unpacked/bin/lustre-guard" settings --from-json >"$work/settings" ||
         die "the agent does not accept the lustre_guard.* keys, for the reasons above." \
-            "Correct them in the cluster template, import it again, and start the node again."
+            "Correct them in the cluster template, import the cluster again, and start the node again."
 }
 
-is_installed() {
-    local unit
-    for unit in "${units[@]}"; do
-        same_content "$files/systemd/$unit" "/etc/systemd/system/$unit" || return
-    done
-    [[ $(readlink $prefix/current) == "releases/$release" ]] && same_content "$work/settings" $config
-}
+refuse_unsupported_system
+systemd_is_running || die "systemd is not running, and the agent is one of its services." "Use an image with systemd."
+mkdir -p "$prefix/releases"
+take_turn "$prefix/releases"
+trap 'rm -rf "$work"' EXIT
+rm -rf "$work"
+mkdir -m 700 "$work"
 
-switch() {
-    local path unit
-    # Beside the originals, so that putting them back needs no free space.
-    for path in "${switched[@]}"; do
-        rm -f "$path.before"
-        [[ ! -e $path ]] || cp -a "$path" "$path.before"
-    done
-    switching=true
-    put $config 600 <"$work/settings"
-    for unit in "${units[@]}"; do
-        put "/etc/systemd/system/$unit" 644 <"$files/systemd/$unit"
-    done
-    ln -s "releases/$release" "$work/current"
-    mv -fT "$work/current" $prefix/current
-    systemctl daemon-reload
-    if ! systemctl restart lustre-guard.service; then
-        journalctl -u lustre-guard.service -n 20 --no-pager >&2 || true
-        die "version $version of the agent did not start as a service." "See its journal above."
-    fi
-    switching=false
-    remove_old_releases
-}
-
-switch_back() {
-    local path
-    [[ -e $prefix/current.before ]] || systemctl stop lustre-guard.service
-    for path in "${switched[@]}"; do
-        if [[ -e $path.before ]]; then mv -fT "$path.before" "$path"; else rm -f "$path"; fi
-    done
-    systemctl daemon-reload
-    [[ -e $prefix/current ]] || return 0
-    if systemctl restart lustre-guard.service; then
-        warn "the previous agent is running again, with its settings"
-    else
-        warn "the previous agent does not start either, so this node is not protected"
-    fi
-}
-
-# The one before stays: a hook that it started may still be running.
-remove_old_releases() {
-    local directory before
-    before=$(readlink $prefix/current.before) || true
-    for directory in "$prefix"/releases/*; do
-        [[ ${directory##*/} == "$release" || $directory == "$prefix/$before" ]] || rm -rf "$directory"
-    done
-}
-
-finish() {
-    set +e
-    trap - ERR
-    if $switching; then switch_back; fi
-    rm -rf "$work" "${switched[@]/%/.before}"
-}
-
-[[ -d /run/systemd/system ]] || die "systemd is not running, and the agent is one of its services." "Use an image with systemd."
-mkdir -p $prefix/releases
-# A converge and an administrator may both be here.
-exec 9<$prefix
-flock -w 900 9 || die "another installation of the agent has not ended in 15 minutes." "End it, and run this again."
-trap finish EXIT
-rm -rf $work
-mkdir -m 700 $work
-
-stage_release
-prepare_settings
-is_installed || switch
-chmod 600 $config
-put $prefix/uninstall 755 <"$files/uninstall.sh"
-# sudo's PATH on Red Hat's systems leaves out /usr/local.
-ln -sfT $prefix/current/bin/lustre-guard /usr/bin/lustre-guard
-systemctl enable --quiet "${units[@]}"
-systemctl start lustre-guard.service
-# It is ordered after the network's mounts, which a converge during the boot must not wait for.
-systemctl start --no-block lustre-guard-shutdown.service
-say "version $version of the agent is running; follow it with 'journalctl -u lustre-guard -f'"
+site_java='' java_home=''
+read_key site_java amlfs.java_home
+unpack_for_this_node
+JAVA_HOME=$java_home version_of "$unpacked" >/dev/null || die "version $version of the agent does not start, so it was not installed." \
+    "See its message above. $prefix must be on a file system that is not mounted noexec."
+write_settings
+JAVA_HOME=$site_java "$unpacked/install" --config "$work/settings" || exit

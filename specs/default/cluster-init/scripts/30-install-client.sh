@@ -9,8 +9,8 @@ files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 . "$files/lib/fstab.sh"
 # shellcheck source=../files/lib/mount-keys.sh
 . "$files/lib/mount-keys.sh"
-# shellcheck source=../files/lib/system.sh
-. "$files/lib/system.sh"
+# shellcheck source=../files/lib/packages.sh
+. "$files/lib/packages.sh"
 # shellcheck source=../files/lib/repository.sh
 . "$files/lib/repository.sh"
 
@@ -25,6 +25,8 @@ has_client() {
 
 read_settings() {
     read_key wanted amlfs.client_ver latest
+    # Microsoft's instructions give the build within a package's name.
+    wanted=$(printf %s "${wanted,,}" | sed -E 's/^((amlfs-)?lustre-client-(dkms-)?|v)//')
     [[ $wanted =~ ^(latest|[0-9]+(\.[0-9]+){1,3}([-_][0-9]+[-_]g[0-9a-f]+)?)$ ]] ||
         bad_key amlfs.client_ver "$wanted" "a build such as 2.15.8-39-g2d32b59, a version such as 2.15.8, or empty,"
     wanted=${wanted//_/-}
@@ -87,7 +89,7 @@ fi
 
 identify_system
 [[ -n $manager && ($(uname -m) == x86_64 || $flavour:$(uname -m) == noble:aarch64) ]] ||
-    die "there is no Managed Lustre client for $system." \
+    die "there is no Managed Lustre client for $(system_name)." \
         "Use Ubuntu 20.04, 22.04 or 24.04 (on arm64, 24.04), RHEL, AlmaLinux or Rocky 8 to 10, or Azure Linux 3; or put a client in the image."
 kernel=$(uname -r)
 read_settings

@@ -1,10 +1,12 @@
 # shellcheck shell=bash
-# What every script of this spec starts with: strict mode, messages, and safe writes.
+# What the spec's scripts and the tarball's installer start with: strict mode, messages, and safe writes.
 set -Eeuo pipefail
 # So that a "die" at the end of a pipeline ends the script.
 shopt -s lastpipe
 umask 022
 export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+# shellcheck disable=SC2034
+readonly prefix=/opt/lustre-guard
 
 say() {
     printf 'lustre-guard: %s\n' "$*"
@@ -46,7 +48,7 @@ unexpected_failure() {
     # A subshell's failure is its parent's to judge.
     ((BASH_SUBSHELL == 0)) || exit "$1"
     die "'$2' failed with status $1 in ${BASH_SOURCE[1]##*/}." \
-        "Mend what the lines above name, then run 'jetpack converge'."
+        "Mend what the lines above name, then run this again; on CycleCloud, 'jetpack converge' does."
 }
 trap 'unexpected_failure $? "$BASH_COMMAND"' ERR
 
@@ -79,6 +81,45 @@ retry() {
         sleep $((attempt * 5))
     done
     "$@"
+}
+
+# take_turn DIRECTORY: locks it until the script ends. A converge and an administrator may both be here.
+take_turn() {
+    local lock
+    exec {lock}<"$1"
+    flock -w 900 "$lock" || die "another installation of the agent has not ended in 15 minutes." "End it, and run this again."
+}
+
+systemd_is_running() {
+    [[ -d /run/systemd/system ]]
+}
+
+os_release() {
+    sed -n "s/^$1=[\"']\{0,1\}\([^\"']*\).*/\1/p" /etc/os-release 2>/dev/null || true
+}
+
+system_name() {
+    local id release pretty
+    id=$(os_release ID) release=$(os_release VERSION_ID) pretty=$(os_release PRETTY_NAME)
+    echo "${id:-an unknown system}${release:+ $release} on $(uname -m)${pretty:+ ($pretty)}"
+}
+
+# The units need systemd 239, and the scripts bash 4.4. This file itself has to run on older ones.
+refuse_unsupported_system() {
+    local release oldest=0
+    release=$(os_release VERSION_ID)
+    release=${release%%[!0-9]*}
+    case " $(os_release ID) $(os_release ID_LIKE) " in
+        ' ubuntu '*) oldest=20 ;;
+        ' debian '*) oldest=10 ;;
+        ' sles'*) oldest=15 ;;
+        ' ol '* | *' rhel '* | *' centos '*) oldest=8 ;;
+    esac
+    if ((10#${release:-$oldest} < oldest)) || [[ $(uname -m) != x86_64 && $(uname -m) != aarch64 ]] ||
+        ! command -v systemctl >/dev/null; then
+        die "lustre-guard does not support $(system_name)." \
+            "Use an x86-64 or arm64 image with systemd 239 or newer, such as Ubuntu 20.04, AlmaLinux 8, Azure Linux 3 or later."
+    fi
 }
 
 ((EUID == 0)) || die "this must run as root." "Run it with sudo."

@@ -1,16 +1,12 @@
 # shellcheck shell=bash
-# Which distribution this is, and how to run its package manager.
+# The distribution's package manager.
 
-os_release() {
-    sed -n "s/^$1=[\"']\{0,1\}\([^\"']*\).*/\1/p" /etc/os-release 2>/dev/null || true
-}
-
-# Sets system, and on a supported one also manager, flavour (the suffix of Microsoft's repository) and jre_package.
+# On a system that Microsoft has a client for, sets manager, flavour (the suffix of its repository) and jre_package.
 # shellcheck disable=SC2034
 identify_system() {
     local id release
     id=$(os_release ID) release=$(os_release VERSION_ID)
-    system="${id:-unknown} $release on $(uname -m)" manager='' flavour='' jre_package=''
+    manager='' flavour='' jre_package=''
     [[ $id == ubuntu ]] || release=${release%%.*}
     case $id:$release in
         ubuntu:20.04) flavour=focal ;;

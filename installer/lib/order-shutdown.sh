@@ -1,0 +1,22 @@
+#!/bin/bash
+# Makes systemd leave the guarded mounts alone at shutdown until the agent has released them. A plain
+# unmount fails on a busy mount, and succeeds without disconnecting while a container has a copy.
+here=$(PATH=/usr/bin:/bin readlink -f "$0") && here=${here%/*}
+# shellcheck source=../../specs/default/cluster-init/files/lib/common.sh
+. "$here/common.sh"
+
+# One mount point a line, with fstab's escapes. The agent is asked, since its settings are in several files.
+guarded_points() {
+    { cat /proc/self/mounts && { [[ ! -e /etc/fstab ]] || cat /etc/fstab; }; } |
+        awk '!/^[ \t]*#/ && $3 == "lustre" { print $2 }'
+    "$prefix/current/bin/lustre-guard" settings | sed -En '/^mount = ./{ s/^mount = //; s/^"(.*)"$/\1/; s/""/"/g; s/\\/\\134/g; p }'
+}
+
+points=$(guarded_points) || die "the agent does not accept its settings, for the reasons above." "Correct them."
+{
+    printf '%s\n' '# Written by lustre-guard.' '[Unit]'
+    printf '%s\n' "$points" | while IFS= read -r point; do
+        [[ -z $point ]] || printf 'After=%s\n' "$(systemd-escape --path --suffix=mount -- "$(printf %b "${point//\\/\\0}")")"
+    done | sort -u
+} | put /etc/systemd/system/lustre-guard-shutdown.service.d/mounts.conf 644
+if systemd_is_running; then systemctl daemon-reload; fi
