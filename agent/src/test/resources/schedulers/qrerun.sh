@@ -1,7 +1,32 @@
 #!/bin/sh
-# OpenPBS's qrerun.
+# OpenPBS's qrerun, for the jobs that pbsnodes.sh lists. It refuses what src/cmds/qrerun.c refuses, and like
+# that exits with the low byte of the server's error (src/include/pbs_error.h).
 echo "qrerun $*" >>"$DIR/pbs/changes"
-if [ "$1" = 14.server ]; then
-    echo "qrerun: job is not rerunnable $1" >&2
-    exit 182
-fi
+
+usage() {
+    echo "usage: qrerun [-W force] job_identifier..." >&2
+    exit 2
+}
+
+force=false status=0
+while getopts W: flag; do
+    [ "$flag:${OPTARG:-}" = W:force ] || usage
+    force=true
+done
+shift $((OPTIND - 1))
+[ $# -gt 0 ] || usage
+
+refuse() {
+    echo "qrerun: $2" >&2
+    status=$(($1 % 256))
+}
+
+for job; do
+    case ${job%.server} in
+        12 | '13[4]' | '13[]') ;;
+        14) $force || refuse 15038 "job is not rerunnable $job" ;;
+        */* | [!0-9]* | '') refuse 1 "illegally formed job identifier: $job" ;;
+        *) refuse 15001 "Unknown Job Id $job" ;;
+    esac
+done
+exit $status

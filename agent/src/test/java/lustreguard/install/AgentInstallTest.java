@@ -12,51 +12,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The installer's choices and failures, with a fake agent. SystemdIT installs the real one. */
+/** How cluster-init gets the tarball and its settings to the installer. The agent is a fake. */
 class AgentInstallTest {
   private static final String INSTALL = "bash " + FakeNode.SCRIPTS + "20-install-agent.sh";
-  private static final String NAME = "lustre-guard-" + Checkout.VERSION;
-  private static final String CONFIG = "/etc/lustre-guard.conf";
-  private static final String UNIT = "/etc/systemd/system/lustre-guard.service";
 
   private FakeNode node;
+  private FakeAgent agent;
 
   @BeforeEach
   void makeNode(@TempDir Path root) throws Exception {
     node = new FakeNode(root);
-    writeJava("/fake/jre", "17.0.15");
-    writeJava("/fake/bundled", "25.0.3");
-    upload("first");
-  }
-
-  private void writeJava(String home, String version) throws IOException {
-    node.writeProgram(
-        home + "/bin/java", "#!/bin/sh\necho 'openjdk version \"" + version + "\"' >&2\n");
-  }
-
-  private void upload(String build) throws Exception {
-    node.shell(
-            """
-            set -e
-            build=%s name=%s
-            rm -rf /fake/locker && mkdir -p /fake/locker/$name/bin && cd /fake/locker
-            cp /fake/bin/lustre-guard $name/bin/ && echo $build >$name/build
-            tar -czf $name-no-runtime.tar.gz $name
-            cp -R /fake/bundled $name/runtime
-            tar -czf $name-linux-x64.tar.gz $name
-            sha256sum *.gz >$name.sha256
-            """
-                .formatted(build, NAME))
-        .succeeded();
+    agent = new FakeAgent(node);
   }
 
   private Result install() throws Exception {
     return node.shell(INSTALL);
-  }
-
-  /** The build that the fake service runs, and the settings that it read. */
-  private String running() throws IOException {
-    return node.read("/fake/running").strip();
   }
 
   private Path runtime() throws IOException {
@@ -67,9 +37,8 @@ class AgentInstallTest {
   void installsOnceAndLeavesTheRunningAgentAlone() throws Exception {
     install().succeeded();
     install().succeeded();
-    assertThat(running()).isEqualTo("first # {}");
+    assertThat(agent.running()).isEqualTo("first # {}");
     assertThat(node.calls("systemctl restart")).hasSize(1);
-    assertThat(node.calls("jetpack download")).filteredOn(c -> c.endsWith(".gz")).hasSize(1);
     assertThat(node.path("/opt/lustre-guard").toFile().list())
         .containsExactlyInAnyOrder("current", "releases", "uninstall");
     node.shell("/usr/bin/lustre-guard --version").succeeded();
@@ -78,10 +47,11 @@ class AgentInstallTest {
   @Test
   void keepsSecretsOutOfTheLogAndFromOtherUsers() throws Exception {
     node.set("lustre_guard", "{\"webhook\": \"https://hooks.example/hunter2\"}");
-    assertThat(install().succeeded()).doesNotContain("hunter2");
-    assertThat(node.read(CONFIG)).contains("hunter2");
-    assertThat(node.mode(CONFIG)).isEqualTo("rw-------");
-    assertThat(node.calls("jetpack config -")).isEmpty();
+    assertThat(node.shell(INSTALL.replace("bash", "bash -x")).succeeded())
+        .doesNotContain("hunter2");
+    assertThat(node.read(FakeAgent.CONFIG)).contains("hunter2");
+    assertThat(node.mode(FakeAgent.CONFIG)).isEqualTo("rw-------");
+    assertThat(node.read("/fake/calls")).doesNotContain("hunter2");
   }
 
   @Test
@@ -89,26 +59,7 @@ class AgentInstallTest {
     install().succeeded();
     node.set("lustre_guard", "{\"grace\": \"9s\"}");
     install().succeeded();
-    assertThat(running()).isEqualTo("first # {\"grace\": \"9s\"}");
-  }
-
-  @Test
-  void upgradesAndKeepsOneOlderRelease() throws Exception {
-    for (String build : new String[] {"first", "second", "third"}) {
-      upload(build);
-      install().succeeded();
-      assertThat(running()).startsWith(build);
-    }
-    assertThat(node.shell("sort /opt/lustre-guard/releases/*/build").succeeded())
-        .isEqualTo("second\nthird\n");
-  }
-
-  @Test
-  void mendsADamagedRelease() throws Exception {
-    install().succeeded();
-    Files.delete(node.path("/opt/lustre-guard/current/runtime/bin/java"));
-    assertThat(install().succeeded()).contains("is damaged");
-    node.shell("/usr/bin/lustre-guard --version").succeeded();
+    assertThat(agent.running()).isEqualTo("first # {\"grace\": \"9s\"}");
   }
 
   @ParameterizedTest
@@ -125,33 +76,12 @@ class AgentInstallTest {
   void aBadUpgradeNeverStopsTheOldAgent(String build, String fault, String cause) throws Exception {
     node.set("lustre_guard", "{}");
     install().succeeded();
-    upload(build);
+    agent.upload(build);
     assertThat(node.shell(fault + "; " + INSTALL).failed()).contains(cause);
     assertThat(node.calls("systemctl restart")).hasSize(1);
-    assertThat(running()).isEqualTo("first # {}");
-    assertThat(node.read("/opt/lustre-guard/current/build")).isEqualTo("first\n");
-    assertThat(node.has("/opt/lustre-guard/.installing")).isFalse();
-  }
-
-  @Test
-  void anUpgradeThatCrashesIsTakenBackWithItsSettingsAndUnits() throws Exception {
-    install().succeeded();
-    node.write(UNIT, "the first release's unit");
-    upload("crashes");
-    node.set("lustre_guard", "{\"new\": 1}");
-    assertThat(install().failed()).contains("the previous agent is running again");
-    assertThat(running()).isEqualTo("first # {}");
-    assertThat(node.read(UNIT)).isEqualTo("the first release's unit");
-    assertThat(node.mode(CONFIG)).isEqualTo("rw-------");
-  }
-
-  @Test
-  void aFirstInstallThatCrashesLeavesNoService() throws Exception {
-    upload("crashes");
-    assertThat(install().failed()).contains("did not start as a service");
-    assertThat(node.calls("systemctl stop")).hasSize(1);
-    assertThat(node.has(UNIT)).isFalse();
-    assertThat(node.has("/opt/lustre-guard/current")).isFalse();
+    assertThat(agent.running()).isEqualTo("first # {}");
+    assertThat(node.read("/opt/lustre-guard/current/lib/build")).isEqualTo("first\n");
+    assertThat(node.has("/opt/lustre-guard/.download")).isFalse();
   }
 
   @ParameterizedTest
@@ -177,7 +107,7 @@ class AgentInstallTest {
     node.become(system);
     node.write("/fake/machine", "aarch64\n");
     node.write("/fake/offers", jre + " 1\n");
-    writeJava("/usr/lib/jvm/java-11", "11.0.2");
+    agent.writeJava("/usr/lib/jvm/java-11", "11.0.2");
     install().succeeded();
     install().succeeded();
     assertThat(node.installed()).containsExactly(jre);
@@ -188,8 +118,8 @@ class AgentInstallTest {
   @Test
   void usesAnInstalledJavaWhenTheBundledOneNeedsANewerGlibc() throws Exception {
     node.writeProgram("/fake/bundled/bin/java", "#!/bin/sh\necho GLIBC_2.34 not found\nexit 1\n");
-    upload("first");
-    writeJava("/usr/lib/jvm/java-17-openjdk-17.0.15", "17.0.15");
+    agent.upload("first");
+    agent.writeJava("/usr/lib/jvm/java-17-openjdk-17.0.15", "17.0.15");
     node.link("/usr/lib/jvm/jre-17", "java-17-openjdk-17.0.15");
     install().succeeded();
     assertThat(runtime()).isEqualTo(Path.of("/usr/lib/jvm/jre-17"));
@@ -203,7 +133,7 @@ class AgentInstallTest {
 
   @Test
   void usesTheSitesJava() throws Exception {
-    writeJava("/opt/site java", "21");
+    agent.writeJava("/opt/site java", "21");
     node.set("amlfs.java_home", "/opt/site java");
     node.shell("chmod -R go-w /opt; " + INSTALL).succeeded();
     assertThat(runtime()).isEqualTo(Path.of("/opt/site java"));
@@ -212,28 +142,10 @@ class AgentInstallTest {
   @ParameterizedTest
   @ValueSource(strings = {"/opt/missing", "/opt/old", "/opt/open"})
   void refusesASitesJavaThatIsMissingOldOrWritable(String home) throws Exception {
-    writeJava("/opt/old", "1.8.0_392");
-    writeJava("/opt/open", "21");
+    agent.writeJava("/opt/old", "1.8.0_392");
+    agent.writeJava("/opt/open", "21");
     node.set("amlfs.java_home", home);
     assertThat(node.shell("chmod 777 /opt/open/bin; " + INSTALL).failed()).contains(home);
     assertThat(node.has("/fake/running")).isFalse();
-  }
-
-  @Test
-  void uninstallsWithoutTheSpecAndSparesTheSitesHooks() throws Exception {
-    install().succeeded();
-    node.write("/etc/lustre-guard.d/before/checkpoint", "");
-    node.shell("rm -r /mnt/cluster-init; /opt/lustre-guard/uninstall").succeeded();
-    assertThat(node.has("/fake/hooks-removed")).isTrue();
-    assertThat(node.shell("find /etc /opt /run /usr -name '*lustre-guard*'").succeeded())
-        .isEqualTo("/etc/lustre-guard.d\n");
-  }
-
-  @Test
-  void staysInstalledWhileJetpacksHooksStillCallIt() throws Exception {
-    install().succeeded();
-    node.write("/fake/hooks-are-stuck", "");
-    assertThat(node.shell("/opt/lustre-guard/uninstall").failed()).contains("jetpack's hooks");
-    node.shell("/usr/bin/lustre-guard --version").succeeded();
   }
 }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import lustreguard.testing.Build;
 import lustreguard.testing.Require;
 import lustreguard.testing.Sandbox;
 
@@ -59,9 +60,19 @@ final class Checkout {
    * Copies what scripts/package reads and writes, so that a test changes nothing in the checkout.
    */
   static void copyProject(Path to) throws IOException {
-    for (String part : List.of("project.ini", "LICENSE", "scripts/package", "specs")) {
+    for (String part :
+        List.of("project.ini", "LICENSE", "installer", "scripts/package", "specs", "templates")) {
       copy(ROOT.resolve(part), to.resolve(part));
     }
+  }
+
+  /** Checks out the commit that was released as 1.0.0, and has its own script package it. */
+  static void packFirstRelease(Path to) {
+    Require.that(Files.exists(ROOT.resolve(".git")), "the project's history");
+    Build.run(
+        "mkdir \"$2\"; git -C \"$1\" archive 36daf14 | tar -xC \"$2\"; \"$2\"/scripts/package",
+        ROOT.toString(),
+        to.toString());
   }
 
   /** Runs a copy's scripts/package on the agent that Maven has built. */

@@ -11,6 +11,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Every supported system and every fallback, among fake package managers. */
+@Tag("system")
 class ClientInstallTest {
   private static final String OLDEST = "2.15.7-33-g79ddf99";
   // As text it would sort last.
@@ -101,7 +104,8 @@ class ClientInstallTest {
   @ParameterizedTest
   @CsvSource({
     "UBUNTU_22, 2.15.7_33_g79ddf99", "UBUNTU_22, 2.15.7-33-g79ddf99", "UBUNTU_22, 2.15.7",
-    "ALMA_8, 2.15.7_33_g79ddf99", "ALMA_8, 2.15.7-33-g79ddf99", "AZURE_LINUX_3, 2.15.7-33-g79ddf99"
+    "ALMA_8, 2.15.7_33_g79ddf99", "ALMA_8, AMLFS-Lustre-Client-2.15.7-33-g79ddf99",
+        "AZURE_LINUX_3, 2.15.7-33-g79ddf99"
   })
   void takesAPinnedVersionInEitherSpelling(Distribution system, String pin) throws Exception {
     given(system);

@@ -18,11 +18,11 @@ final class FakeNode {
 
   private static final String REAL_COMMANDS =
       """
-      awk bash cat chmod chown cp df dirname find findmnt flock grep gzip ln mkdir mktemp mount mv
+      awk bash cat chmod chown cp cut df dirname find findmnt flock grep gzip ln mkdir mktemp mount mv
       readlink realpath rm sed sh sha256sum sort stat sync systemd-escape tail tar timeout touch tr umount unshare
       xargs""";
   private static final String FAKE_COMMANDS =
-      "chattr curl dpkg journalctl modprobe rpm sleep systemctl uname";
+      "chattr curl dpkg journalctl modprobe rpm sleep uname";
   private static final String ENTER =
       """
       set -e
@@ -69,12 +69,13 @@ final class FakeNode {
     for (String command : FAKE_COMMANDS.split(" ", -1)) {
       link("/usr/bin/" + command, "/fake/bin/system");
     }
+    link("/usr/bin/systemctl", "/fake/bin/systemctl");
     link("/opt/cycle/jetpack/bin/jetpack", "/fake/bin/jetpack");
     Checkout.copy(Checkout.SPEC, path(SCRIPTS).getParent());
     write("/fake/machine", "x86_64\n");
   }
 
-  void addRealCommand(String command) throws IOException {
+  private void addRealCommand(String command) throws IOException {
     Path program = Path.of("/usr/bin", command).toRealPath();
     link("/usr/bin/" + command, "/host/" + Path.of("/usr").relativize(program));
   }

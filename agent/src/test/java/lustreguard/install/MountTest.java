@@ -231,15 +231,4 @@ class MountTest {
             find; cat lustre.mount""")
         .succeeded();
   }
-
-  @Test
-  void ordersTheShutdownReleaseBeforeEveryGuardedUnmount() throws Exception {
-    node.write(
-        "/etc/fstab",
-        FSTAB + "a@tcp:/lustrefs /my\\0401-fs lustre nofail 0 0\n#b@tcp:/l /old lustre rw 0 0\n");
-    node.write("/etc/lustre-guard.conf", "ignore-mount = /no\nmount = /data/x\nmount = \"/e f\"\n");
-    node.run("50-order-shutdown.sh").succeeded();
-    assertThat(node.read("/etc/systemd/system/lustre-guard-shutdown.service.d/mounts.conf"))
-        .endsWith("[Unit]\nAfter=data-x.mount\nAfter=e\\x20f.mount\nAfter=my\\x201\\x2dfs.mount\n");
-  }
 }

@@ -9,9 +9,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.testing.Require;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Tag("system")
+@Execution(ExecutionMode.SAME_THREAD)
 class PackageIT {
   private static final String NAME = "lustre-guard-" + Checkout.VERSION;
 
@@ -100,7 +105,13 @@ class PackageIT {
   void theOtherTarballHasOnlyTheAgentForBothArchitectures() throws Exception {
     assertThat(
             Checkout.isolated("tar", "-tvf", blobs + "/" + NAME + "-no-runtime.tar.gz").succeeded())
-        .contains("bin/lustre-guard\n", "LICENSE", "linux-aarch64/", "linux-x86-64/")
+        .contains(
+            "bin/lustre-guard\n",
+            NAME + "/install\n",
+            "systemd/lustre-guard.service\n",
+            "LICENSE",
+            "linux-aarch64/",
+            "linux-x86-64/")
         .doesNotContain("/runtime/", "azure", "admin", "junit")
         .matches("(?s)([-d]r[w][-x]r-[-x]r-[-x] 0/0 [^\n]*\n)+");
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -12,12 +13,15 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * One node's life, in order: the real blobs, cluster-init scripts, agent and systemd, with a fake
  * jetpack, the simulator for Azure and a tmpfs for Lustre.
  */
 @Tag("system")
+@Execution(ExecutionMode.SAME_THREAD)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SystemdIT {
   private static final String SPEC = "/mnt/cluster-init/lustre-guard/default";
@@ -39,12 +43,17 @@ class SystemdIT {
     Path project = directory.resolve("project");
     Checkout.copyProject(project);
     Checkout.pack(project).succeeded();
+    Path first = directory.resolve("first");
+    Checkout.packFirstRelease(first);
 
     Path overlay = directory.resolve("overlay");
     Path fakes = Checkout.RESOURCES.resolve("fakes");
     Checkout.copy(Checkout.RESOURCES.resolve("guest/overlay"), overlay);
-    Checkout.copy(project.resolve("specs/default/cluster-init"), Path.of(overlay + SPEC));
-    Checkout.copy(project.resolve("blobs"), overlay.resolve("fake/locker"));
+    for (Path version : List.of(project, first)) {
+      Path uploaded = overlay.resolve("fake").resolve(version.getFileName());
+      Checkout.copy(version.resolve("specs/default/cluster-init"), uploaded.resolve("spec"));
+      Checkout.copy(version.resolve("blobs"), uploaded.resolve("blobs"));
+    }
     Checkout.copy(fakes.resolve("jetpack"), overlay.resolve("opt/cycle/jetpack/bin/jetpack"));
     Checkout.copy(fakes.resolve("mount.lustre"), overlay.resolve("usr/sbin/mount.lustre"));
     Path config = Files.createDirectory(overlay.resolve("fake/config"));
@@ -57,6 +66,17 @@ class SystemdIT {
 
     guest = new Guest(directory);
     guest.awaitBoot();
+    upload("project");
+  }
+
+  /** Gives the node a version's spec and blobs. The first release reads only the bare JSON. */
+  private static void upload(String version) throws Exception {
+    guest.output(
+        """
+        mkdir -p $(dirname %1$s); rm -rf %1$s; cp -R /fake/%2$s/spec %1$s
+        ln -sfT %2$s/blobs /fake/locker; echo %3$s >/fake/json-shape
+        """
+            .formatted(SPEC, version, version.equals("first") ? "bare" : "whole"));
   }
 
   @AfterAll
@@ -86,6 +106,7 @@ class SystemdIT {
     guest.output(CONVERGE);
     assertThat(property("ActiveState")).isEqualTo("active");
     assertThat(mounted()).isEqualTo(SOURCE);
+    assertThat(guest.run("grep -rs swordfis[h] /etc /tmp /var/log /fake/calls").output()).isEmpty();
     assertThat(guest.output("cat /proc/" + property("MainPID") + "/oom_score_adj"))
         .isEqualTo("-1000");
     assertThat(guest.output("stat -c %a /etc/lustre-guard.conf")).isEqualTo("600");
@@ -141,9 +162,12 @@ class SystemdIT {
   @Test
   @Order(6)
   void anUpgradeThatDoesNotStartIsTakenBack() throws Exception {
-    guest.output(
-        "sed -i 's|^ExecStart=.*|ExecStart=/bin/false|' " + SPEC + "/files/*/*guard.service");
-    Result upgrade = guest.run("bash " + SPEC + "/scripts/20-install-agent.sh");
+    Result upgrade =
+        guest.run(
+            """
+            cd /tmp; tar -xf /fake/locker/*x64.tar.gz; cd lustre-guard-*
+            sed -i 's|^ExecStart=.*|ExecStart=/bin/false|' systemd/lustre-guard.service
+            ./install""");
     assertThat(upgrade.failed()).contains("the previous agent is running again");
     assertThat(property("ActiveState")).isEqualTo("active");
     assertNothingWasReleased();
@@ -205,5 +229,56 @@ class SystemdIT {
     assertThat(guest.output("systemctl list-units --all --no-legend --state=active 'lustre-g*'"))
         .isEmpty();
     assertThat(guest.output("cat " + HOOKS + "*")).isEqualTo("#!/bin/sh\necho another project");
+  }
+
+  @Test
+  @Order(11)
+  void aNodeOfTheFirstReleaseIsUpgradedAndRolledBackUnderItsJob() throws Exception {
+    upload("first");
+    guest.output("sed -i /x-lustre-guard/d /etc/fstab; " + CONVERGE);
+    guest.output("systemd-run --unit=azure lustre-guard simulate --port 8169");
+    guest.await("grep lustre-guard " + HOOKS + "onTerminate.sh");
+    String firstRelease = guest.output("readlink /opt/lustre-guard/current");
+    assertThat(guest.output("cat /etc/fstab")).contains("nofail");
+
+    upload("project");
+    guest.output(CONVERGE);
+    assertThat(guest.output("readlink /opt/lustre-guard/current")).isNotEqualTo(firstRelease);
+    assertThat(guest.output("grep lustre /etc/fstab")).hasLineCount(1).doesNotContain("nofail");
+    assertProtected();
+
+    upload("first");
+    guest.output(CONVERGE);
+    assertThat(guest.output("readlink /opt/lustre-guard/current")).isEqualTo(firstRelease);
+    assertProtected();
+  }
+
+  private static void assertProtected() throws Exception {
+    guest.await("lustre-guard check");
+    assertThat(guest.output("grep -rh 'another project' " + HOOKS)).hasLineCount(1);
+    assertNothingWasReleased();
+  }
+
+  @Test
+  @Order(12)
+  void anImagesAutomountBecomesOneMountThatADeadServerCannotFail() throws Exception {
+    upload("project");
+    guest.output(
+        """
+        systemctl stop job lustre.mount
+        echo %s /data lustre defaults,flock,_netdev,x-systemd.automount,x-systemd.requires=network.service >/etc/fstab
+        systemctl daemon-reload; systemctl start data.automount
+        echo /lustre >/fake/config/amlfs.mount_point
+        bash %s/scripts/40-mount.sh"""
+            .formatted(SOURCE, SPEC));
+    String mounts = "findmnt -rno TARGET,SOURCE | grep -E '^/(data|lustre) ' | sort";
+    String both = "/data " + SOURCE + "\n/lustre " + SOURCE;
+    assertThat(guest.output(mounts)).isEqualTo(both);
+
+    guest.output("systemctl stop remote-fs.target data.mount; echo mount >/fake/faults");
+    guest.output("systemctl start remote-fs.target");
+    assertThat(guest.run(mounts).output()).isEmpty();
+    guest.output("systemctl stop remote-fs.target; systemctl start remote-fs.target");
+    assertThat(guest.output(mounts)).isEqualTo(both);
   }
 }
