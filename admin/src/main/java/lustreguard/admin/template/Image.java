@@ -23,6 +23,9 @@ record Image(String description, Optional<OperatingSystem> system, Basis basis) 
     GUESS
   }
 
+  /** Longer than any resource ID. */
+  private static final int LONGEST = 600;
+
   private static final List<String> MARKETPLACE =
       List.of("Azure.Publisher", "Azure.Offer", "Azure.Sku");
 
@@ -97,12 +100,12 @@ record Image(String description, Optional<OperatingSystem> system, Basis basis) 
     List<Value> parts =
         (marketplace ? MARKETPLACE : List.of(key)).stream().map(node::value).toList();
     Value value = node.value(key);
-    String text = parts.stream().map(Value::text).collect(joining(":"));
+    String text = Text.shorten(parts.stream().map(Value::text).collect(joining(":")), LONGEST);
     String description =
         "%s %s (line %d%s)"
             .formatted(
                 marketplace ? "Azure.Publisher, Offer and Sku" : key,
-                Text.quote(text.isEmpty() ? "$" + value.parameter() : Text.shorten(text, 300)),
+                Text.quote(text.isEmpty() ? "$" + value.parameter() : text),
                 value.line(),
                 value.fromForm() && value.isSet() ? ", the default of $" + value.parameter() : "");
     boolean computed = parts.stream().anyMatch(part -> part.kind() == Value.Kind.EXPRESSION);

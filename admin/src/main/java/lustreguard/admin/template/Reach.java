@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * Which of a template's nodes can be given the spec. A node cannot opt out of a spec that it
@@ -14,7 +13,11 @@ final class Reach {
   private final Set<Section> forbidden;
 
   Reach(Template template) {
-    forbidden = layersOf(template.realNodes(), Reach::isBarred);
+    forbidden =
+        template.realNodes().stream()
+            .filter(Reach::isBarred)
+            .flatMap(node -> node.layers().stream())
+            .collect(toSet());
   }
 
   /**
@@ -24,10 +27,6 @@ final class Reach {
   static boolean isBarred(Node node) {
     Image image = Image.of(node);
     return image.isUnsupported() && (image.isHopeless() || !node.hasOurSpec());
-  }
-
-  static Set<Section> layersOf(List<Node> nodes, Predicate<Node> which) {
-    return nodes.stream().filter(which).flatMap(node -> node.layers().stream()).collect(toSet());
   }
 
   /** Whether the spec can be written in this section. */

@@ -15,13 +15,17 @@ final class SpecMove {
   /** A spec stays where it is if a node that keeps it is the parent of one that should lose it. */
   static void withdraw(
       Template template, Edits edits, Predicate<Spec> which, Predicate<Node> loses) {
-    List<Node> nodes = template.realNodes();
-    Set<Section> ofLosers = Reach.layersOf(nodes, loses);
+    List<Node> keepers = new ArrayList<>();
+    Set<Section> ofLosers = new HashSet<>();
     Set<Section> doomed = new HashSet<>();
-    nodes.stream()
-        .filter(loses)
-        .forEach(node -> specs(node, which).forEach(spec -> doomed.addAll(spec.layers())));
-    List<Node> keepers = nodes.stream().filter(loses.negate()).toList();
+    for (Node node : template.realNodes()) {
+      if (loses.test(node)) {
+        ofLosers.addAll(node.layers());
+        specs(node, which).forEach(spec -> doomed.addAll(spec.layers()));
+      } else {
+        keepers.add(node);
+      }
+    }
     for (Node keeper : keepers) {
       if (ofLosers.contains(keeper.section())) {
         specs(keeper, which).forEach(spec -> spec.layers().forEach(doomed::remove));
