@@ -82,13 +82,6 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- As the launcher has them: the optimising compiler costs a short run more than it saves. -->
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-resources-plugin</artifactId>
       </plugin>
       <plugin>
