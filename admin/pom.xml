@@ -82,6 +82,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The classes run side by side in one JVM; a second would load the Azure SDK again. -->
+          <forkCount>1</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-resources-plugin</artifactId>
       </plugin>
       <plugin>
