@@ -36,19 +36,13 @@ class ReportsIT {
         .set("webhook", "http://127.0.0.1:" + webhook.getPort() + "/hook?key=s3cret");
   }
 
-  private JsonNode record(String event) {
-    String name = "reports/" + FakeAzure.VM + "-" + event + ".json";
-    Await.until(() -> node.box.exists(name), node::journal);
-    return Fixtures.json(node.box.read(name));
-  }
-
   @Test
   void theRecordLeavesTheNodeBeforeTheAcknowledgement() throws InterruptedException {
     webhook.enqueue(new MockResponse.Builder().build());
     Program job = Hold.IGNORES_SIGTERM.start(node);
     String event = node.evict();
 
-    JsonNode record = record(event);
+    JsonNode record = node.record(event);
     assertThat(record.path("format").asInt()).isEqualTo(1);
     assertThat(
             Stream.of(
@@ -73,7 +67,7 @@ class ReportsIT {
   void destinationsThatHangCostAWarningEachAndNoSecret() {
     FakeJetpack.install(node, false);
     node.box.sh("echo '[ $1 != log ] || sleep 600' >>$DIR/jetpack/bin/jetpack");
-    record(node.evict());
+    node.record(node.evict());
     assertThat(node.journal())
         .contains("could not report to the webhook", "could not report to jetpack");
     for (String command : List.of("status --json", "check", "settings")) {
@@ -88,12 +82,12 @@ class ReportsIT {
     Program system = node.job(Hold.hidden(""));
     node.set("webhook", "").startAgent();
     String event = node.azure.publish("Preempt");
-    assertThat(record(event).path("outcome").asText()).isEqualTo("held");
-    assertThat(record(event).at("/fileSystems/0/reasons/0").asText())
+    assertThat(node.record(event).path("outcome").asText()).isEqualTo("held");
+    assertThat(node.record(event).at("/fileSystems/0/reasons/0").asText())
         .contains("/proc does not show");
     system.crash();
     node.assertAcknowledged(event);
-    assertThat(record(event).path("outcome").asText()).isEqualTo("released");
+    assertThat(node.record(event).path("outcome").asText()).isEqualTo("released");
     assertThat(node.box.sh("ls -A $DIR/reports")).hasLineCount(1);
   }
 

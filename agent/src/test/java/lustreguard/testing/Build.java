@@ -5,11 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs a script that downloads or builds what tests need. It is not in a sandbox. */
 public final class Build {
   private Build() {}
+
+  /** The bin/lustre-guard of 1.0.0, which is packaged from the history at the first call. */
+  public static Path released() {
+    List<String> lines = run("../scripts/build-released").lines().toList();
+    return Path.of(lines.get(lines.size() - 1));
+  }
 
   /** The output and errors of a script that must succeed within ten minutes. */
   public static String run(String script, String... arguments) {

@@ -41,6 +41,7 @@ public final class FakeAzure implements AutoCloseable {
   public final Queue<Fault> approvalFaults = new ConcurrentLinkedQueue<>();
   public final Queue<Fault> nameFaults = new ConcurrentLinkedQueue<>();
   public final Map<String, Approval> approvals = new ConcurrentHashMap<>();
+  public final Queue<String> everyApproval = new ConcurrentLinkedQueue<>();
   public final Map<String, Long> firstServed = new ConcurrentHashMap<>();
 
   private final Map<String, JsonNode> events = new ConcurrentHashMap<>();
@@ -101,6 +102,12 @@ public final class FakeAzure implements AutoCloseable {
     return id;
   }
 
+  /** Changes which VMs a listed event names. */
+  public void rename(String id, List<String> resources) {
+    ObjectNode event = events.get(id).deepCopy();
+    events.put(id, event.set("Resources", JSON.valueToTree(resources)));
+  }
+
   public void withdraw(String id) {
     events.remove(id);
   }
@@ -128,9 +135,10 @@ public final class FakeAzure implements AutoCloseable {
   }
 
   private String approve(JsonNode request, Approval approval) {
-    request
-        .path("StartRequests")
-        .forEach(start -> approvals.putIfAbsent(start.path("EventId").asText(), approval));
+    for (String id : request.path("StartRequests").findValuesAsText("EventId")) {
+      everyApproval.add(id);
+      approvals.putIfAbsent(id, approval);
+    }
     return "";
   }
 

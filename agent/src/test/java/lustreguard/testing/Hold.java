@@ -43,6 +43,11 @@ public enum Hold {
         + "rest()'";
   }
 
+  /** The script, in a mount namespace of its own that the node's unmounts do not reach. */
+  public static String inContainer(String script) {
+    return "export -f rest py; export M; exec unshare -m bash -ec " + Sandbox.word(script);
+  }
+
   /** A holder that outlives SIGTERM, and prints "asked" for each. */
   public static Program countingSigterms(Node node) {
     return node.job(

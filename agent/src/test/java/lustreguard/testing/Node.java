@@ -3,6 +3,7 @@ package lustreguard.testing;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,9 +17,14 @@ public final class Node implements AutoCloseable {
   public static final int KILLED = 128 + 9;
   public static final int TERMINATED = 128 + 15;
 
+  /** Before a command, makes it an ordinary user's. */
+  public static final String AS_USER = "setpriv --reuid 20001 --regid 20001 --clear-groups ";
+
+  /** A job of another ordinary user's that holds nothing. Only a sweep would end it. */
+  public static final String IDLE_USER = "py 'os.setuid(20002); rest()'";
+
   private static final String PRELUDE =
       """
-      M=$DIR/%s
       rest() { echo ready; exec sleep 600; }
       py() {
           exec python3 -ISc 'import ctypes, os, signal, socket, sys, threading, time
@@ -42,6 +48,7 @@ public final class Node implements AutoCloseable {
 
   public Node(String... unshareFlags) {
     box = new Sandbox(unshareFlags);
+    box.write("commands/prelude", PRELUDE);
     azure = new FakeAzure(this::isReleased);
     set("endpoint", azure.endpoint())
         .set("state-dir", box.path("state"))
@@ -128,12 +135,16 @@ public final class Node implements AutoCloseable {
     if (script.contains("py '")) {
       Require.command("python3");
     }
-    return box.start(PRELUDE.formatted(mount) + script).says("ready");
+    return box.start("M=$DIR/" + mount + "; . $DIR/commands/prelude\n" + script).says("ready");
   }
 
   /** A job that must outlive the release. */
   public Program bystander(String script) {
-    bystanders.add(job(script));
+    return bystander("lustre", script);
+  }
+
+  public Program bystander(String mount, String script) {
+    bystanders.add(job(mount, script));
     return bystanders.get(bystanders.size() - 1);
   }
 
@@ -235,6 +246,13 @@ public final class Node implements AutoCloseable {
   public void assertNotAcknowledged() {
     azure.awaitPolls(10);
     assertThat(azure.approvals).as(journal()).isEmpty();
+  }
+
+  /** Waits for the event's record in report-dir. */
+  public JsonNode record(String event) {
+    String name = settings.get("report-dir") + "/" + FakeAzure.VM + "-" + event + ".json";
+    Await.until(() -> box.exists(name), this::journal);
+    return Fixtures.json(box.read(name));
   }
 
   /** The mount point at this name, which is for the shell, takes no late output. */
