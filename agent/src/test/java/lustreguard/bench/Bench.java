@@ -2,32 +2,75 @@ package lustreguard.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import lustreguard.testing.Build;
 import lustreguard.testing.Chaos;
 import lustreguard.testing.Sandbox;
 
 /** What scripts/bench runs. It prints figures, and fails only if a promise is broken. */
 public final class Bench {
+  private static final Pattern PART =
+      Pattern.compile("(speed|idle|soak|chaos|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
+
+  private interface Part {
+    void run() throws IOException, InterruptedException;
+  }
+
   private Bench() {}
 
-  public static void main(String[] args) throws InterruptedException {
-    for (String part :
-        args.length == 0 ? List.of("speed", "idle", "soak", "chaos") : List.of(args)) {
-      String[] words = part.split("=", 2);
-      OptionalInt count =
-          words.length > 1 ? OptionalInt.of(Integer.parseInt(words[1])) : OptionalInt.empty();
-      switch (words[0]) {
-        case "speed" -> Speed.report(count.orElse(7));
-        case "idle" -> Idle.report(Duration.ofSeconds(count.orElse(300)));
-        case "soak" -> Idle.soak(count.orElse(100_000));
-        case "chaos" -> chaos(count.orElse(500));
-        default -> throw new IllegalArgumentException(part + " is not speed, idle, soak or chaos");
-      }
+  public static void main(String[] args) throws IOException, InterruptedException {
+    List<Part> parts;
+    try {
+      parts = Arrays.stream(args).map(Bench::parse).toList();
+    } catch (IllegalArgumentException e) {
+      System.err.println("bench: " + e.getMessage());
+      System.exit(2);
+      return;
     }
+    for (Part part : parts) {
+      part.run();
+    }
+  }
+
+  private static Part parse(String argument) {
+    Matcher words = PART.matcher(argument);
+    if (!words.matches() || (words.group(3) != null && !words.group(1).equals("speed"))) {
+      throw new IllegalArgumentException(
+          argument + " is not speed[=RUNS][:ROW,...], or idle, soak, chaos or simulate[=NUMBER]");
+    }
+    Optional<Integer> count = Optional.ofNullable(words.group(2)).map(Integer::valueOf);
+    List<Load> rows =
+        words.group(3) == null
+            ? Load.ALL
+            : Arrays.stream(words.group(3).split(",", -1)).map(Load::named).toList();
+    return switch (words.group(1)) {
+      case "speed" -> () -> Speed.report(count.orElse(7), rows, Build.released());
+      case "idle" -> () -> Idle.report(Duration.ofSeconds(count.orElse(300)), Build.released());
+      case "soak" -> () -> Idle.soak(count.orElse(100_000));
+      case "chaos" -> () -> chaos(count.orElse(500));
+      default -> () -> simulate(count.orElse(1_000_000));
+    };
+  }
+
+  private static void simulate(int seeds) throws IOException, InterruptedException {
+    Process simulator =
+        new ProcessBuilder(
+                System.getProperty("java.home") + "/bin/java",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "lustreguard.simulation.Simulate",
+                Integer.toString(seeds))
+            .inheritIO()
+            .start();
+    assertThat(simulator.waitFor()).as("the simulator's exit status").isZero();
   }
 
   private static void chaos(int evictions) {

@@ -2,20 +2,32 @@ package lustreguard.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
 import lustreguard.testing.Sandbox;
 
 /** What the agent costs while nothing happens, by the kernel's counters for all of its threads. */
 final class Idle {
-  private record Usage(double residentMb, long cpuNanos, long wakeUps) {
+  private record Usage(long nanoTime, double residentMb, long cpuNanos, long wakeUps) {
     static Usage of(Node node) {
       String process = "/proc/" + node.agent().pid();
       return new Usage(
+          System.nanoTime(),
           sum(node, "awk '/^VmRSS/ { print $2 }' " + process + "/status") * 1024 / 1e6,
           sum(node, "cut -d ' ' -f 1 " + process + "/task/*/schedstat"),
           sum(node, "awk '/^voluntary/ { print $2 }' " + process + "/task/*/status"));
+    }
+
+    String since(Usage before) {
+      double nanos = nanoTime - before.nanoTime;
+      return "%.1f MB resident, %.3f%% of a core, %.1f wake-ups a second"
+          .formatted(
+              residentMb,
+              100 * (cpuNanos - before.cpuNanos) / nanos,
+              1e9 * (wakeUps - before.wakeUps) / nanos);
     }
 
     private static long sum(Node node, String command) {
@@ -25,20 +37,20 @@ final class Idle {
 
   private Idle() {}
 
-  /** Warms up for the period, then measures for as long again. */
-  static void report(Duration period) throws InterruptedException {
-    try (Node node = new Node().use(Sandbox.LAUNCHER)) {
-      FakeJetpack.install(node, true);
-      node.set("poll-interval", "").startAgent();
+  /** Both builds at once. Warms up for the period, then measures for as long again. */
+  static void report(Duration period, Path released) throws InterruptedException {
+    try (Node current = new Node().use(Sandbox.LAUNCHER);
+        Node earlier = new Node().use(released)) {
+      for (Node node : List.of(current, earlier)) {
+        FakeJetpack.install(node, true);
+        node.set("poll-interval", "").startAgent();
+      }
       Thread.sleep(period.toMillis());
-      Usage before = Usage.of(node);
+      Usage currentBefore = Usage.of(current);
+      Usage earlierBefore = Usage.of(earlier);
       Thread.sleep(period.toMillis());
-      Usage after = Usage.of(node);
-      System.out.printf(
-          "idle: %.1f MB resident, %.3f%% of a core, %.1f wake-ups a second%n",
-          after.residentMb(),
-          100.0 * (after.cpuNanos() - before.cpuNanos()) / period.toNanos(),
-          (after.wakeUps() - before.wakeUps()) / (double) period.toSeconds());
+      System.out.println("idle, this build: " + Usage.of(current).since(currentBefore));
+      System.out.println("idle, 1.0.0:      " + Usage.of(earlier).since(earlierBefore));
     }
   }
 
