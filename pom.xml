@@ -19,6 +19,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <okhttp.version>5.5.1</okhttp.version>
+    <jackson.version>2.23.0</jackson.version>
     <jna.version>5.19.1</jna.version>
     <!-- A JVM that runs tests lives for seconds, too short for the optimising compiler to pay. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -43,11 +44,6 @@
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>okhttp-jvm</artifactId>
       <version>${okhttp.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <version>2.23.0</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -2,17 +2,22 @@ package lustreguard;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
-import java.time.Instant;
-import lustreguard.util.Moment;
+import java.util.regex.Pattern;
+import lustreguard.release.Actions;
+import lustreguard.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes");
+  private static final String BASE = "time|text|journal|work";
+  private static final String DECISIONS = "lustreguard\\.(release|eviction|proof)\\..*";
 
   @Test
   void noPackageDependsOnItselfByWayOfAnother() {
@@ -25,13 +30,20 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "events, util",
-    "linux, util",
-    "policy, events|util",
-    "lustre, linux|util",
-    "scheduler, linux|util",
-    "release, events|policy|linux|lustre|scheduler|util",
-    "report, events|release|linux|util"
+    "events, ''",
+    "linux, ''",
+    "lustre, linux",
+    "record, events",
+    "scheduler, linux|record",
+    "hooks, linux",
+    "kernel, linux|lustre|scheduler",
+    "state, events|linux|record",
+    "inventory, kernel|linux|lustre|state",
+    "proof, lustre|record",
+    "release, events|hooks|inventory|kernel|linux|lustre|proof|record|scheduler|state",
+    "eviction, events|inventory|kernel|record|release|state",
+    "restore, linux|state",
+    "report, events|eviction|inventory|linux|record"
   })
   void dataFlowsOneWay(String from, String allowed) {
     noClasses()
@@ -39,7 +51,7 @@ class ArchitectureTest {
         .resideInAPackage("lustreguard." + from)
         .should()
         .dependOnClassesThat()
-        .haveNameMatching("lustreguard\\.(?!(" + from + "|" + allowed + ")\\.).*")
+        .haveNameMatching("lustreguard\\.(?!(" + from + "|" + BASE + "|" + allowed + ")\\.).*")
         .check(CLASSES);
   }
 
@@ -55,15 +67,56 @@ class ArchitectureTest {
   }
 
   @Test
-  void thePolicyReadsNoClock() {
+  void onlyTimeReadsTheClock() {
     noClasses()
         .that()
-        .resideInAPackage("lustreguard.policy")
+        .resideOutsideOfPackage("lustreguard.time")
         .should()
-        .callMethod(Instant.class, "now")
-        .orShould()
-        .dependOnClassesThat()
-        .belongToAnyOf(Moment.class, System.class)
+        .accessTargetWhere(
+            accessTo(
+                "java\\.lang\\.System\\.(nanoTime|currentTimeMillis).*|java\\.time\\.\\w+\\.(now|system\\w*)\\(.*"))
         .check(CLASSES);
+  }
+
+  @Test
+  void theClockIsChosenInOnePlace() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("lustreguard.time", "lustreguard.cli")
+        .should()
+        .accessField(Clock.class, "SYSTEM")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyWorkersStartThreads() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("lustreguard.work", "lustreguard.simulator")
+        .should()
+        .accessTargetWhere(
+            accessTo("java\\.lang\\.Thread\\.start.*|java\\.util\\.concurrent\\.Executors\\.new.*"))
+        .check(CLASSES);
+  }
+
+  @Test
+  void decisionsNeitherWaitNorTouchTheNode() {
+    noClasses()
+        .that()
+        .haveNameMatching(DECISIONS)
+        .and()
+        .doNotBelongToAnyOf(Actions.class)
+        .should()
+        .accessTargetWhere(
+            accessTo(
+                "lustreguard\\.(kernel\\.Kernel|time\\.(Clock|Backoff|Wakeup)|work\\.(Task|Workers|Loop)|state\\.Store\\.(?!NONE)|linux\\.(Processes|Mounts|Host|Subprocess))\\b.*"
+                    + "|java\\.(nio\\.file|net|util\\.concurrent|lang\\.Thread)\\b.*"))
+        .check(CLASSES);
+  }
+
+  private static DescribedPredicate<JavaAccess<?>> accessTo(String regex) {
+    Pattern pattern = Pattern.compile(regex);
+    return DescribedPredicate.describe(
+        regex, access -> pattern.matcher(access.getTarget().getFullName()).matches());
   }
 }

@@ -1,8 +1,6 @@
 package lustreguard.check;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,7 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import lustreguard.daemon.Control;
 import lustreguard.events.MetadataClient;
-import lustreguard.util.Text;
+import lustreguard.events.PollHealth;
+import lustreguard.report.Status;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
 import okhttp3.HttpUrl;
 
 /**
@@ -20,7 +21,7 @@ import okhttp3.HttpUrl;
  * @param standIn the endpoint, if it is not Azure's
  */
 public record AgentCheck(
-    Path stateDirectory, Optional<MetadataClient> metadata, Optional<HttpUrl> standIn) {
+    Control control, Optional<MetadataClient> metadata, Optional<HttpUrl> standIn, Clock clock) {
   private static final Duration STALE = Duration.ofSeconds(30);
   private static final String SEE_JOURNAL =
       "systemctl restart lustre-guard; journalctl -u lustre-guard says why it stopped";
@@ -29,9 +30,9 @@ public record AgentCheck(
 
   public List<Finding> run() {
     List<Finding> findings = new ArrayList<>();
-    Optional<JsonNode> status = Optional.empty();
+    Optional<Status> status = Optional.empty();
     try {
-      status = Control.ask(stateDirectory, "status");
+      status = control.status();
       findings.add(
           status
               .map(AgentCheck::judgeAgent)
@@ -39,7 +40,7 @@ public record AgentCheck(
     } catch (IOException e) {
       findings.add(Finding.problem("agent", Text.reason(e), SEE_JOURNAL));
     }
-    findings.add(status.map(found -> judgePolling(found, Instant.now())).orElseGet(this::probe));
+    findings.add(status.map(found -> judgePolling(found, clock.wallTime())).orElseGet(this::probe));
     standIn.ifPresent(
         url ->
             findings.add(
@@ -50,44 +51,35 @@ public record AgentCheck(
     return findings;
   }
 
-  static Finding judgeAgent(JsonNode status) {
-    JsonNode agent = status.path("agent");
-    return agent.path("dryRun").asBoolean()
+  static Finding judgeAgent(Status status) {
+    Status.Self agent = status.agent();
+    return agent.dryRun()
         ? Finding.problem(
             "agent",
             "the agent is in a dry run, and will release nothing",
             "remove dry-run from the settings, then systemctl restart lustre-guard")
-        : Finding.ok(
-            "agent",
-            "version "
-                + agent.path("version").asText()
-                + " is running as pid "
-                + agent.path("pid").asText());
+        : Finding.ok("agent", "version " + agent.version() + " is running as pid " + agent.pid());
   }
 
-  static Finding judgePolling(JsonNode status, Instant now) {
-    JsonNode polling = status.path("polling");
-    if (polling.hasNonNull("problem")) {
+  static Finding judgePolling(Status status, Instant now) {
+    PollHealth polling = status.polling();
+    if (polling.problem() != null) {
       return Finding.problem(
-          "metadata",
-          "scheduled events cannot be read: " + polling.path("problem").asText(),
-          OPEN_THE_WAY);
+          "metadata", "scheduled events cannot be read: " + polling.problem(), OPEN_THE_WAY);
     }
-    if (!polling.hasNonNull("lastSuccess")) {
+    if (polling.lastSuccess() == null) {
       return Finding.problem(
           "metadata",
           "the first poll has not been answered yet",
           "wait: Azure may take two minutes to switch the service on");
     }
-    Duration age = Duration.between(Instant.parse(polling.path("lastSuccess").asText()), now);
+    Duration age = Duration.between(polling.lastSuccess(), now);
     if (age.compareTo(STALE) > 0) {
       return Finding.problem(
           "metadata", "no poll has been answered for " + Text.duration(age), SEE_JOURNAL);
     }
-    return status.path("agent").hasNonNull("vmName")
-        ? Finding.ok(
-            "metadata",
-            "polling for events that name " + status.path("agent").path("vmName").asText())
+    return status.agent().vmName() != null
+        ? Finding.ok("metadata", "polling for events that name " + status.agent().vmName())
         : Finding.problem(
             "metadata",
             "this VM's name is not known, so no event can match it",

@@ -4,12 +4,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import lustreguard.cyclecloud.ClusterNode;
-import lustreguard.cyclecloud.HookScript;
-import lustreguard.release.HookDirectory;
+import lustreguard.hooks.HookDirectory;
+import lustreguard.hooks.HookScript;
 import lustreguard.scheduler.Schedulers;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.work.Crew;
 
 /** Whether jetpack, the scheduler and the site's hooks can play their parts. */
 public final class ClusterCheck {
@@ -33,11 +33,11 @@ public final class ClusterCheck {
     return missing.isEmpty() ? List.of(Finding.ok("jetpack", "both hooks are in place")) : missing;
   }
 
-  public static List<Finding> ofScheduler(Schedulers schedulers) {
+  public static List<Finding> ofScheduler(Schedulers schedulers, Clock clock) {
     try {
       return List.of(
           schedulers
-              .inspect(Moment.afterMillis(5000))
+              .inspect(clock.afterMillis(5000))
               .map(
                   found ->
                       found.getValue().isEmpty()
@@ -61,9 +61,11 @@ public final class ClusterCheck {
     }
   }
 
-  public static List<Finding> ofSiteHooks(HookDirectory hooks) {
-    return Task.start("list-hooks", hooks::refusals)
-        .result(Moment.afterMillis(5000))
+  public static List<Finding> ofSiteHooks(HookDirectory hooks, Crew crew) {
+    return crew
+        .side()
+        .start(hooks::refusals)
+        .result(crew.clock().afterMillis(5000))
         .orElse(List.of("they cannot be listed"))
         .stream()
         .map(

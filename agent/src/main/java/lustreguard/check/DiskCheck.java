@@ -4,12 +4,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.linux.LocalPaths;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Space;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
+import lustreguard.work.Crew;
 
 /** Whether the disks that the agent writes to have room for its state, hooks and records. */
 public final class DiskCheck {
@@ -18,23 +18,25 @@ public final class DiskCheck {
 
   private DiskCheck() {}
 
-  public static List<Finding> of(List<Path> paths, MountTable own) {
+  public static List<Finding> of(List<Path> paths, MountTable own, Crew crew) {
     List<String> points =
         paths.stream()
-            .flatMap(path -> own.containing(own.resolve(path.toString())).stream())
+            .flatMap(path -> own.containing(LocalPaths.resolve(own, path.toString())).stream())
             .map(Mount::point)
             .distinct()
             .toList();
-    List<Finding> findings = points.stream().flatMap(point -> measure(point).stream()).toList();
+    List<Finding> findings =
+        points.stream().flatMap(point -> measure(point, crew).stream()).toList();
     return findings.isEmpty()
         ? List.of(Finding.ok("disk", "there is room on " + String.join(", ", points)))
         : findings;
   }
 
-  private static Optional<Finding> measure(String point) {
+  private static Optional<Finding> measure(String point, Crew crew) {
     try {
-      return Task.start("disk-space", () -> judge(point, Space.of(point)))
-          .get(Moment.afterMillis(3000));
+      return crew.side()
+          .start(() -> judge(point, Space.of(point)))
+          .get(crew.clock().afterMillis(3000));
     } catch (IOException e) {
       return Optional.of(
           Finding.problem(

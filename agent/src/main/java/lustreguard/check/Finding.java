@@ -1,35 +1,31 @@
 package lustreguard.check;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import lustreguard.util.Json;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
+import org.jspecify.annotations.Nullable;
 
-/** One answer of {@code check}. The cure is empty when there is nothing to do. */
-public record Finding(Level level, String subject, String message, String cure) {
+/** One answer of {@code check}. The cure is null when there is nothing to do. */
+public record Finding(String subject, Level level, String message, @Nullable String cure) {
   /** Only a problem fails the check. */
   public enum Level {
     OK,
     WARNING,
-    PROBLEM
+    PROBLEM;
+
+    @Override
+    public String toString() {
+      return Text.label(this);
+    }
   }
 
   static Finding ok(String subject, String message) {
-    return new Finding(Level.OK, subject, message, "");
+    return new Finding(subject, Level.OK, message, null);
   }
 
   static Finding warning(String subject, String message, String cure) {
-    return new Finding(Level.WARNING, subject, message, cure);
+    return new Finding(subject, Level.WARNING, message, cure);
   }
 
   public static Finding problem(String subject, String message, String cure) {
-    return new Finding(Level.PROBLEM, subject, message, cure);
-  }
-
-  public ObjectNode toJson() {
-    return Json.object()
-        .put("subject", subject)
-        .put("level", Text.label(level))
-        .put("message", message)
-        .put("cure", cure.isEmpty() ? null : cure);
+    return new Finding(subject, Level.PROBLEM, message, cure);
   }
 }

@@ -5,29 +5,44 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.Inventory;
+import lustreguard.inventory.Selection;
+import lustreguard.inventory.Stocktaking;
+import lustreguard.kernel.Kernel;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.lustre.Target;
-import lustreguard.release.FileSystem;
-import lustreguard.release.Means;
-import lustreguard.release.Progress;
-import lustreguard.release.ReleaseReport;
-import lustreguard.release.Selection;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.record.ReleaseReport;
+import lustreguard.state.Progress;
+import lustreguard.state.SavedState;
+import lustreguard.text.Text;
+import lustreguard.work.Crew;
 
 /** Whether there is something to guard, and whether its release could be proved. */
-public record MountCheck(Means means, Selection selection, Path agentHome) {
+public record MountCheck(
+    Kernel kernel, SavedState saved, Selection selection, Path agentHome, Crew crew) {
   private static final String RESTORE = "if the VM is staying, run lustre-guard restore";
 
   public List<Finding> run() throws IOException {
-    MountTable own = means.kernel().ownMounts();
+    List<FileSystem> known = saved.guarded().stream().map(FileSystem::of).toList();
+    // As at the start of a release.
+    Inventory inventory =
+        Stocktaking.take(
+            kernel, selection, known, true, new Inventory.Scope(true, Optional.of(List.of())));
+    MountTable own = inventory.tables().own();
     List<Finding> findings = new ArrayList<>(released(own));
     boolean wasReleased = !findings.isEmpty();
-    List<FileSystem> guarded = means.inventory().current();
+    for (String unknown : inventory.unknown()) {
+      findings.add(
+          Finding.problem(
+              "mount",
+              unknown + ", so no release can be proved",
+              "run the agent on the host, as root, with /sys mounted"));
+    }
+    List<FileSystem> guarded = inventory.guarded();
     for (FileSystem fileSystem : guarded) {
-      boolean mounted = own.mounts().stream().anyMatch(fileSystem::owns);
+      boolean mounted = own.mounts().stream().anyMatch(fileSystem::resembles);
       findings.add(
           mounted
               ? Finding.ok(
@@ -43,12 +58,12 @@ public record MountCheck(Means means, Selection selection, Path agentHome) {
                   "mount",
                   fileSystem.label() + " is unmounted, but still held in the kernel",
                   "lustre-guard release --dry-run lists its holders"));
-      if (fileSystem.isLustre()) {
+      if (fileSystem.isLustre() && inventory.unknown().isEmpty()) {
         findings.addAll(targets(fileSystem));
       }
     }
     for (String point : selection.mounts()) {
-      if (own.at(own.resolve(point)).filter(mount -> !mount.type().equals("autofs")).isEmpty()) {
+      if (own.at(kernel.resolve(own, point)).filter(mount -> !mount.isAutomount()).isEmpty()) {
         findings.add(
             Finding.problem(
                 "mount", point + " is not mounted", "mount it, or correct the mount setting"));
@@ -59,7 +74,7 @@ public record MountCheck(Means means, Selection selection, Path agentHome) {
           Finding.problem(
               "mount",
               "no Lustre file system is mounted, or all are ignored",
-              "run mount -a -t lustre, and check amlfs.mgs_ip and the cluster-init log"));
+              "run mount on its mount point, and check amlfs.mgs_ip and the cluster-init log"));
     }
     if (selection.covers(agentHome.toString(), own)) {
       findings.add(
@@ -73,7 +88,8 @@ public record MountCheck(Means means, Selection selection, Path agentHome) {
 
   private List<Finding> released(MountTable own) {
     Optional<ReleaseReport> release =
-        Progress.load(means.store())
+        saved
+            .progress()
             .map(Progress::report)
             .filter(report -> !report.fileSystems().isEmpty() || report.scheduler().closed());
     if (release.isPresent()) {
@@ -81,7 +97,7 @@ public record MountCheck(Means means, Selection selection, Path agentHome) {
           Finding.problem(
               "release",
               "this node was released for "
-                  + release.get().cause().label()
+                  + release.get().event().label()
                   + ", but is still alive: "
                   + release.get().summary(),
               RESTORE));
@@ -92,9 +108,9 @@ public record MountCheck(Means means, Selection selection, Path agentHome) {
         .toList();
   }
 
-  private List<Finding> targets(FileSystem fileSystem) {
+  private List<Finding> targets(FileSystem fileSystem) throws IOException {
     List<String> names =
-        fileSystem.clientsAmong(means.kernel().lustreClients()).stream()
+        fileSystem.clientsAmong(kernel.lustreClients()).stream()
             .flatMap(client -> client.targets().stream())
             .toList();
     if (names.isEmpty()) {
@@ -107,8 +123,9 @@ public record MountCheck(Means means, Selection selection, Path agentHome) {
               "run the agent on the host, with /sys mounted"));
     }
     List<Target> targets =
-        Task.start("read-targets", () -> names.stream().map(means.kernel()::lustreTarget).toList())
-            .result(Moment.afterMillis(5000))
+        crew.side()
+            .start(() -> names.stream().map(kernel::lustreTarget).toList())
+            .result(crew.clock().afterMillis(5000))
             .orElse(List.of());
     List<Finding> troubles =
         targets.stream()

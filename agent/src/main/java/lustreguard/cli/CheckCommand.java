@@ -3,24 +3,22 @@ package lustreguard.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import lustreguard.check.AgentCheck;
 import lustreguard.check.ClusterCheck;
 import lustreguard.check.DiskCheck;
 import lustreguard.check.Finding;
 import lustreguard.check.MountCheck;
-import lustreguard.cli.settings.Endpoint;
-import lustreguard.cli.settings.Placement;
-import lustreguard.cli.settings.Settings;
 import lustreguard.events.MetadataClient;
+import lustreguard.journal.Log;
 import lustreguard.linux.MountTable;
-import lustreguard.release.HookDirectory;
-import lustreguard.release.Means;
-import lustreguard.util.Json;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Text;
+import lustreguard.settings.Endpoint;
+import lustreguard.settings.Placement;
+import lustreguard.settings.Settings;
+import lustreguard.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -40,16 +38,14 @@ final class CheckCommand extends NodeCommand {
         findings.stream().filter(finding -> finding.level() == Finding.Level.PROBLEM).count();
     if (json) {
       print(
-          Json.object()
-              .put("protected", problems == 0)
-              .set("findings", Json.array(findings, Finding::toJson)));
+          new TreeMap<>(Map.of("protected", problems == 0, "findings", findings)).descendingMap());
     } else {
       for (Finding finding : findings) {
         say(
             String.format(
                 "%-8s %-10s %s",
                 Text.label(finding.level()), finding.subject(), finding.message()));
-        if (!finding.cure().isEmpty()) {
+        if (finding.cure() != null) {
           say(" ".repeat(20) + "To do: " + finding.cure());
         }
       }
@@ -62,9 +58,8 @@ final class CheckCommand extends NodeCommand {
   }
 
   private static List<Finding> examine(Settings settings) throws IOException {
-    Wiring wiring = new Wiring(settings, Log.SILENT);
-    wiring.node().learn(Moment.afterMillis(10_000));
-    Means means = wiring.means(wiring.store().readOnly());
+    Wiring wiring = new Wiring(settings, CLOCK, Log.SILENT);
+    wiring.node.learn(CLOCK.afterMillis(10_000));
     MountTable own = MountTable.own();
     List<Path> written =
         Stream.of(
@@ -78,9 +73,10 @@ final class CheckCommand extends NodeCommand {
             .toList();
     return Stream.of(
             new AgentCheck(
-                    settings.stateDirectory(),
-                    Wiring.endpoint(settings).map(MetadataClient::new),
-                    settings.endpoint().filter(url -> !Endpoint.isAzure(url)))
+                    wiring.control(),
+                    Wiring.endpoint(settings).map(url -> new MetadataClient(url, CLOCK)),
+                    settings.endpoint().filter(url -> !Endpoint.isAzure(url)),
+                    CLOCK)
                 .run(),
             Placement.ofOutput(settings, own).stream()
                 .map(
@@ -88,11 +84,17 @@ final class CheckCommand extends NodeCommand {
                         Finding.problem(
                             "settings", problem, "change it, then systemctl restart lustre-guard"))
                 .toList(),
-            new MountCheck(means, settings.selection(), Wiring.home()).run(),
-            ClusterCheck.ofJetpack(wiring.node(), settings.jetpackHome()),
-            ClusterCheck.ofScheduler(wiring.schedulers()),
-            ClusterCheck.ofSiteHooks(new HookDirectory(settings.hooksDirectory())),
-            DiskCheck.of(written, own))
+            new MountCheck(
+                    wiring.kernel(),
+                    wiring.savedState(),
+                    settings.selection(),
+                    Wiring.home(),
+                    wiring.crew)
+                .run(),
+            ClusterCheck.ofJetpack(wiring.node, settings.jetpackHome()),
+            ClusterCheck.ofScheduler(wiring.schedulers, CLOCK),
+            ClusterCheck.ofSiteHooks(wiring.siteHooks(), wiring.crew),
+            DiskCheck.of(written, own, wiring.crew))
         .flatMap(List::stream)
         .toList();
   }

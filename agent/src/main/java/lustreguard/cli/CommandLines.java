@@ -7,9 +7,9 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
-import lustreguard.util.Version;
+import lustreguard.record.Version;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import picocli.CommandLine;
 import picocli.CommandLine.UnmatchedArgumentException;
 

@@ -6,6 +6,8 @@ import lustreguard.demo.Demo;
 import lustreguard.demo.Sandbox;
 import lustreguard.demo.Timeline;
 import lustreguard.linux.Host;
+import lustreguard.time.Clock;
+import lustreguard.work.Crew;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -18,11 +20,12 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    return inside
-        ? new Demo(
-                Wiring.launcher(),
-                new Timeline(System.out, Host.isTerminal() && System.getenv("NO_COLOR") == null))
-            .run()
-        : Sandbox.runDemo(Wiring.launcher());
+    Clock clock = NodeCommand.CLOCK;
+    if (!inside) {
+      return Sandbox.runDemo(Wiring.launcher(), clock);
+    }
+    Timeline timeline =
+        new Timeline(System.out, Host.isTerminal() && System.getenv("NO_COLOR") == null, clock);
+    return new Demo(Wiring.launcher(), timeline, Crew.start(clock)).run();
   }
 }

@@ -7,20 +7,19 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import lustreguard.cli.settings.Flags;
-import lustreguard.cli.settings.Layer;
-import lustreguard.cli.settings.Settings;
-import lustreguard.cli.settings.SettingsJson;
-import lustreguard.cyclecloud.HookScript;
-import lustreguard.cyclecloud.OthersHooks;
 import lustreguard.daemon.Control;
-import lustreguard.daemon.HookCall;
-import lustreguard.daemon.StandIn;
+import lustreguard.eviction.HookApproval;
+import lustreguard.hooks.HookScript;
+import lustreguard.hooks.OthersHooks;
+import lustreguard.journal.Log;
 import lustreguard.linux.Host;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Subprocess;
-import lustreguard.util.Text;
+import lustreguard.linux.Subprocess;
+import lustreguard.settings.Flags;
+import lustreguard.settings.Layer;
+import lustreguard.settings.Settings;
+import lustreguard.settings.SettingsJson;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,7 +27,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "What jetpack's hook scripts call. Exits 0 once the release is proved.")
 final class HookCommand extends NodeCommand {
-  private static final Duration AGENT_PATIENCE = Duration.ofSeconds(2);
+
   private static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
 
   @Parameters(paramLabel = "TYPE", arity = "0..1", description = "Preempt or Terminate.")
@@ -38,9 +37,6 @@ final class HookCommand extends NodeCommand {
       names = "--remove",
       description = "Take the agent's hooks out, and give the scripts back to other projects.")
   private boolean remove;
-
-  // Never closed: to the agent, the end of the connection is the end of the script.
-  private Optional<Control> agent = Optional.empty();
 
   @Override
   public Integer call() throws IOException {
@@ -63,35 +59,35 @@ final class HookCommand extends NodeCommand {
       }
       return 0;
     }
-    Host.leaveWorkingDirectory();
+    Host.detachFromCaller();
     Log log = openJournal();
-    Moment giveUp = Moment.after(LONGEST_NOTICE);
+    Wiring wiring = new Wiring(settings, CLOCK, log);
+    HookScript script = new HookScript(settings.jetpackHome(), eventType.orElseThrow());
     OthersHooks others =
-        new OthersHooks(new HookScript(settings.jetpackHome(), eventType.orElseThrow()), log);
-    try {
-      HookCall.Answer answer = answer(settings, eventType.orElseThrow(), log);
+        new OthersHooks(script, wiring.crew.side(), CLOCK.after(LONGEST_NOTICE), log);
+    try (Control agent = wiring.control()) {
+      HookApproval.Answer answer = answer(agent, wiring, eventType.orElseThrow(), log);
       log.info((answer.approved() ? "approving: " : "not approving: ") + answer.reason());
+      others.await();
       return answer.approved() ? 0 : 1;
-    } finally {
-      others.await(giveUp);
+    } catch (Failure e) {
+      others.await();
+      throw e;
     }
   }
 
-  private HookCall.Answer answer(Settings settings, String eventType, Log log) throws IOException {
-    Moment deadline = Moment.after(HookCall.LIMIT);
+  private static HookApproval.Answer answer(
+      Control agent, Wiring wiring, String eventType, Log log) {
     String why = "the agent is not running";
     try {
-      agent = Control.connect(settings.stateDirectory(), AGENT_PATIENCE);
-      if (agent.isPresent()) {
-        return agent.get().callHook(eventType, deadline);
+      Optional<HookApproval.Answer> answer = agent.callHook(eventType);
+      if (answer.isPresent()) {
+        return answer.get();
       }
     } catch (IOException e) {
       why = Text.reason(e);
     }
     log.warn(why + ", so this hook polls and releases by itself");
-    Wiring wiring = new Wiring(settings, log);
-    return new StandIn(
-            wiring.duties(wiring.means(), false), settings.vmName(), settings.pollInterval(), log)
-        .answer(eventType, deadline);
+    return wiring.hookFallback().answer(eventType);
   }
 }

@@ -2,25 +2,25 @@ package lustreguard.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import lustreguard.cli.settings.Flags;
-import lustreguard.cli.settings.Layer;
-import lustreguard.cli.settings.Placement;
-import lustreguard.cli.settings.Settings;
-import lustreguard.cli.settings.SettingsFile;
+import lustreguard.journal.Journal;
 import lustreguard.linux.Host;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Systemd;
-import lustreguard.report.Journal;
-import lustreguard.util.Failure;
-import lustreguard.util.Json;
-import lustreguard.util.Text;
+import lustreguard.settings.Flags;
+import lustreguard.settings.Layer;
+import lustreguard.settings.Placement;
+import lustreguard.settings.Settings;
+import lustreguard.settings.SettingsFile;
+import lustreguard.text.Failure;
+import lustreguard.text.JsonCodec;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,6 +28,8 @@ import picocli.CommandLine.Spec;
 
 /** A command that takes the settings. */
 abstract class NodeCommand implements Callable<Integer> {
+  static final Clock CLOCK = Clock.SYSTEM;
+
   @Spec private @Nullable CommandSpec spec;
 
   CommandLine line() {
@@ -69,11 +71,16 @@ abstract class NodeCommand implements Callable<Integer> {
 
   /** The log on standard error, written out before the process exits. */
   static Journal openJournal() {
-    Journal journal = Journal.open(System.err, Systemd.isJournalOnStandardError(System.getenv()));
+    Journal journal =
+        Journal.open(System.err, Systemd.isJournalOnStandardError(System.getenv()), CLOCK);
     Runtime.getRuntime().addShutdownHook(new Thread(journal::flush, "flush-journal"));
     // A restarted agent resumes; one that has lost a thread might never finish.
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) -> {
+          // One of okhttp's threads could not start another. The heap's own end stops the JVM.
+          if (failure instanceof OutOfMemoryError) {
+            return;
+          }
           journal.error(
               "stopping after a fault in "
                   + thread.getName()
@@ -92,7 +99,7 @@ abstract class NodeCommand implements Callable<Integer> {
     line().getOut().println(Text.escape(text));
   }
 
-  void print(JsonNode json) {
-    line().getOut().println(Json.pretty(json));
+  void print(Object json) throws IOException {
+    line().getOut().println(JsonCodec.PRETTY.asString(json));
   }
 }

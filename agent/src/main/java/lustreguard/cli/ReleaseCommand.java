@@ -5,23 +5,22 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import lustreguard.cli.settings.BadValue;
-import lustreguard.cli.settings.Durations;
-import lustreguard.cli.settings.Flags;
-import lustreguard.cli.settings.Layer;
-import lustreguard.cli.settings.Settings;
+import lustreguard.events.Event;
+import lustreguard.journal.Journal;
+import lustreguard.journal.Log;
 import lustreguard.linux.Host;
-import lustreguard.policy.Policy;
-import lustreguard.release.Announcements;
-import lustreguard.release.FileSystemReport;
-import lustreguard.release.Order;
-import lustreguard.release.Release;
-import lustreguard.release.ReleaseReport;
-import lustreguard.report.Journal;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.ReleaseReport;
+import lustreguard.release.ReleaseRequest;
 import lustreguard.scheduler.Schedulers;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Text;
+import lustreguard.settings.BadValue;
+import lustreguard.settings.Durations;
+import lustreguard.settings.Flags;
+import lustreguard.settings.Layer;
+import lustreguard.settings.Settings;
+import lustreguard.text.Text;
+import lustreguard.time.Budget;
+import lustreguard.time.Deadline;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,7 +30,6 @@ import picocli.CommandLine.Option;
         "Release the guarded file systems now, without an event. This ends the jobs that use them.")
 final class ReleaseCommand extends NodeCommand {
   private static final Duration AFTER_GRACE = Duration.ofSeconds(40);
-  private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
   @Option(
       names = "--sweep",
@@ -62,28 +60,27 @@ final class ReleaseCommand extends NodeCommand {
             ? whateverIsUsable(flags, journal)
             : settings(file(), flags, read -> List.of());
     requireRoot();
-    Host.leaveWorkingDirectory();
+    Host.detachFromCaller();
     // The shell that started this may be one of the holders.
     Host.ignoreHangUp();
 
-    Wiring wiring = new Wiring(settings, journal);
+    Wiring wiring = new Wiring(settings, CLOCK, journal);
     if (!shutdown) {
-      wiring.node().learn(Moment.after(Schedulers.LIMIT));
+      wiring.node.learn(CLOCK.after(Schedulers.LIMIT));
     }
-    Moment deadline = Moment.after(limit.orElse(settings.grace().plus(AFTER_GRACE)));
+    Deadline deadline = CLOCK.after(limit.orElse(settings.grace().plus(AFTER_GRACE)));
     Duration grace =
-        Collections.min(
-            List.of(settings.grace(), deadline.plus(Policy.RESERVE.negated()).remaining()));
-    Release release =
-        new Release(
-            Order.without(shutdown ? "Shutdown" : "Manual", grace, !shutdown, sweep && !shutdown),
-            settings.dryRun() ? wiring.means().forDryRun() : wiring.means(),
-            earlier -> false,
-            journal);
-    ReleaseReport report = complete(release, deadline);
+        Collections.min(List.of(settings.grace(), deadline.minus(Budget.RESERVE).remaining()));
+    Event cause = Event.standingFor(shutdown ? "Shutdown" : "Manual");
+    ReleaseReport report =
+        wiring
+            .manualRelease()
+            .run(
+                new ReleaseRequest(cause, grace, Optional.empty(), !shutdown, sweep && !shutdown),
+                deadline);
     journal.flush();
     if (json) {
-      print(report.toJson());
+      print(report);
     } else {
       describe(report);
     }
@@ -106,26 +103,10 @@ final class ReleaseCommand extends NodeCommand {
     return new Settings(file, flags);
   }
 
-  private static ReleaseReport complete(Release release, Moment deadline) {
-    release.begin();
-    Optional<Announcements.Announcement> latest = release.announcements().awaitAfter(0, deadline);
-    while (latest.isPresent() && !latest.get().report().isGone()) {
-      latest = release.announcements().awaitAfter(latest.get().number(), deadline);
-    }
-    ReleaseReport report =
-        latest.map(Announcements.Announcement::report).orElseGet(release::report);
-    release.stop();
-    release.awaitStop(Moment.after(LAST_WORDS));
-    latest
-        .flatMap(Announcements.Announcement::afterHooks)
-        .ifPresent(hooks -> hooks.await(deadline));
-    return report;
-  }
-
   private void describe(ReleaseReport report) {
     if (report.dryRun()) {
       for (FileSystemReport part : report.fileSystems()) {
-        part.victims().forEach(victim -> say(part.fileSystem().label() + ": " + victim.describe()));
+        part.victims().forEach(victim -> say(part.label() + ": " + victim.describe()));
       }
     }
     // At shutdown standard output is the journal too, which has the summary already.

@@ -1,24 +1,22 @@
 package lustreguard.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import lustreguard.cli.settings.Settings;
-import lustreguard.daemon.Control;
-import lustreguard.daemon.Ledger;
 import lustreguard.events.Event;
 import lustreguard.linux.Host;
-import lustreguard.release.Progress;
-import lustreguard.release.Restore;
-import lustreguard.release.Store;
+import lustreguard.restore.Restore;
 import lustreguard.scheduler.Schedulers;
-import lustreguard.util.Json;
-import lustreguard.util.Moment;
-import lustreguard.util.Text;
+import lustreguard.settings.Settings;
+import lustreguard.state.Ledger;
+import lustreguard.state.SavedState;
+import lustreguard.state.Store;
+import lustreguard.text.Text;
+import lustreguard.time.Deadline;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,26 +28,26 @@ final class RestoreCommand extends NodeCommand {
   private boolean json;
 
   private final List<String> lines = new ArrayList<>();
-  private final ObjectNode result = Json.object();
+  // Each step that is reached adds its keys.
+  private final Map<String, Object> result = new LinkedHashMap<>();
 
   @Override
   public Integer call() throws IOException {
     Settings settings = settings();
     requireRoot();
-    Host.leaveWorkingDirectory();
-    Wiring wiring = new Wiring(settings, openJournal());
+    Host.detachFromCaller();
+    Wiring wiring = new Wiring(settings, CLOCK, openJournal());
+    result.put("dryRun", settings.dryRun());
     boolean succeeded = true;
     if (settings.dryRun()) {
-      List<String> points = Restore.pending(wiring.store());
-      result
-          .put("dryRun", true)
-          .set("mounts", Json.array(points, point -> Json.object().put("point", point)));
+      List<String> points = Restore.pending(wiring.store);
+      result.put("mounts", points.stream().map(point -> Map.of("point", point)).toList());
       points.forEach(point -> lines.add("would mount " + point + " again"));
       lines.add("this is a dry run: nothing was changed");
     } else {
-      dismissEvents(settings, wiring.store());
+      dismissEvents(wiring);
       // A node that is open without its file systems would fail every job that it is given.
-      succeeded = remount(wiring.store()) && reopen(wiring);
+      succeeded = remount(wiring.store) && reopen(wiring);
     }
     if (json) {
       print(result);
@@ -60,63 +58,55 @@ final class RestoreCommand extends NodeCommand {
   }
 
   /** Or the agent would release the file systems again at its next poll. */
-  private void dismissEvents(Settings settings, Store store) throws IOException {
-    Optional<JsonNode> pending = Control.ask(settings.stateDirectory(), "dismiss");
+  private void dismissEvents(Wiring wiring) throws IOException {
+    Optional<List<Event>> pending = wiring.control().dismiss();
     if (pending.isEmpty()) {
-      Progress.load(store)
-          .map(saved -> saved.report().cause().id())
+      SavedState saved = wiring.savedState();
+      saved
+          .progress()
+          .map(progress -> progress.event().id())
           .filter(id -> !id.isEmpty())
-          .ifPresent(new Ledger(store)::dismiss);
+          .ifPresent(id -> wiring.store.write(Ledger.FILE, saved.ledger().withDismissed(id)));
     }
-    JsonNode events = pending.orElseGet(() -> Json.array(List.of()));
-    result.put("dryRun", false).set("dismissed", events);
-    events.forEach(
-        event ->
-            lines.add(
-                "warning: Azure still lists "
-                    + Event.fromJson(event).label()
-                    + ", which the agent now ignores: the VM may be taken without another release"));
+    List<Event> events = pending.orElse(List.of());
+    result.put("dismissed", events);
+    for (Event event : events) {
+      lines.add(
+          "warning: Azure still lists "
+              + event.label()
+              + ", which the agent now ignores: the VM may be taken without another release");
+    }
   }
 
   private boolean remount(Store store) throws IOException {
-    List<Restore.Result> mounts = Restore.run(store);
-    result.set(
-        "mounts",
-        Json.array(
-            mounts,
-            mount ->
-                Json.object()
-                    .put("point", mount.point())
-                    .put("source", mount.source())
-                    .put("problem", mount.problem().orElse(null))));
-    mounts.forEach(
-        mount ->
-            lines.add(
-                mount
-                    .problem()
-                    .map(
-                        problem ->
-                            "cannot mount "
-                                + mount.point()
-                                + ": "
-                                + problem
-                                + "; mend that, and run restore again")
-                    .orElse("mounted " + mount.point() + " from " + mount.source())));
-    return mounts.stream().allMatch(mount -> mount.problem().isEmpty());
+    List<Restore.Result> mounts = Restore.run(store, CLOCK);
+    result.put("mounts", mounts);
+    for (Restore.Result mount : mounts) {
+      lines.add(
+          mount.problem() == null
+              ? "mounted " + mount.point() + " from " + mount.source()
+              : "cannot mount "
+                  + mount.point()
+                  + ": "
+                  + mount.problem()
+                  + "; mend that, and run restore again");
+    }
+    return mounts.stream().allMatch(mount -> mount.problem() == null);
   }
 
   private boolean reopen(Wiring wiring) {
-    Moment deadline = Moment.after(SCHEDULER_LIMIT);
-    wiring.node().learn(deadline);
+    Deadline deadline = CLOCK.after(SCHEDULER_LIMIT);
+    wiring.node.learn(deadline);
     try {
-      Schedulers.Reopening reopening = wiring.schedulers().reopen(() -> true, deadline);
+      Schedulers.Reopening reopening = wiring.schedulers.reopen(() -> true, deadline);
       result.put("scheduler", Text.label(reopening));
       if (reopening == Schedulers.Reopening.REOPENED) {
         lines.add("reopened this node in the scheduler");
       }
       return true;
     } catch (IOException e) {
-      result.put("scheduler", "failed").put("schedulerProblem", Text.reason(e));
+      result.put("scheduler", "failed");
+      result.put("schedulerProblem", Text.reason(e));
       lines.add(
           "cannot reopen this node in the scheduler: "
               + Text.reason(e)

@@ -2,11 +2,11 @@ package lustreguard.cli;
 
 import java.io.IOException;
 import java.util.stream.Stream;
-import lustreguard.cli.settings.Flags;
-import lustreguard.cli.settings.Placement;
-import lustreguard.cli.settings.Settings;
 import lustreguard.linux.Host;
 import lustreguard.linux.MountTable;
+import lustreguard.settings.Flags;
+import lustreguard.settings.Placement;
+import lustreguard.settings.Settings;
 import picocli.CommandLine.Command;
 
 @Command(description = "Run the agent: poll for evictions, release Lustre and acknowledge.")
@@ -26,8 +26,8 @@ final class RunCommand extends NodeCommand {
     if (!settings.dryRun()) {
       requireRoot();
     }
-    Host.leaveWorkingDirectory();
-    new Wiring(settings, openJournal()).daemon().run();
+    Host.detachFromCaller();
+    new Wiring(settings, CLOCK, openJournal()).daemon().run();
     return 0;
   }
 }

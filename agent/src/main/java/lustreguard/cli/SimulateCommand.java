@@ -12,13 +12,13 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import lustreguard.journal.Log;
 import lustreguard.simulator.EventType;
 import lustreguard.simulator.Notice;
 import lustreguard.simulator.RemoteControl;
 import lustreguard.simulator.Simulator;
-import lustreguard.util.Failure;
-import lustreguard.util.Log;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -130,7 +130,11 @@ final class SimulateCommand implements Callable<Integer> {
 
   private void serve(Log log) throws IOException, InterruptedException {
     try (Simulator simulator =
-        new Simulator(new Simulator.Options(port, vmName, startedFor, throttle), id -> {}, log)) {
+        new Simulator(
+            new Simulator.Options(port, vmName, startedFor, throttle),
+            id -> {},
+            NodeCommand.CLOCK,
+            log)) {
       log.info("simulating " + vmName + ": give the agent --endpoint " + simulator.endpoint());
       if (event != null) {
         Thread.sleep(requireNonNullElse(after, Duration.ZERO).toMillis());

@@ -1,16 +1,20 @@
 package lustreguard.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import lustreguard.cli.settings.Settings;
-import lustreguard.daemon.Control;
-import lustreguard.events.Event;
-import lustreguard.release.Progress;
-import lustreguard.release.ReleaseReport;
-import lustreguard.util.Json;
+import lustreguard.events.PollHealth;
+import lustreguard.record.ReleaseReport;
+import lustreguard.report.Status;
+import lustreguard.state.Progress;
+import lustreguard.text.JsonCodec;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,15 +25,17 @@ final class StatusCommand extends NodeCommand {
 
   @Override
   public Integer call() throws IOException {
-    Settings settings = settings();
-    Optional<JsonNode> status = Control.ask(settings.stateDirectory(), "status");
-    Optional<ReleaseReport> release =
-        Progress.load(new Wiring(settings, openJournal()).store()).map(Progress::report);
+    Wiring wiring = new Wiring(settings(), CLOCK, openJournal());
+    Optional<Status> status = wiring.control().status();
+    Optional<ReleaseReport> release = wiring.savedState().progress().map(Progress::report);
     if (json) {
-      ObjectNode all = Json.object().put("running", status.isPresent());
-      status.ifPresent(
-          found -> found.properties().forEach(field -> all.set(field.getKey(), field.getValue())));
-      print(all.set("release", release.map(ReleaseReport::toJson).orElse(null)));
+      Map<String, @Nullable Object> all =
+          new LinkedHashMap<>(Map.of("running", status.isPresent()));
+      if (status.isPresent()) {
+        all.putAll(JsonCodec.EXACT.mapFrom(JsonCodec.EXACT.asString(status.get())));
+      }
+      all.put("release", release.orElse(null));
+      print(all);
     } else {
       status.ifPresentOrElse(this::describe, () -> row("Agent", "not running"));
       row(
@@ -37,9 +43,9 @@ final class StatusCommand extends NodeCommand {
           release
               .map(
                   report ->
-                      report.cause().label()
+                      report.event().label()
                           + " at "
-                          + time(report.startedAt().toString())
+                          + time(report.startedAt())
                           + ": "
                           + report.summary())
               .orElse("none"));
@@ -47,57 +53,53 @@ final class StatusCommand extends NodeCommand {
     return status.isPresent() ? 0 : 1;
   }
 
-  private void describe(JsonNode status) {
-    JsonNode agent = status.path("agent");
-    JsonNode polling = status.path("polling");
+  private void describe(Status status) {
+    Status.Self agent = status.agent();
+    PollHealth polling = status.polling();
     row(
         "Agent",
         "running since "
-            + time(agent.path("startedAt").asText())
+            + time(agent.startedAt())
             + ", version "
-            + agent.path("version").asText()
+            + agent.version()
             + ", pid "
-            + agent.path("pid").asText()
-            + (agent.path("dryRun").asBoolean() ? ", dry run" : ""));
-    row("VM", agent.path("vmName").asText("not known yet"));
+            + agent.pid()
+            + (agent.dryRun() ? ", dry run" : ""));
+    row("VM", requireNonNullElse(agent.vmName(), "not known yet"));
     row(
         "Polling",
-        agent.path("endpoint").asText()
+        agent.endpoint()
             + ": "
-            + polling.path("successes").asText()
+            + polling.successes()
             + " answered, "
-            + polling.path("failures").asText()
+            + polling.failures()
             + " failed"
-            + (polling.hasNonNull("lastSuccess")
-                ? ", last answer at " + time(polling.path("lastSuccess").asText())
-                : "")
-            + (polling.hasNonNull("problem")
-                ? "; failing now: " + polling.path("problem").asText()
-                : ""));
+            + (polling.lastSuccess() == null
+                ? ""
+                : ", last answer at " + time(polling.lastSuccess()))
+            + (polling.problem() == null ? "" : "; failing now: " + polling.problem()));
     rows(
         "Guarding",
-        status.path("guarded"),
+        status.guarded(),
         guarded ->
-            String.join(", ", Json.texts(guarded.path("mountPoints")))
+            String.join(", ", guarded.mountPoints())
                 + " ("
-                + guarded.path("type").asText()
+                + guarded.type()
                 + ", "
-                + guarded.path("source").asText()
+                + guarded.source()
                 + ")");
     rows(
         "Events",
-        status.path("events"),
-        event ->
-            Event.fromJson(event).label()
+        status.events(),
+        listed ->
+            listed.event().label()
                 + ", "
-                + event.path("status").asText()
-                + (event.hasNonNull("notBefore")
-                    ? ", due at " + event.path("notBefore").asText()
-                    : "")
-                + (event.path("acknowledged").asBoolean() ? ", acknowledged" : ""));
+                + listed.status()
+                + listed.event().due().map(due -> ", due at " + due).orElse("")
+                + (listed.acknowledged() ? ", acknowledged" : ""));
   }
 
-  private void rows(String heading, JsonNode items, Function<JsonNode, String> inWords) {
+  private <T> void rows(String heading, List<T> items, Function<T, String> inWords) {
     if (items.isEmpty()) {
       row(heading, "none");
     }
@@ -108,7 +110,7 @@ final class StatusCommand extends NodeCommand {
     say(String.format("%-9s %s", heading, text));
   }
 
-  private static String time(String instant) {
-    return instant.replaceFirst("\\.[0-9]+Z$", "Z");
+  private static Instant time(Instant instant) {
+    return Instant.ofEpochSecond(instant.getEpochSecond());
   }
 }

@@ -1,71 +1,82 @@
 package lustreguard.cli;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import lustreguard.cli.settings.Endpoint;
-import lustreguard.cli.settings.Settings;
-import lustreguard.cli.settings.SettingsJson;
 import lustreguard.cyclecloud.ClusterNode;
-import lustreguard.cyclecloud.HookKeeper;
 import lustreguard.cyclecloud.Jetpack;
+import lustreguard.daemon.Control;
 import lustreguard.daemon.Daemon;
-import lustreguard.daemon.Duties;
-import lustreguard.daemon.Ledger;
+import lustreguard.daemon.HookFallback;
+import lustreguard.daemon.ManualRelease;
+import lustreguard.daemon.Rehearsal;
+import lustreguard.daemon.RunningAgent;
+import lustreguard.events.AzureVm;
 import lustreguard.events.MetadataClient;
-import lustreguard.linux.Accounts;
+import lustreguard.eviction.Agent;
+import lustreguard.eviction.EventPolicy;
+import lustreguard.eviction.Outside;
+import lustreguard.hooks.HookDirectory;
+import lustreguard.hooks.HookKeeper;
+import lustreguard.journal.Log;
+import lustreguard.kernel.Kernel;
+import lustreguard.kernel.LinuxKernel;
+import lustreguard.kernel.Roles;
 import lustreguard.linux.Host;
+import lustreguard.linux.Subprocess;
 import lustreguard.linux.Systemd;
 import lustreguard.lustre.LustreFiles;
-import lustreguard.policy.Policy;
-import lustreguard.release.HookDirectory;
-import lustreguard.release.Inventory;
-import lustreguard.release.Kernel;
-import lustreguard.release.LinuxKernel;
-import lustreguard.release.Means;
-import lustreguard.release.Roles;
-import lustreguard.release.StateDirectory;
-import lustreguard.release.Store;
-import lustreguard.report.Destination;
+import lustreguard.record.Destination;
+import lustreguard.release.Actions;
 import lustreguard.report.ReportDirectory;
-import lustreguard.report.Reporter;
 import lustreguard.report.Webhook;
 import lustreguard.scheduler.Schedulers;
-import lustreguard.util.AzureVm;
-import lustreguard.util.Failure;
-import lustreguard.util.Log;
-import lustreguard.util.Subprocess;
+import lustreguard.settings.Endpoint;
+import lustreguard.settings.Settings;
+import lustreguard.settings.SettingsJson;
+import lustreguard.state.SavedState;
+import lustreguard.state.StateDirectory;
+import lustreguard.state.Store;
+import lustreguard.text.Failure;
+import lustreguard.time.Clock;
+import lustreguard.time.Wakeup;
+import lustreguard.work.Crew;
+import lustreguard.work.Loop;
 import okhttp3.HttpUrl;
 
 /** Builds the agent's parts from the settings. */
 final class Wiring {
+  private static final Duration DEAD_DISK = Duration.ofSeconds(3);
+
+  final Crew crew;
+  final ClusterNode node;
+  final Schedulers schedulers;
+  final Store store;
   private final Settings settings;
   private final Log log;
   private final Optional<Jetpack> jetpack;
-  private final ClusterNode node;
-  private final Schedulers schedulers;
-  private final Store store;
+  private final Roles roles;
+  private final Kernel kernel;
 
-  Wiring(Settings settings, Log log) throws IOException {
+  Wiring(Settings settings, Clock clock, Log log) throws IOException {
     this.settings = settings;
     this.log = log;
+    crew = Crew.start(clock);
     jetpack =
         Optional.of(new Jetpack(settings.jetpackHome()))
             .filter(found -> settings.worksWithJetpack() && found.isInstalled());
-    node = new ClusterNode(jetpack, settings.nodeName(), log);
-    schedulers =
-        new Schedulers(
-            settings.schedulers(),
-            node,
-            settings.lastingDirectory(),
-            requireNonNullElse(System.getenv("PATH"), ""));
-    store = new StateDirectory(settings.stateDirectory(), Host.bootId(), log);
+    node = new ClusterNode(jetpack, settings.nodeName(), crew, log);
+    schedulers = new Schedulers(settings.schedulers(), node, settings.lastingDirectory(), crew);
+    Store saved = new StateDirectory(settings.stateDirectory(), Host.bootId(), log);
+    store = settings.dryRun() ? saved.readOnly() : saved;
+    roles = new Roles(crew, settings.sparedUsers(), settings.jetpackHome());
+    kernel = new LinuxKernel(crew, new LustreFiles(Path.of("/")), roles);
   }
 
   /** Where the launcher found the agent's files. */
@@ -86,56 +97,50 @@ final class Wiring {
     return endpoint(settings).isPresent() ? List.of() : List.of(Endpoint.NOT_AZURE);
   }
 
-  ClusterNode node() {
-    return node;
+  Kernel kernel() {
+    return kernel;
   }
 
-  Schedulers schedulers() {
-    return schedulers;
+  Control control() {
+    return new Control(settings.stateDirectory(), crew);
   }
 
-  Store store() {
-    return store;
+  HookDirectory siteHooks() {
+    return new HookDirectory(settings.hooksDirectory(), crew.side());
   }
 
-  Means means() throws IOException {
-    return means(settings.dryRun() ? store.readOnly() : store);
+  /** Nothing, if the disk does not answer. */
+  SavedState savedState() {
+    return crew.side()
+        .start(() -> SavedState.load(store))
+        .result(crew.clock().after(DEAD_DISK))
+        .orElse(SavedState.NONE);
   }
 
-  Means means(Store from) throws IOException {
-    Kernel kernel = new LinuxKernel(new LustreFiles(Path.of("/")));
-    return new Means(
-        kernel,
-        Inventory.load(kernel, settings.selection(), from),
-        from,
-        new Roles(new Accounts(), settings.sparedUsers(), settings.jetpackHome()),
-        schedulers::close,
-        new HookDirectory(settings.hooksDirectory()),
-        false);
+  ManualRelease manualRelease() {
+    Loop loop = new Loop(crew);
+    return new ManualRelease(agent(loop, Optional.empty(), () -> {}), loop, crew.clock());
   }
 
-  Duties duties(Means means, boolean acknowledge) {
-    List<Destination> destinations = new ArrayList<>();
-    jetpack.ifPresent(destinations::add);
-    settings.reportDirectory().map(ReportDirectory::new).ifPresent(destinations::add);
-    settings.webhook().map(Webhook::new).ifPresent(destinations::add);
-    return new Duties(
-        new Policy(settings.gracePreempt(), settings.grace()),
-        settings.dryRun() ? means::forDryRun : () -> means,
-        new Reporter(destinations),
+  HookFallback hookFallback() {
+    return new HookFallback(
+        runningAgent(metadata(), false),
         node,
-        new MetadataClient(endpoint(settings).orElseThrow(() -> Failure.usage(Endpoint.NOT_AZURE))),
-        new Ledger(means.store()),
-        acknowledge);
+        settings.vmName(),
+        settings.pollInterval(),
+        crew.clock(),
+        log);
   }
 
-  Daemon daemon() throws IOException {
-    Means means = means();
+  Daemon daemon() {
+    MetadataClient metadata = metadata();
     return new Daemon(
-        duties(means, settings.acknowledge()),
-        means,
+        runningAgent(metadata, settings.acknowledge()),
+        node,
         schedulers,
+        store,
         jetpack.filter(found -> !settings.dryRun()).map(this::hookKeeper),
+        new Rehearsal(orders(), kernel, roles, schedulers, metadata, crew),
         new Systemd(System.getenv(), log),
         new Daemon.Options(
             endpoint(settings).orElseThrow().toString().replaceFirst("/$", ""),
@@ -144,7 +149,45 @@ final class Wiring {
             settings.stateDirectory(),
             settings.metricsFile(),
             settings.dryRun()),
+        crew,
         log);
+  }
+
+  private MetadataClient metadata() {
+    return new MetadataClient(
+        endpoint(settings).orElseThrow(() -> Failure.usage(Endpoint.NOT_AZURE)), crew.clock());
+  }
+
+  private RunningAgent runningAgent(MetadataClient metadata, boolean acknowledge) {
+    Loop loop = new Loop(crew);
+    Wakeup changed = new Wakeup();
+    Agent agent =
+        agent(
+            loop,
+            acknowledge ? Optional.of(metadata::acknowledge) : Optional.empty(),
+            changed::signal);
+    return new RunningAgent(agent, loop, metadata, changed, crew.clock(), log);
+  }
+
+  private Agent agent(Loop loop, Optional<Outside.Acknowledger> acknowledger, Runnable changed) {
+    List<Destination> destinations = new ArrayList<>();
+    jetpack.ifPresent(destinations::add);
+    settings.reportDirectory().map(ReportDirectory::new).ifPresent(destinations::add);
+    settings.webhook().map(Webhook::new).ifPresent(destinations::add);
+    return new Agent(
+        orders(),
+        new Actions(loop, kernel, store, schedulers::close, siteHooks(), crew.clock(), false),
+        new Outside(destinations, acknowledger, node::name, node::isMonitored),
+        savedState(),
+        changed,
+        log);
+  }
+
+  private Agent.Orders orders() {
+    return new Agent.Orders(
+        settings.selection(),
+        new EventPolicy(settings.gracePreempt(), settings.grace()),
+        settings.dryRun());
   }
 
   /** The settings travel in the environment: anybody can read a command line. */
@@ -157,7 +200,7 @@ final class Wiring {
             System.getProperty("java.home"),
             Subprocess.SETTINGS_VARIABLE,
             SettingsJson.render(settings.given())),
-        node,
+        node::isMonitored,
         log);
   }
 }

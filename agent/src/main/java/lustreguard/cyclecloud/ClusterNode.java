@@ -9,14 +9,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
 import lustreguard.linux.Host;
 import lustreguard.scheduler.NodeIdentity;
 import lustreguard.scheduler.SchedulerKind;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Outage;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
+import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
+import lustreguard.work.Task;
 
 /** What jetpack knows of this node. It is slow to ask, so it is asked ahead of need. */
 public final class ClusterNode implements NodeIdentity {
@@ -27,17 +28,19 @@ public final class ClusterNode implements NodeIdentity {
 
   private final Optional<Jetpack> jetpack;
   private final Optional<String> givenName;
+  private final Crew crew;
   private final Outage outage;
   private final Map<String, Optional<String>> answers = new ConcurrentHashMap<>();
 
-  public ClusterNode(Optional<Jetpack> jetpack, Optional<String> givenName, Log log) {
+  public ClusterNode(Optional<Jetpack> jetpack, Optional<String> givenName, Crew crew, Log log) {
+    this.crew = crew;
     this.jetpack = jetpack;
     this.givenName = givenName;
     outage = new Outage(log, "cannot ask jetpack about this node", "jetpack answers again");
   }
 
   /** Asks what has not been answered yet, and says whether all is known by the deadline. */
-  public boolean learn(Moment deadline) {
+  public boolean learn(Deadline deadline) {
     if (jetpack.isEmpty()) {
       return true;
     }
@@ -48,9 +51,7 @@ public final class ClusterNode implements NodeIdentity {
             .filter(key -> !answers.containsKey(key))
             .toList();
     List<Task<Boolean>> questions =
-        keys.stream()
-            .map(key -> Task.run("ask-jetpack", () -> answers.put(key, jetpack.get().config(key))))
-            .toList();
+        keys.stream().map(key -> crew.side().start(() -> ask(jetpack.get(), key))).toList();
     try {
       for (Task<Boolean> question : questions) {
         question.get(deadline);
@@ -63,6 +64,12 @@ public final class ClusterNode implements NodeIdentity {
       outage.down(Text.reason(e));
       return false;
     }
+  }
+
+  /** An answer that comes after the deadline is kept too. */
+  private boolean ask(Jetpack installed, String key) throws IOException {
+    answers.put(key, installed.config(key, crew.clock()));
+    return true;
   }
 
   /** Whether jetpack watches the events too. Until it says otherwise, it is safer to think so. */

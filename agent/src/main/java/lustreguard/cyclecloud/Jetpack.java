@@ -8,11 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import lustreguard.release.Outcome;
-import lustreguard.report.Destination;
-import lustreguard.report.EventRecord;
-import lustreguard.util.Moment;
-import lustreguard.util.Subprocess;
+import lustreguard.linux.Subprocess;
+import lustreguard.record.Destination;
+import lustreguard.record.EventRecord;
+import lustreguard.record.Outcome;
+import lustreguard.time.Clock;
+import lustreguard.time.Deadline;
 
 /** The jetpack command. It is only ever asked for single keys: the whole tree holds passwords. */
 public record Jetpack(Path home) implements Destination {
@@ -27,10 +28,10 @@ public record Jetpack(Path home) implements Destination {
     return home.resolve("bin/jetpack");
   }
 
-  Optional<String> config(String key) throws IOException {
+  Optional<String> config(String key, Clock clock) throws IOException {
     String output =
         Subprocess.run(
-                List.of(program().toString(), "config", key, UNSET), Map.of(), Moment.after(LIMIT))
+                List.of(program().toString(), "config", key, UNSET), Map.of(), clock.after(LIMIT))
             .orThrow("jetpack config");
     // Python's warnings come first.
     String value = output.strip().lines().reduce("", (earlier, later) -> later).strip();
@@ -44,8 +45,8 @@ public record Jetpack(Path home) implements Destination {
 
   /** Below priority medium a line does not show on the cluster's page. */
   @Override
-  public void send(EventRecord record, Moment deadline) throws IOException {
-    Outcome outcome = record.release().outcome().orElse(Outcome.HELD);
+  public void send(EventRecord record, Deadline deadline) throws IOException {
+    Outcome outcome = record.outcome();
     String level = outcome == Outcome.RELEASED ? "info" : outcome.isGone() ? "warn" : "error";
     List<String> command =
         List.of(

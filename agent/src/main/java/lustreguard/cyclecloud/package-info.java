@@ -1,6 +1,4 @@
-/**
- * Living with jetpack, CycleCloud's own daemon: its configuration, its log and its hook scripts.
- */
+/** Asking jetpack, CycleCloud's own daemon, about the node, and writing to its log. */
 @NullMarked
 package lustreguard.cyclecloud;
 

@@ -5,32 +5,35 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import lustreguard.cyclecloud.ClusterNode;
-import lustreguard.events.MetadataClient;
+import lustreguard.inventory.FileSystem;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
 import lustreguard.linux.Mounts;
-import lustreguard.release.FileSystem;
-import lustreguard.release.Inventory;
-import lustreguard.release.Progress;
-import lustreguard.release.Store;
 import lustreguard.scheduler.Schedulers;
-import lustreguard.util.Bell;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Outage;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.state.Progress;
+import lustreguard.state.Store;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Deadline;
+import lustreguard.time.Wakeup;
+import lustreguard.work.Workers;
 
 /** What the agent does on the side, each on a thread of its own so that none can delay a poll. */
-public final class Chores {
+record Chores(RunningAgent agent, Clock clock, Log log) {
   private static final Duration REOPEN_WITHIN = Duration.ofHours(1);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  private Chores() {}
-
-  /** Asks until the metadata service says what this VM is called. */
-  public static void learnName(MetadataClient metadata, Agent agent, Log log) {
+  /** Unless it is given, asks until the metadata service says what this VM is called. */
+  void learnName(Optional<String> given) {
+    if (given.isPresent()) {
+      agent.named(given.get());
+      return;
+    }
     Outage outage =
         new Outage(
             log,
@@ -40,66 +43,71 @@ public final class Chores {
         "vm-name",
         Duration.ofSeconds(1),
         () -> {
+          String name;
           try {
-            agent.named(metadata.vmName());
-            outage.up();
-            return true;
+            name = agent.metadata().vmName();
           } catch (IOException | RuntimeException e) {
             outage.down(Text.reason(e));
             return false;
           }
+          outage.up();
+          agent.named(name);
+          return true;
         });
   }
 
-  static void learnNode(ClusterNode node, Moment deadline) {
+  void learnNode(ClusterNode node, Deadline deadline) {
     if (!node.learn(deadline)) {
-      retry("learn-node", Duration.ofMinutes(5), () -> node.learn(Moment.afterMillis(30_000)));
+      retry("learn-node", Duration.ofMinutes(5), () -> node.learn(clock.after(PATIENCE)));
     }
   }
 
-  /**
-   * A file system must be seen while it is mounted, to be guarded after someone has detached it.
-   */
-  static void followMounts(Inventory inventory, Agent agent, Bell changed, Log log) {
+  /** Tells the listener whenever there is something new to guard. */
+  void followMounts(Runnable guarding) {
     AtomicReference<String> said = new AtomicReference<>("");
-    Outage outage = new Outage(log, "cannot list the mounts", "the mounts can be listed again");
-    Task.run(
+    Runnable takeStock =
+        () -> {
+          List<FileSystem> guarded = agent.takeStock(clock.after(PATIENCE));
+          if (!agent.isReleasing() && !describe(guarded).equals(said.get())) {
+            said.set(describe(guarded));
+            log.info(describe(guarded));
+            agent.changes().signal();
+            if (!guarded.isEmpty()) {
+              guarding.run();
+            }
+          }
+        };
+    Workers.spawn(
         "follow-mounts",
-        () ->
-            Mounts.follow(
-                () -> {
-                  try {
-                    List<FileSystem> guarded = inventory.refresh();
-                    String now =
-                        guarded.isEmpty()
-                            ? "nothing to guard is mounted"
-                            : guarded.stream()
-                                .map(
-                                    fileSystem ->
-                                        fileSystem.label()
-                                            + " ("
-                                            + fileSystem.type()
-                                            + ", "
-                                            + fileSystem.source()
-                                            + ")")
-                                .collect(joining(", ", "guarding ", ""));
-                    if (!now.equals(said.getAndSet(now)) && agent.handlers().isEmpty()) {
-                      log.info(now);
-                      changed.ring();
-                      agent.changed();
-                    }
-                    outage.up();
-                  } catch (IOException | RuntimeException e) {
-                    outage.down(Text.reason(e));
-                  }
-                }));
+        () -> {
+          try {
+            Mounts.follow(takeStock);
+          } catch (IOException e) {
+            log.warn("cannot follow the mounts: " + Text.reason(e));
+          }
+        });
+  }
+
+  private static String describe(List<FileSystem> guarded) {
+    return guarded.isEmpty()
+        ? "nothing to guard is mounted"
+        : guarded.stream()
+            .map(
+                fileSystem ->
+                    fileSystem.label()
+                        + " ("
+                        + fileSystem.type()
+                        + ", "
+                        + fileSystem.source()
+                        + ")")
+            .collect(joining(", ", "guarding ", ""));
   }
 
   /**
    * A VM that was only deallocated comes back closed. Its scheduler may start long after the agent.
    */
-  static void reopenAfterBoot(Schedulers schedulers, Store store, Agent agent, Log log) {
-    Moment giveUp = Moment.after(REOPEN_WITHIN);
+  void reopenAfterBoot(Schedulers schedulers, Store store) {
+    Deadline giveUp = clock.after(REOPEN_WITHIN);
     retry(
         "reopen-node",
         Duration.ofMinutes(1),
@@ -108,7 +116,7 @@ public final class Chores {
           try {
             Schedulers.Reopening result =
                 wanted.getAsBoolean()
-                    ? schedulers.reopen(wanted, Moment.afterMillis(30_000))
+                    ? schedulers.reopen(wanted, clock.after(PATIENCE))
                     : Schedulers.Reopening.NO_SCHEDULER;
             if (result == Schedulers.Reopening.REOPENED) {
               log.info(
@@ -126,21 +134,18 @@ public final class Chores {
   }
 
   /** Lustre is often mounted after the agent has started, and most of the code needs a mount. */
-  static void rehearse(Rehearsal rehearsal, Inventory inventory, Agent agent, Bell mountsChanged) {
-    Task.run(
+  void rehearse(Rehearsal rehearsal, Wakeup guarding) {
+    Workers.spawn(
         "rehearsal",
         () -> {
-          while (inventory.current().isEmpty()) {
-            mountsChanged.await(Moment.after(Duration.ofDays(1)));
-          }
-          if (agent.handlers().isEmpty()) {
-            rehearsal.run();
+          if (guarding.await(clock.after(Duration.ofDays(365)))) {
+            rehearsal.run(agent::isReleasing);
           }
         });
   }
 
   private static void retry(String name, Duration longestPause, BooleanSupplier attempt) {
-    Task.spawn(
+    Workers.spawn(
         name,
         () -> {
           for (long pause = Duration.ofMillis(250).toNanos();

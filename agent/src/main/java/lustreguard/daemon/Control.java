@@ -1,108 +1,114 @@
 package lustreguard.daemon;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.BufferedReader;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.net.ConnectException;
-import java.net.UnixDomainSocketAddress;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import lustreguard.linux.Host;
-import lustreguard.util.Json;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
+import lustreguard.events.Event;
+import lustreguard.eviction.HookApproval;
+import lustreguard.report.Status;
+import lustreguard.text.JsonCodec;
+import lustreguard.work.Crew;
+import lustreguard.work.Task;
 
-/** A connection to the agent's socket, over which each side sends lines of JSON. */
+/** Talks to the running agent. Each answer is empty if there is none, and fails if it hangs. */
 public final class Control implements AutoCloseable {
-  static final String SOCKET = "control/agent.sock";
-
   private static final Duration PROMPTLY = Duration.ofSeconds(5);
+  private static final Duration HOOKS_PATIENCE = Duration.ofSeconds(2);
 
-  private final SocketChannel channel;
-  private final BufferedReader in;
+  private final Path stateDirectory;
+  private final Crew crew;
 
-  Control(SocketChannel channel) {
-    this.channel = channel;
-    in = new BufferedReader(new InputStreamReader(Channels.newInputStream(channel), UTF_8));
+  private final List<Connection> hooks = new ArrayList<>();
+
+  public Control(Path stateDirectory, Crew crew) {
+    this.stateDirectory = stateDirectory;
+    this.crew = crew;
   }
 
-  /** Empty if no agent is running. Throws if one is, but does not answer or will not let us in. */
-  public static Optional<Control> connect(Path stateDirectory, Duration patience)
+  public Optional<Status> status() throws IOException {
+    Optional<String> reply = ask("status");
+    return reply.isEmpty()
+        ? Optional.empty()
+        : Optional.of(JsonCodec.EXACT.beanFrom(Status.class, reply.get()));
+  }
+
+  /** Stops the agent's release for good, and gives the events that it now ignores. */
+  public Optional<List<Event>> dismiss() throws IOException {
+    Optional<String> reply = ask("dismiss");
+    return reply.isEmpty()
+        ? Optional.empty()
+        : Optional.of(JsonCodec.EXACT.listOfFrom(Event.class, reply.get()));
+  }
+
+  public Optional<HookApproval.Answer> callHook(String eventType) throws IOException {
+    Optional<Connection> agent = connect(HOOKS_PATIENCE);
+    if (agent.isEmpty()) {
+      return Optional.empty();
+    }
+    hooks.add(agent.get());
+    String reply =
+        exchange(
+            agent.get(),
+            new Connection.Request("hook", eventType),
+            HookApproval.LIMIT.plus(PROMPTLY));
+    return Optional.of(JsonCodec.EXACT.beanFrom(HookApproval.Answer.class, reply));
+  }
+
+  /** To the agent, the end of a hook's connection is the end of its script. */
+  @Override
+  public void close() throws IOException {
+    for (Connection hook : hooks) {
+      hook.close();
+    }
+  }
+
+  private Optional<String> ask(String command) throws IOException {
+    Optional<Connection> agent = connect(PROMPTLY);
+    if (agent.isEmpty()) {
+      return Optional.empty();
+    }
+    try (Connection connection = agent.get()) {
+      return Optional.of(exchange(connection, new Connection.Request(command, null), PROMPTLY));
+    }
+  }
+
+  private String exchange(Connection agent, Connection.Request request, Duration patience)
       throws IOException {
+    agent.send(request);
+    return crew.side().start(agent::receive).get(crew.clock().after(patience));
+  }
+
+  private Optional<Connection> connect(Duration patience) throws IOException {
     try {
-      Files.readAttributes(stateDirectory.resolve(SOCKET), BasicFileAttributes.class);
+      return crew.side().start(this::connect).get(crew.clock().after(patience));
+    } catch (Task.Overdue e) {
+      throw new IOException("the agent, or the disk of " + stateDirectory + ", does not answer", e);
+    }
+  }
+
+  private Optional<Connection> connect() throws IOException {
+    try {
+      Files.readAttributes(stateDirectory.resolve(Connection.SOCKET), BasicFileAttributes.class);
     } catch (AccessDeniedException e) {
       throw new IOException("only root can talk to the agent: use sudo", e);
     } catch (IOException e) {
       return Optional.empty();
     }
-    Moment deadline = Moment.after(patience);
     try {
-      Control control =
-          new Control(
-              Task.start("connect", () -> SocketChannel.open(address(stateDirectory)))
-                  .get(deadline));
-      control.receive(deadline);
-      return Optional.of(control);
+      Connection connection =
+          new Connection(SocketChannel.open(Connection.address(stateDirectory)));
+      connection.receive();
+      return Optional.of(connection);
     } catch (ConnectException e) {
       return Optional.empty();
-    } catch (Task.Overdue e) {
-      throw new IOException("the agent is running, but does not answer", e);
     }
-  }
-
-  /** One request and its reply, or nothing if no agent is running. */
-  public static Optional<JsonNode> ask(Path stateDirectory, String command) throws IOException {
-    Optional<Control> connection = connect(stateDirectory, PROMPTLY);
-    if (connection.isEmpty()) {
-      return Optional.empty();
-    }
-    try (Control control = connection.get()) {
-      control.send(Json.object().put("command", command));
-      return Optional.of(control.receive(Moment.after(PROMPTLY)));
-    }
-  }
-
-  /** The agent takes the end of the connection for the end of the hook's script. */
-  public HookCall.Answer callHook(String eventType, Moment deadline) throws IOException {
-    send(Json.object().put("command", "hook").put("type", eventType));
-    JsonNode reply = receive(deadline.plus(PROMPTLY));
-    return new HookCall.Answer(reply.path("approved").asBoolean(), reply.path("reason").asText());
-  }
-
-  static UnixDomainSocketAddress address(Path stateDirectory) throws IOException {
-    return UnixDomainSocketAddress.of(Host.shortPathTo(stateDirectory).resolve(SOCKET));
-  }
-
-  void send(JsonNode message) throws IOException {
-    for (ByteBuffer rest = UTF_8.encode(Json.compact(message) + "\n"); rest.hasRemaining(); ) {
-      channel.write(rest);
-    }
-  }
-
-  JsonNode receive(Moment deadline) throws IOException {
-    String line =
-        Task.start("control-read", () -> requireNonNullElse(in.readLine(), "")).get(deadline);
-    if (line.isEmpty()) {
-      throw new EOFException("the agent has gone");
-    }
-    return Json.parse(line.getBytes(UTF_8));
-  }
-
-  @Override
-  public void close() throws IOException {
-    channel.close();
   }
 }

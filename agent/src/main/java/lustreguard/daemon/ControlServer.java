@@ -1,6 +1,7 @@
 package lustreguard.daemon;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.FileChannel;
@@ -9,54 +10,55 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Supplier;
-import lustreguard.events.Event;
-import lustreguard.events.Poller;
+import lustreguard.eviction.HookApproval;
+import lustreguard.journal.Log;
+import lustreguard.record.Version;
 import lustreguard.report.Status;
-import lustreguard.util.Json;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
-import lustreguard.util.Version;
+import lustreguard.state.StateDirectory;
+import lustreguard.text.JsonCodec;
+import lustreguard.text.Text;
+import lustreguard.work.Crew;
+import lustreguard.work.Workers;
 
 /**
  * Serves {@code status}, {@code restore} and jetpack's hooks, on a socket that only root can reach.
  */
-record ControlServer(Agent agent, Poller poller, Supplier<Status> status, Log log) {
-  private static final Duration LONGEST_SCRIPT = Duration.ofMinutes(20);
+record ControlServer(RunningAgent agent, Supplier<Status> status, Crew crew, Log log) {
+  private static final Duration DEAD_DISK = Duration.ofSeconds(3);
 
   /**
    * Returns false if another agent has the directory. Without a socket the agent still protects.
    */
   boolean start(Path stateDirectory) {
     try {
-      Path socket = stateDirectory.resolve(Control.SOCKET);
-      Files.createDirectories(socket.resolveSibling(""));
-      Files.setPosixFilePermissions(
-          socket.resolveSibling(""), PosixFilePermissions.fromString("rwx------"));
-      FileChannel lock =
-          FileChannel.open(
-              socket.resolveSibling("agent.lock"),
-              StandardOpenOption.CREATE,
-              StandardOpenOption.WRITE);
-      if (lock.tryLock() == null) {
-        return false;
-      }
-      Files.deleteIfExists(socket);
-      ServerSocketChannel server =
-          ServerSocketChannel.open(StandardProtocolFamily.UNIX)
-              .bind(Control.address(stateDirectory));
-      Task.spawn("control", () -> accept(server, lock));
+      return crew.side().start(() -> listen(stateDirectory)).get(crew.clock().after(DEAD_DISK));
     } catch (IOException e) {
       log.warn(
           "cannot listen in "
               + stateDirectory
               + ", so status will not find this agent: "
               + Text.reason(e));
+      return true;
     }
+  }
+
+  private boolean listen(Path stateDirectory) throws IOException {
+    FileChannel lock =
+        FileChannel.open(
+            StateDirectory.createControlDirectory(stateDirectory).resolve("agent.lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE);
+    if (lock.tryLock() == null) {
+      return false;
+    }
+    Files.deleteIfExists(stateDirectory.resolve(Connection.SOCKET));
+    ServerSocketChannel server =
+        ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+            .bind(Connection.address(stateDirectory));
+    Workers.spawn("control", () -> accept(server, lock));
     return true;
   }
 
@@ -65,38 +67,43 @@ record ControlServer(Agent agent, Poller poller, Supplier<Status> status, Log lo
         server) {
       while (true) {
         SocketChannel channel = server.accept();
-        Task.run("control-call", () -> serve(channel));
+        crew.side().execute(() -> serve(channel));
       }
     } catch (IOException e) {
       log.warn("no longer listening for status and hooks: " + Text.reason(e));
     }
   }
 
-  private void serve(SocketChannel channel) throws IOException {
-    try (Control caller = new Control(channel)) {
-      caller.send(Json.object().put("version", Version.current()));
-      JsonNode request = caller.receive(Moment.afterMillis(10_000));
-      switch (request.path("command").asText()) {
-        case "status" -> caller.send(status.get().toJson());
-        case "dismiss" ->
-            caller.send(Json.array(agent.dismiss(Moment.afterMillis(3000)), Event::toJson));
-        case "hook" -> serveHook(caller, request.path("type").asText());
-        default -> caller.send(Json.object());
+  private void serve(SocketChannel channel) {
+    try (Connection caller = new Connection(channel)) {
+      caller.send(Map.of("version", Version.current()));
+      Connection.Request request =
+          JsonCodec.EXACT.beanFrom(Connection.Request.class, caller.receive());
+      switch (requireNonNullElse(request.command(), "")) {
+        case "status" -> caller.send(status.get());
+        case "dismiss" -> caller.send(agent.dismiss());
+        case "hook" -> serveHook(caller, requireNonNullElse(request.type(), ""));
+        default -> caller.send(Map.of());
       }
+    } catch (IOException e) {
+      // The caller has gone, which is also how a hook's script says that it has ended.
     }
   }
 
-  private void serveHook(Control caller, String type) throws IOException {
-    try (HookCall call = new HookCall(agent, poller, type)) {
-      HookCall.Answer answer = call.await(Moment.after(HookCall.LIMIT));
+  private void serveHook(Connection caller, String type) throws IOException {
+    HookApproval approval = agent.beginHook(type);
+    try {
+      HookApproval.Answer answer = agent.awaitAnswer(approval);
       log.info(
           "jetpack's "
               + type
               + " hook "
               + (answer.approved() ? "approves: " : "does not approve: ")
               + answer.reason());
-      caller.send(Json.object().put("approved", answer.approved()).put("reason", answer.reason()));
-      caller.receive(Moment.after(LONGEST_SCRIPT));
+      caller.send(answer);
+      caller.receive();
+    } finally {
+      agent.endHook(approval);
     }
   }
 }

@@ -3,39 +3,37 @@ package lustreguard.daemon;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import lustreguard.cyclecloud.HookKeeper;
-import lustreguard.events.Poller;
+import lustreguard.cyclecloud.ClusterNode;
+import lustreguard.hooks.HookKeeper;
+import lustreguard.journal.Log;
 import lustreguard.linux.Systemd;
-import lustreguard.release.FileSystem;
-import lustreguard.release.Means;
+import lustreguard.record.Version;
+import lustreguard.report.Figures;
 import lustreguard.report.MetricsFile;
-import lustreguard.report.Status;
 import lustreguard.scheduler.Schedulers;
-import lustreguard.util.Bell;
-import lustreguard.util.Failure;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
-import lustreguard.util.Version;
+import lustreguard.state.Store;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Wakeup;
+import lustreguard.work.Crew;
+import lustreguard.work.Workers;
 
-/**
- * The agent as a service: starts its parts in order, then polls for ever.
- *
- * @param means the real ones, even in a dry run
- */
+/** The agent as a service: starts its parts in order, then polls for ever. */
 public record Daemon(
-    Duties duties,
-    Means means,
+    RunningAgent agent,
+    ClusterNode node,
     Schedulers schedulers,
+    Store store,
     Optional<HookKeeper> hookKeeper,
+    Rehearsal rehearsal,
     Systemd systemd,
     Options options,
+    Crew crew,
     Log log) {
-  private static final Duration JETPACK_PATIENCE = Duration.ofSeconds(3);
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
 
   /** The settings that only the service uses. */
   public record Options(
@@ -47,14 +45,11 @@ public record Daemon(
       boolean dryRun) {}
 
   public void run() {
-    Instant startedAt = Instant.now();
-    Agent agent = new Agent(duties, log);
-    Poller poller = new Poller(duties.metadata(), agent, log);
-    Supplier<Status> status =
-        () ->
-            agent.status(
-                startedAt, options.endpoint(), options.dryRun(), poller.health(), guarded());
-    if (!new ControlServer(agent, poller, status, log).start(options.stateDirectory())) {
+    Clock clock = crew.clock();
+    Instant startedAt = clock.wallTime();
+    Supplier<Figures> figures = () -> agent.figures(options, startedAt);
+    if (!new ControlServer(agent, () -> figures.get().status(), crew, log)
+        .start(options.stateDirectory())) {
       throw Failure.of(
           "another agent is running with the state directory " + options.stateDirectory());
     }
@@ -66,28 +61,22 @@ public record Daemon(
             + " every "
             + Text.duration(options.pollInterval())
             + (options.dryRun() ? "; this is a dry run, so the node is not protected" : ""));
+    Workers.spawn("decisions", agent::keepTime);
+    Chores chores = new Chores(agent, clock, log);
+    chores.learnName(options.vmName());
+    agent.takeStock(clock.after(PATIENCE));
+    Wakeup guarding = new Wakeup();
+    chores.followMounts(guarding::signal);
+    chores.learnNode(node, clock.after(PATIENCE));
+    hookKeeper.ifPresent(keeper -> keeper.start(clock.after(PATIENCE)));
     options
-        .vmName()
-        .ifPresentOrElse(agent::named, () -> Chores.learnName(duties.metadata(), agent, log));
-    Bell newlyGuarded = new Bell();
-    Chores.followMounts(means.inventory(), agent, newlyGuarded, log);
-    Chores.learnNode(duties.node(), Moment.after(JETPACK_PATIENCE));
-    hookKeeper.ifPresent(keeper -> keeper.start(Moment.after(JETPACK_PATIENCE)));
-    options.metricsFile().ifPresent(file -> MetricsFile.keep(file, status, agent.changes(), log));
+        .metricsFile()
+        .ifPresent(file -> MetricsFile.keep(file, figures, agent.changes(), clock, log));
     if (!options.dryRun()) {
-      Chores.reopenAfterBoot(schedulers, means.store(), agent, log);
+      chores.reopenAfterBoot(schedulers, store);
     }
-
-    Chores.rehearse(
-        new Rehearsal(duties, means, schedulers), means.inventory(), agent, newlyGuarded);
+    chores.rehearse(rehearsal, guarding);
     systemd.ready();
-    poller.run(options.pollInterval(), systemd::alive);
-  }
-
-  /** The end of a detached file system changes no mount table, so the list may be out of date. */
-  private List<FileSystem> guarded() {
-    return Task.start("list-guarded", means.inventory()::refresh)
-        .result(Moment.afterMillis(500))
-        .orElse(means.inventory().current());
+    agent.poller().run(options.pollInterval(), systemd::alive);
   }
 }

@@ -1,4 +1,4 @@
-/** The running agent: from each poll to a release, its report and its acknowledgement. */
+/** The running agent: its few named threads, and its socket. */
 @NullMarked
 package lustreguard.daemon;
 

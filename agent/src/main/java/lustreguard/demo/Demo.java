@@ -3,7 +3,6 @@ package lustreguard.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,18 +16,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
+import lustreguard.journal.Log;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Superblocks;
 import lustreguard.simulator.EventType;
 import lustreguard.simulator.Notice;
 import lustreguard.simulator.Simulator;
-import lustreguard.util.Backoff;
-import lustreguard.util.Failure;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
+import lustreguard.time.Backoff;
+import lustreguard.work.Crew;
+import lustreguard.work.Workers;
 
 /** Stages one Preempt for the real agent, and checks the result by asking the kernel itself. */
 public final class Demo {
@@ -39,22 +38,25 @@ public final class Demo {
 
   private final Path launcher;
   private final Timeline timeline;
+  private final Crew crew;
   private final Set<String> speakers = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean agentHasFinished = new AtomicBoolean();
 
-  public Demo(Path launcher, Timeline timeline) {
+  public Demo(Path launcher, Timeline timeline, Crew crew) {
+    this.crew = crew;
     this.launcher = launcher;
     this.timeline = timeline;
   }
 
   /** Returns 0 only if the release was proved, and acknowledged no sooner. */
   public int run() throws IOException {
-    Path scratch = Sandbox.prepare(launcher);
+    Path scratch = Sandbox.prepare(launcher, crew.clock());
     Path mountPoint = Files.createDirectory(scratch.resolve("lustre"));
-    Sandbox.mountTmpfs("lustrefs", mountPoint);
-    Mount mount = MountTable.own().at(mountPoint.toString()).orElseThrow();
-    Superblocks kernel = new Superblocks();
-    int watch = kernel.watch(mount);
+    Sandbox.mountTmpfs("lustrefs", mountPoint, crew.clock());
+    MountTable own = MountTable.own();
+    Mount mount = own.at(mountPoint.toString()).orElseThrow();
+    Superblocks kernel = new Superblocks(crew);
+    int watch = kernel.watch(own.namespace(), mount);
 
     timeline.heading(
         "A Spot VM, in private namespaces. A tmpfs at " + mountPoint + " stands in for Lustre.");
@@ -68,6 +70,7 @@ public final class Demo {
         new Simulator(
             options,
             id -> goneWhenApproved.complete(kernel.hasEnded(watch, mount.device())),
+            crew.clock(),
             Log.SILENT)) {
       Process agent = start("agent", agentCommand(azure, scratch, mountPoint));
       await("the agent did not poll", () -> azure.polls() > 1 || !agent.isAlive());
@@ -110,24 +113,25 @@ public final class Demo {
   /** Returns once the program has said something. */
   private Process start(String who, List<String> command) throws IOException {
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    Task.run(
+    Workers.spawn(
         "demo-output",
-        () -> {
-          try (BufferedReader lines = process.inputReader(UTF_8)) {
-            for (String line; (line = lines.readLine()) != null; ) {
-              String words = JOURNAL_PREFIX.matcher(line).replaceFirst("");
-              timeline.add(who, words);
-              speakers.add(who);
-              agentHasFinished.compareAndSet(false, words.startsWith("acknowledged"));
-            }
-          }
-        });
+        () ->
+            process
+                .inputReader(UTF_8)
+                .lines()
+                .forEach(
+                    line -> {
+                      String words = JOURNAL_PREFIX.matcher(line).replaceFirst("");
+                      timeline.add(who, words);
+                      speakers.add(who);
+                      agentHasFinished.compareAndSet(false, words.startsWith("acknowledged"));
+                    }));
     await("the " + who + " did not start", () -> speakers.contains(who));
     return process;
   }
 
-  private static void await(String otherwise, BooleanSupplier condition) {
-    if (!Backoff.until(condition, Moment.after(PATIENCE))) {
+  private void await(String otherwise, BooleanSupplier condition) {
+    if (!Backoff.until(condition, crew.clock().after(PATIENCE))) {
       throw Failure.of(otherwise + " within " + Text.duration(PATIENCE));
     }
   }

@@ -3,8 +3,8 @@ package lustreguard.demo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import lustreguard.util.AtomicFile;
-import lustreguard.util.Text;
+import lustreguard.linux.AtomicFile;
+import lustreguard.text.Text;
 
 /** The demo's workloads: shell scripts that get the mount point as $1, and wait on their input. */
 enum Job {

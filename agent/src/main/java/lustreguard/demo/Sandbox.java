@@ -11,10 +11,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import lustreguard.linux.Host;
 import lustreguard.linux.Processes;
-import lustreguard.util.Failure;
-import lustreguard.util.Moment;
-import lustreguard.util.Subprocess;
-import lustreguard.util.Text;
+import lustreguard.linux.Programs;
+import lustreguard.linux.Subprocess;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
 
 /** The private mount, PID and network namespaces, from which the demo can reach nothing else. */
 public final class Sandbox {
@@ -24,31 +25,31 @@ public final class Sandbox {
   private Sandbox() {}
 
   /** Returns the demo's exit status. */
-  public static int runDemo(Path launcher) throws IOException, InterruptedException {
+  public static int runDemo(Path launcher, Clock clock) throws IOException, InterruptedException {
     if (!System.getProperty("os.name").equals("Linux")) {
       throw Failure.of("the demo needs Linux, for its namespaces; a VM or WSL 2 will do");
     }
     List<String> command =
         new ArrayList<>(
-            List.of(
-                "unshare", "--mount", "--pid", "--net", "--fork", "--mount-proc", "--kill-child"));
+            List.of("--mount", "--pid", "--net", "--fork", "--mount-proc", "--kill-child"));
     if (!Host.isRoot()) {
       command.add("--map-root-user");
     }
-    requireThatItWorks(command);
+    command.add(0, findUnshareThatWorks(command, clock));
     command.addAll(List.of(launcher.toString(), "demo", INSIDE));
     Process demo = new ProcessBuilder(command).directory(new File("/")).inheritIO().start();
     Runtime.getRuntime().addShutdownHook(new Thread(demo::destroyForcibly, "stop-demo"));
     return demo.waitFor() == 0 ? 0 : 1;
   }
 
-  private static void requireThatItWorks(List<String> unshare) {
+  private static String findUnshareThatWorks(List<String> options, Clock clock) {
     try {
-      Subprocess.run(
-              Stream.concat(unshare.stream(), Stream.of("true")).toList(),
-              Map.of(),
-              Moment.afterMillis(20_000))
-          .orThrow("unshare");
+      String unshare = Programs.find("unshare");
+      List<String> trial = new ArrayList<>(List.of(unshare));
+      trial.addAll(options);
+      trial.add("true");
+      Subprocess.run(trial, Map.of(), clock.afterMillis(20_000)).orThrow("unshare");
+      return unshare;
     } catch (IOException e) {
       throw Failure.of(
           "the demo needs private namespaces, and util-linux's unshare to make them. "
@@ -62,7 +63,7 @@ public final class Sandbox {
   }
 
   /** Covers a directory that the demo can do without, and returns it. */
-  static Path prepare(Path launcher) throws IOException {
+  static Path prepare(Path launcher, Clock clock) throws IOException {
     if (Processes.OWN_PID != 1) {
       throw Failure.usage(INSIDE + " is for the demo's own use");
     }
@@ -78,15 +79,15 @@ public final class Sandbox {
                         && !java.startsWith(place))
             .findFirst()
             .orElseThrow(() -> Failure.of("the demo needs /mnt, /srv, /media or /tmp to mount on"));
-    mountTmpfs("scratch", scratch);
+    mountTmpfs("scratch", scratch, clock);
     return scratch;
   }
 
-  static void mountTmpfs(String source, Path point) throws IOException {
+  static void mountTmpfs(String source, Path point, Clock clock) throws IOException {
     Subprocess.run(
-            List.of("mount", "--no-mtab", "-t", "tmpfs", source, point.toString()),
+            List.of(Programs.find("mount"), "--no-mtab", "-t", "tmpfs", source, point.toString()),
             Map.of(),
-            Moment.afterMillis(20_000))
+            clock.afterMillis(20_000))
         .orThrow("mount");
   }
 }

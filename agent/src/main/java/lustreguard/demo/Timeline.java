@@ -2,8 +2,9 @@ package lustreguard.demo;
 
 import java.io.PrintStream;
 import java.util.Locale;
-import lustreguard.util.Moment;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
 
 /** Prints who did what, and from the notice on, when. */
@@ -12,15 +13,17 @@ public final class Timeline {
 
   private final PrintStream out;
   private final boolean coloured;
+  private final Clock clock;
   private @Nullable Moment zero;
 
-  public Timeline(PrintStream out, boolean coloured) {
+  public Timeline(PrintStream out, boolean coloured, Clock clock) {
+    this.clock = clock;
     this.out = out;
     this.coloured = coloured;
   }
 
   synchronized void startClock() {
-    zero = Moment.now();
+    zero = clock.now();
   }
 
   synchronized void heading(String text) {
@@ -36,7 +39,7 @@ public final class Timeline {
     String when =
         zero == null
             ? ""
-            : String.format(Locale.ROOT, "%7.3f s  ", zero.elapsed().toMillis() / 1000.0);
+            : String.format(Locale.ROOT, "%7.3f s  ", clock.now().since(zero).toMillis() / 1000.0);
     String colour = who.equals("agent") ? "32" : who.equals("Azure") ? "34" : "33";
     out.println(
         "  "

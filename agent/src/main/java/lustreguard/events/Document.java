@@ -1,14 +1,22 @@
 package lustreguard.events;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import lustreguard.util.Json;
-import lustreguard.util.Moment;
-import lustreguard.util.Text;
+import java.util.Map;
+import java.util.Optional;
+import lustreguard.text.JsonCodec;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Moment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One reply to a poll.
@@ -18,58 +26,82 @@ import lustreguard.util.Text;
  */
 public record Document(List<Event> events, int unreadable, Instant receivedAt, Moment received) {
   private static final Duration TOLERATED_SKEW = Duration.ofSeconds(5);
+  private static final Duration LONGEST_NOTICE = Duration.ofDays(365);
 
-  /** A document that was not polled just now, such as a saved one. */
-  public static Document of(List<Event> events) {
-    return new Document(events, 0, Instant.now(), Moment.now());
+  /** When the VM may be taken, whatever this machine's wall clock does. Empty if it is not said. */
+  public Optional<Moment> deadlineOf(Event event) {
+    return event
+        .due()
+        .map(due -> Duration.between(receivedAt, due))
+        .map(
+            notice ->
+                notice.isNegative()
+                    ? Duration.ZERO
+                    : Collections.min(List.of(notice, LONGEST_NOTICE)))
+        .map(received::plus);
   }
 
-  /** The present by that clock, whatever this machine's has done since. */
-  public Instant now() {
-    return receivedAt.plus(received.elapsed());
-  }
-
-  static Document parse(byte[] body, String dateHeader) throws IOException {
-    JsonNode root;
+  /** Untyped, so that one entry of a shape never seen before cannot hide the others. */
+  public static Document parse(byte[] body, String dateHeader, Clock clock) throws IOException {
+    Object root;
     try {
-      root = Json.parse(body);
+      root = JsonCodec.EXACT.anyFrom(body);
     } catch (JsonProcessingException e) {
       throw new IOException(
           body.length == 0 ? "the reply is empty" : "the reply is cut short or is not JSON", e);
     }
-    if (!root.path("Events").isArray()) {
+    if (!(root instanceof Map<?, ?> reply && reply.get("Events") instanceof List<?> entries)) {
       throw new IOException("the reply has no list of events");
     }
-    List<Event> events =
-        root.path("Events")
-            .valueStream()
-            .filter(entry -> !text(entry, "EventType").isEmpty())
-            .map(Document::event)
-            .toList();
-    // The header has whole seconds only, so it governs only when this machine's clock is wrong.
-    Instant local = Instant.now();
-    Instant now =
-        Dates.parse(dateHeader)
-            .filter(server -> Duration.between(server, local).abs().compareTo(TOLERATED_SKEW) > 0)
-            .orElse(local);
-    return new Document(events, root.path("Events").size() - events.size(), now, Moment.now());
+    List<Event> events = new ArrayList<>();
+    for (Object entry : entries) {
+      if (entry instanceof Map<?, ?> fields && !text(fields.get("EventType")).isEmpty()) {
+        events.add(event(fields));
+      }
+    }
+    Instant now = events.isEmpty() ? clock.wallTime() : present(dateHeader, clock.wallTime());
+    return new Document(events, entries.size() - events.size(), now, clock.now());
   }
 
-  private static Event event(JsonNode entry) {
-    JsonNode resources = entry.path("Resources");
+  /** The header has whole seconds only, so it governs only when this machine's clock is wrong. */
+  private static Instant present(String dateHeader, Instant local) {
+    return date(dateHeader)
+        .filter(server -> Duration.between(server, local).abs().compareTo(TOLERATED_SKEW) > 0)
+        .orElse(local);
+  }
+
+  private static Event event(Map<?, ?> fields) {
+    Object resources = fields.get("Resources");
     return new Event(
-        text(entry, "EventId"),
-        text(entry, "EventType"),
-        text(entry, "EventStatus"),
-        resources.isTextual()
-            ? List.of(resources.asText())
-            : resources.isArray() ? Json.texts(resources) : List.of(),
-        Dates.parse(text(entry, "NotBefore")),
-        text(entry, "EventSource"),
-        Text.shorten(text(entry, "Description"), 1000));
+        text(fields.get("EventId")),
+        text(fields.get("EventType")),
+        text(fields.get("EventStatus")),
+        date(text(fields.get("NotBefore"))).orElse(null),
+        resources instanceof List<?> names
+            ? names.stream().map(Document::text).toList()
+            : resources instanceof String name ? List.of(name) : List.of(),
+        text(fields.get("EventSource")),
+        Text.shorten(text(fields.get("Description")), 1000));
   }
 
-  private static String text(JsonNode entry, String field) {
-    return entry.path(field).asText("").strip();
+  private static String text(@Nullable Object value) {
+    return value == null || value instanceof Map || value instanceof List
+        ? ""
+        : value.toString().strip();
+  }
+
+  /** RFC 1123 or ISO 8601. The weekday is dropped, since Azure's own samples have wrong ones. */
+  static Optional<Instant> date(String text) {
+    String plain =
+        text.strip().replaceFirst("^\\p{Alpha}+,? *", "").replaceFirst("(?i)UTC$", "GMT");
+    DateTimeFormatter format =
+        plain.contains(" ")
+            ? DateTimeFormatter.RFC_1123_DATE_TIME.withResolverStyle(ResolverStyle.STRICT)
+            : DateTimeFormatter.ISO_OFFSET_DATE_TIME;
+    try {
+      return plain.isEmpty() ? Optional.empty() : Optional.of(format.parse(plain, Instant::from));
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
   }
 }

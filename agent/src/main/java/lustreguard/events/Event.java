@@ -1,26 +1,44 @@
 package lustreguard.events;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import lustreguard.util.Json;
-import lustreguard.util.Text;
+import java.util.regex.Pattern;
+import lustreguard.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One scheduled event. Any text in it may be empty, and all of it comes from outside.
  *
- * @param notBefore empty if the event has started, or its date cannot be read
+ * @param notBefore null if the event has started, or its date cannot be read
  */
 public record Event(
     String id,
     String type,
     String status,
+    @Nullable Instant notBefore,
     List<String> resources,
-    Optional<Instant> notBefore,
     String source,
     String description) {
+  private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
+
+  public Event {
+    requireNonNull(id);
+    requireNonNull(type);
+    resources = List.copyOf(resources);
+  }
+
+  /** Stands for a shutdown or a command. The hooks and the journal get the cause as its type. */
+  public static Event standingFor(String cause) {
+    return new Event("", cause, "", null, List.of(), "", "");
+  }
+
+  public Optional<Instant> due() {
+    return Optional.ofNullable(notBefore);
+  }
+
   public boolean is(String otherType) {
     return type.equalsIgnoreCase(otherType);
   }
@@ -39,28 +57,6 @@ public record Event(
   }
 
   private static String word(String text) {
-    return text.matches("[A-Za-z0-9_.-]{1,64}") ? text : Text.quote(Text.shorten(text, 64));
-  }
-
-  public ObjectNode toJson() {
-    ObjectNode json =
-        Json.object()
-            .put("id", id)
-            .put("type", type)
-            .put("status", status)
-            .put("notBefore", notBefore.map(Instant::toString).orElse(null));
-    json.set("resources", Json.array(resources));
-    return json.put("source", source).put("description", description);
-  }
-
-  public static Event fromJson(JsonNode json) {
-    return new Event(
-        json.path("id").asText(),
-        json.path("type").asText(),
-        json.path("status").asText(),
-        Json.texts(json.path("resources")),
-        Dates.parse(json.path("notBefore").asText("")),
-        json.path("source").asText(),
-        json.path("description").asText());
+    return PLAIN.matcher(text).matches() ? text : Text.quote(Text.shorten(text, 64));
   }
 }

@@ -1,17 +1,17 @@
 package lustreguard.events;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.net.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import lustreguard.util.Json;
+import lustreguard.text.JsonCodec;
+import lustreguard.time.Clock;
 import okhttp3.Call;
 import okhttp3.ConnectionSpec;
 import okhttp3.HttpUrl;
@@ -34,8 +34,11 @@ public final class MetadataClient {
   private final OkHttpClient http;
   private final Request poll;
   private final Request name;
+  private final Clock clock;
+  private final Map<String, Call> acknowledgements = new ConcurrentHashMap<>();
 
-  public MetadataClient(HttpUrl endpoint) {
+  public MetadataClient(HttpUrl endpoint, Clock clock) {
+    this.clock = clock;
     // No socket timeouts: a server that drips bytes defeats them. Each whole call has a limit.
     http =
         new OkHttpClient.Builder()
@@ -65,39 +68,49 @@ public final class MetadataClient {
 
   Document execute(Call call) throws IOException {
     Reply reply = send(call);
-    return Document.parse(reply.body().toByteArray(), reply.date());
+    return Document.parse(reply.body().toByteArray(), reply.date(), clock);
   }
 
   public String vmName() throws IOException {
-    JsonNode found = Json.parse(send(limited(name)).body().toByteArray()).path("name");
-    if (!found.isTextual() || found.asText().isBlank()) {
-      throw new IOException("the reply has no name");
+    Call call = http.newCall(name);
+    call.timeout().timeout(REQUEST_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+    if (JsonCodec.EXACT.anyFrom(send(call).body().toByteArray()) instanceof Map<?, ?> compute
+        && compute.get("name") instanceof String found
+        && !found.isBlank()) {
+      return found;
     }
-    return found.asText();
+    throw new IOException("the reply has no name");
   }
 
-  /** Lets Azure start the event at once, on every VM that it names. */
+  /**
+   * Lets Azure start the event at once, on every VM that it names. A try that hangs is ended by the
+   * next, since a timer would need a thread that the node may have no pid for.
+   */
   public void acknowledge(String eventId) throws IOException {
-    send(acknowledgement(eventId));
+    Call call = acknowledgement(eventId);
+    Call earlier = acknowledgements.put(eventId, call);
+    if (earlier != null) {
+      earlier.cancel();
+    }
+    try {
+      send(call);
+    } finally {
+      acknowledgements.remove(eventId, call);
+    }
   }
 
   /** Loads the code now, when there is time. Nothing is sent. */
-  public void prepareToAcknowledge() {
+  public void prepareToAcknowledge() throws IOException {
     acknowledgement("").cancel();
   }
 
-  private Call acknowledgement(String eventId) {
-    ObjectNode body = Json.object();
-    body.putArray("StartRequests").addObject().put("EventId", eventId);
-    RequestBody json =
-        RequestBody.create(Json.compact(body).getBytes(UTF_8), MediaType.get("application/json"));
-    return limited(poll.newBuilder().post(json).build());
-  }
-
-  private Call limited(Request request) {
-    Call call = http.newCall(request);
-    call.timeout().timeout(REQUEST_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
-    return call;
+  private Call acknowledgement(String eventId) throws IOException {
+    byte[] body =
+        JsonCodec.EXACT.asBytes(Map.of("StartRequests", List.of(Map.of("EventId", eventId))));
+    return http.newCall(
+        poll.newBuilder()
+            .post(RequestBody.create(body, MediaType.get("application/json")))
+            .build());
   }
 
   private static Reply send(Call call) throws IOException {

@@ -1,8 +1,8 @@
 package lustreguard.events;
 
 import java.time.Instant;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** How polling has gone since the agent started. */
+/** How polling has gone since the agent started. The problem is null while it goes well. */
 public record PollHealth(
-    long polls, long failures, Optional<Instant> lastSuccess, Optional<String> problem) {}
+    long successes, long failures, @Nullable Instant lastSuccess, @Nullable String problem) {}

@@ -2,17 +2,16 @@ package lustreguard.events;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import lustreguard.util.Bell;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Outage;
-import lustreguard.util.Text;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Deadline;
+import lustreguard.time.Moment;
+import lustreguard.time.Wakeup;
+import lustreguard.work.Workers;
 import okhttp3.Call;
 
 /** Polls on time whatever became of the last poll: a slow one is overtaken, and later cancelled. */
@@ -29,26 +28,26 @@ public final class Poller {
     void pollFailed();
   }
 
-  private record Flight(Moment sent, Moment limit, boolean patient) {}
+  private record Flight(Moment sent, Deadline limit, boolean patient) {}
 
   private final MetadataClient client;
   private final Listener listener;
   private final Outage outage;
-  private final Bell bell = new Bell();
+  private final Clock clock;
+  private final Wakeup early = new Wakeup();
   private final Map<Call, Flight> flights = new ConcurrentHashMap<>();
-  private final ExecutorService workers =
-      Executors.newCachedThreadPool(
-          work -> {
-            Thread thread = new Thread(work, "poll");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final Workers workers = new Workers("poll", 2);
   private final Object delivery = new Object();
-  private volatile PollHealth health = new PollHealth(0, 0, Optional.empty(), Optional.empty());
+  private volatile PollHealth health = new PollHealth(0, 0, null, null);
   private volatile boolean stopped;
-  private Moment newestDelivered = Moment.now();
+  private Moment newestDelivered;
+  // Polls overtake each other, and only the newest says how the service is now.
+  private Moment newestHeard;
 
-  public Poller(MetadataClient client, Listener listener, Log log) {
+  public Poller(MetadataClient client, Listener listener, Clock clock, Log log) {
+    this.clock = clock;
+    newestDelivered = clock.now();
+    newestHeard = newestDelivered;
     this.client = client;
     this.listener = listener;
     outage =
@@ -61,22 +60,21 @@ public final class Poller {
   /** Polls until stopped, and runs the tick, which must not block, after starting each poll. */
   public void run(Duration interval, Runnable tick) {
     while (!stopped && !Thread.currentThread().isInterrupted()) {
-      Moment next = Moment.after(interval);
+      Deadline next = clock.after(interval);
       launch();
       tick.run();
-      bell.await(next);
+      early.await(next);
     }
     flights.keySet().forEach(Call::cancel);
-    workers.shutdown();
   }
 
   public void pollNow() {
-    bell.ring();
+    early.signal();
   }
 
   public void stop() {
     stopped = true;
-    bell.ring();
+    early.signal();
   }
 
   public PollHealth health() {
@@ -84,7 +82,7 @@ public final class Poller {
   }
 
   private void launch() {
-    boolean patient = health.lastSuccess().isEmpty() || health.problem().isPresent();
+    boolean patient = health.lastSuccess() == null || health.problem() != null;
     for (Map.Entry<Call, Flight> flight : flights.entrySet()) {
       if (flight.getValue().limit().hasPassed()) {
         flight.getKey().cancel();
@@ -94,7 +92,7 @@ public final class Poller {
     if (flights.size() < MOST_IN_FLIGHT) {
       Call call = client.newPoll();
       Flight flight =
-          new Flight(Moment.now(), Moment.after(patient ? PATIENT_LIMIT : LIMIT), patient);
+          new Flight(clock.now(), clock.after(patient ? PATIENT_LIMIT : LIMIT), patient);
       flights.put(call, flight);
       workers.execute(() -> poll(call, flight));
     }
@@ -104,39 +102,53 @@ public final class Poller {
     Document document;
     try {
       document = client.execute(call);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // The error is how Java says that the node has no pid left for one of okhttp's threads.
       failed(
+          flight,
           flight.limit().hasPassed()
-              ? "no whole reply in " + Text.duration(flight.sent().elapsed())
+              ? "no whole reply in " + Text.duration(clock.now().since(flight.sent()))
               : Text.reason(e));
       return;
     } finally {
       flights.remove(call);
     }
     synchronized (delivery) {
-      outage.up();
+      if (isNewest(flight)) {
+        outage.up();
+      }
       health =
           new PollHealth(
-              health.polls() + 1, health.failures(), Optional.of(Instant.now()), Optional.empty());
-      if (!stopped && !flight.sent().since(newestDelivered).isNegative()) {
+              health.successes() + 1,
+              health.failures(),
+              clock.wallTime(),
+              outage.problem().orElse(null));
+      if (!stopped && !flight.sent().isBefore(newestDelivered)) {
         newestDelivered = flight.sent();
         listener.polled(document, flight.sent());
       }
     }
   }
 
-  private void failed(String reason) {
+  private void failed(Flight flight, String reason) {
     synchronized (delivery) {
       if (!stopped) {
-        outage.down(reason);
+        if (isNewest(flight)) {
+          outage.down(reason);
+        }
         health =
             new PollHealth(
-                health.polls() + 1,
+                health.successes(),
                 health.failures() + 1,
                 health.lastSuccess(),
-                Optional.of(reason));
+                outage.problem().orElse(null));
         listener.pollFailed();
       }
     }
+  }
+
+  private boolean isNewest(Flight flight) {
+    newestHeard = newestHeard.orLater(flight.sent());
+    return newestHeard.equals(flight.sent());
   }
 }

@@ -1,18 +1,19 @@
 package lustreguard.linux;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.sun.jna.Memory;
+import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongFunction;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
 
 /** User names and ids. A lookup may go to a directory server, so each has a deadline. */
 public final class Accounts {
@@ -20,36 +21,42 @@ public final class Accounts {
   private static final int BUFFER_SIZE = 16 * 1024;
   private static final int UID_OFFSET = 16;
 
-  private final Map<Long, Task<String>> names = new HashMap<>();
-  private final Map<String, Long> uids = new ConcurrentHashMap<>();
-  private final Set<String> absent = ConcurrentHashMap.newKeySet();
-  private @Nullable Task<String> overdue;
+  private final Map<Long, String> names = new ConcurrentHashMap<>();
+  private final Map<String, Optional<Long>> uids = new ConcurrentHashMap<>();
+  private final FanOut<Long, String> nameLookups;
+  private final FanOut<String, Optional<Long>> uidLookups;
 
-  /** The user's name, or the number while no name is to be had. */
-  public synchronized String nameOf(long uid) {
-    boolean directoryIsSlow = overdue != null && !overdue.isDone();
-    if (directoryIsSlow && !names.containsKey(uid)) {
-      return Long.toString(uid);
+  public Accounts(Crew crew) {
+    nameLookups = new FanOut<>(crew.clock(), crew.side(), Duration.ofMillis(100));
+    uidLookups = new FanOut<>(crew.clock(), crew.side(), Duration.ofMillis(300));
+  }
+
+  /** Gives each user's name, or the number while no name is to be had. */
+  public LongFunction<String> namesOf(Collection<ProcessInfo> processes) {
+    Set<Long> unknown = new HashSet<>();
+    for (ProcessInfo process : processes) {
+      if (!names.containsKey(process.uid())) {
+        unknown.add(process.uid());
+      }
     }
-    Task<String> lookup =
-        names.computeIfAbsent(uid, unused -> Task.start("user-name", () -> lookUpName(uid)));
-    if (!lookup.await(Moment.afterMillis(directoryIsSlow ? 0 : 100))) {
-      overdue = lookup;
+    if (!unknown.isEmpty()) {
+      names.putAll(nameLookups.ask(unknown, Accounts::lookUpName));
     }
-    return lookup.result(Moment.now()).orElse(Long.toString(uid));
+    return uid -> names.getOrDefault(uid, Long.toString(uid));
   }
 
   /**
    * The ids of those users, given by name or number, that exist. If the directory does not answer,
    * its earlier answers stand; without any, there is no result.
    */
-  public Optional<Set<Long>> uidsOf(Collection<String> users, Moment deadline) {
-    Task.run("user-ids", () -> users.forEach(this::lookUpUid)).await(deadline);
-    if (!users.stream().allMatch(user -> uids.containsKey(user) || absent.contains(user))) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        users.stream().flatMap(user -> Stream.ofNullable(uids.get(user))).collect(toSet()));
+  public Optional<Set<Long>> uidsOf(Collection<String> users) {
+    uids.putAll(uidLookups.ask(users, Accounts::lookUpUid));
+    return uids.keySet().containsAll(users)
+        ? Optional.of(
+            users.stream()
+                .flatMap(user -> requireNonNull(uids.get(user)).stream())
+                .collect(toSet()))
+        : Optional.empty();
   }
 
   private static String lookUpName(long uid) {
@@ -61,20 +68,17 @@ public final class Accounts {
     }
   }
 
-  private void lookUpUid(String user) {
+  private static Optional<Long> lookUpUid(String user) {
     if (user.matches("[0-9]{1,10}")) {
-      uids.put(user, Long.parseLong(user));
-      return;
+      return Optional.of(Long.parseLong(user));
     }
     try (Memory entry = new Memory(ENTRY_SIZE);
         Memory buffer = new Memory(BUFFER_SIZE)) {
       long[] found = {0};
       Libc.getpwnam_r(Libc.string(user), entry, buffer, BUFFER_SIZE, found);
-      if (found[0] == 0) {
-        absent.add(user);
-      } else {
-        uids.put(user, Integer.toUnsignedLong(entry.getInt(UID_OFFSET)));
-      }
+      return found[0] == 0
+          ? Optional.empty()
+          : Optional.of(Integer.toUnsignedLong(entry.getInt(UID_OFFSET)));
     }
   }
 }

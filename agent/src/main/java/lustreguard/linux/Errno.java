@@ -9,8 +9,11 @@ public final class Errno extends IOException {
   static final int ESRCH = 3;
   static final int EINTR = 4;
   static final int ENXIO = 6;
+  static final int ENOMEM = 12;
   static final int ENOTDIR = 20;
   static final int EINVAL = 22;
+  static final int ENFILE = 23;
+  static final int EMFILE = 24;
 
   private final String call;
   private final int number;
@@ -26,6 +29,11 @@ public final class Errno extends IOException {
 
   boolean meansGone() {
     return number == ENOENT || number == ESRCH;
+  }
+
+  /** The call says nothing about what it was made on. */
+  boolean meansShortage() {
+    return number == ENOMEM || number == ENFILE || number == EMFILE;
   }
 
   @Override

@@ -16,7 +16,7 @@ final class Fd implements AutoCloseable {
 
   private static final int AT_STATX_DONT_SYNC = 0x4000;
   private static final int AT_NO_AUTOMOUNT = 0x800;
-  private static final int AT_EMPTY_PATH = 0x1000;
+
   private static final ThreadLocal<byte[]> PAGE = ThreadLocal.withInitial(() -> new byte[4096]);
 
   /** Receives a directory's entries, and returns true to stop. */
@@ -32,7 +32,7 @@ final class Fd implements AutoCloseable {
   }
 
   /** The device that a file is on, and the one that it stands for if it is a block device. */
-  record Devices(Device on, Optional<Device> block) {}
+  record Stat(Device on, long inode, Optional<Device> block) {}
 
   final int number;
 
@@ -85,6 +85,19 @@ final class Fd implements AutoCloseable {
     }
   }
 
+  void write(String path, String text) throws Errno {
+    try (Fd file = open(path, Libc.O_WRONLY)) {
+      byte[] bytes = KernelText.encode(text);
+      Libc.check(Libc.write(file.number, bytes, bytes.length), path);
+    }
+  }
+
+  boolean isEmptyDirectory() throws Errno {
+    // "." and ".." take 24 bytes each.
+    return Libc.check(Libc.syscall(Libc.SYS_GETDENTS64, number, new byte[512], 512), "getdents")
+        <= 48;
+  }
+
   String readlink(String path) throws Errno {
     byte[] page = PAGE.get();
     long size = Libc.check(Libc.readlinkat(number, Libc.string(path), page, page.length), path);
@@ -125,19 +138,20 @@ final class Fd implements AutoCloseable {
   }
 
   /** Asks for no attribute and forbids a round trip, so a dead server cannot delay the answer. */
-  Devices devices(String path) throws Errno {
+  Stat stat(String path) throws Errno {
     byte[] bytes = new byte[256];
-    int flags = AT_STATX_DONT_SYNC | AT_NO_AUTOMOUNT | AT_EMPTY_PATH;
+    int flags = AT_STATX_DONT_SYNC | AT_NO_AUTOMOUNT | Libc.AT_EMPTY_PATH;
     Libc.check(Libc.syscall(Libc.SYS_STATX, number, Libc.string(path), flags, 0, bytes), path);
     ByteBuffer statx = Libc.struct(bytes);
     boolean isBlock = (statx.getShort(28) & 0xF000) == 0x6000;
-    return new Devices(
+    return new Stat(
         new Device(statx.getInt(136), statx.getInt(140)),
+        statx.getLong(32),
         isBlock ? Optional.of(new Device(statx.getInt(128), statx.getInt(132))) : Optional.empty());
   }
 
   boolean isNamespace() throws Errno {
-    return devices("").on().equals(Proc.ROOT.devices("self/ns/mnt").on());
+    return stat("").on().equals(Proc.ROOT.stat("self/ns/mnt").on());
   }
 
   @Override

@@ -10,6 +10,7 @@ public final class Host {
   private static final int SOCK_DGRAM = 2;
   private static final long SIOCSIFFLAGS = 0x8914;
   private static final short IFF_UP = 1;
+  private static final int OTHERS_MAY_NOT_WRITE = 0b000_010_010;
   private static final int SIGHUP = 1;
   private static final long SIG_IGN = 1;
 
@@ -32,9 +33,13 @@ public final class Host {
     return Libc.geteuid() == 0;
   }
 
-  /** So that the agent itself holds nothing. */
-  public static void leaveWorkingDirectory() throws IOException {
+  /**
+   * Drops what the caller's shell passed on: a directory, which may be on the mount, and a umask,
+   * which may hide the state, the records and the metrics from their readers.
+   */
+  public static void detachFromCaller() throws IOException {
     Libc.check(Libc.chdir(Libc.string("/")), "chdir");
+    Libc.umask(OTHERS_MAY_NOT_WRITE);
   }
 
   public static boolean isTerminal() {
@@ -64,9 +69,11 @@ public final class Host {
     }
   }
 
-  /** Opens a directory, which may block, and returns the text that an ioctl on it gives. */
-  public static String askDirectory(String directory, long request, int size) throws IOException {
-    try (Fd opened = Fd.CWD.open(directory)) {
+  /** Opens a mount's root, which may block, and returns the text that an ioctl on it gives. */
+  public static String askMount(Namespace namespace, Mount mount, long request, int size)
+      throws IOException {
+    try (Fd root = namespace.visit(() -> Mounts.openRoot(mount));
+        Fd opened = root.open(".")) {
       byte[] answer = new byte[size];
       Libc.check(Libc.ioctl(opened.number, request, answer), "ioctl");
       return KernelText.decode(answer).split("\0", 2)[0];

@@ -10,11 +10,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Decides whether one process holds the quarry. Serves one search, from any number of threads. */
 final class Inspector {
   private static final int KCMP_FILES = 2;
   private static final int KCMP_FS = 3;
+  // A process's maps wait for its page faults, and every rank of a job may be stuck in one.
+  private static final int MOST_READING_MAPS = 32;
+  // A FUSE daemon opens its channel before much else.
+  private static final int EARLY_DESCRIPTORS = 32;
 
   private enum Verdict {
     HELD,
@@ -25,10 +30,12 @@ final class Inspector {
 
   private final Quarry quarry;
   private final Namespaces namespaces;
+  private final AtomicInteger readingMaps;
   private final Map<Integer, Verdict> verdicts = new ConcurrentHashMap<>();
   private final Map<Device, Boolean> lustreDevices = new ConcurrentHashMap<>();
 
-  Inspector(Quarry quarry, Namespaces namespaces) {
+  Inspector(Quarry quarry, Namespaces namespaces, AtomicInteger readingMaps) {
+    this.readingMaps = readingMaps;
     this.quarry = quarry;
     this.namespaces = namespaces;
   }
@@ -41,7 +48,7 @@ final class Inspector {
   }
 
   /** Everything is read through one directory, which goes dead if the pid is reused. */
-  Optional<Holder> inspect(String pid, boolean readMaps) {
+  Optional<HolderSearch.Hold> inspect(String pid) throws IOException {
     try (Fd process = Proc.ROOT.open(pid)) {
       ProcessStat stat = ProcessStat.read(process, "stat");
       if (stat.isKernelThread() || stat.liveness() == Liveness.GONE) {
@@ -49,21 +56,45 @@ final class Inspector {
       }
       List<String> threads = stat.threads() > 1 ? process.numbers("task") : List.of(pid);
       for (String thread : threads) {
-        Optional<String> holds = inspectThread(process, stat, thread, readMaps);
-        if (holds.isPresent()) {
-          return Optional.of(new Holder(ProcessInfo.read(process, stat), holds.get()));
+        Optional<String> how = inspectThread(process, stat, thread);
+        if (how.isPresent()) {
+          return Optional.of(
+              new HolderSearch.Hold(
+                  ProcessInfo.read(process, stat),
+                  how.get(),
+                  quarry.anyFuse() && servesFuse(process)));
         }
       }
       return Optional.empty();
-    } catch (IOException e) {
-      // It has ended, or is not ours to see.
-      return Optional.empty();
+    } catch (Errno e) {
+      return noHold(e);
     }
   }
 
+  /** What has ended, or is not ours to see, holds nothing that can be known. */
+  private static <T> Optional<T> noHold(Errno failure) throws Errno {
+    if (failure.meansShortage()) {
+      throw failure;
+    }
+    return Optional.empty();
+  }
+
+  private static boolean servesFuse(Fd process) {
+    for (int fd = 0; fd < EARLY_DESCRIPTORS; fd++) {
+      try {
+        if (process.readlink("fd/" + fd).equals("/dev/fuse")) {
+          return true;
+        }
+      } catch (Errno notOpen) {
+        // The next may be.
+      }
+    }
+    return false;
+  }
+
   /** A thread can have a directory, descriptors and a namespace of its own, or outlive main. */
-  private Optional<String> inspectThread(
-      Fd process, ProcessStat stat, String thread, boolean readMaps) {
+  private Optional<String> inspectThread(Fd process, ProcessStat stat, String thread)
+      throws IOException {
     int pid = stat.id().pid();
     int tid = Integer.parseInt(thread);
     boolean main = tid == pid;
@@ -90,13 +121,13 @@ final class Inspector {
         if (leadsThere(task, "exe")) {
           return Optional.of("running program");
         }
-        if (readMaps && hasMapping(task, thread)) {
+        if (hasMapping(task, thread)) {
           return Optional.of("mapped file");
         }
       }
       return Optional.empty();
-    } catch (IOException e) {
-      return Optional.empty();
+    } catch (Errno e) {
+      return noHold(e);
     }
   }
 
@@ -114,7 +145,7 @@ final class Inspector {
                 case HELD -> true;
                 case UNRELATED -> false;
                 case DEVICE_NODE ->
-                    task.devices(link).block().filter(quarry.loops()::contains).isPresent();
+                    task.stat(link).block().filter(quarry.loops()::contains).isPresent();
                 case NAMESPACE -> {
                   String name = task.readlink(link);
                   if (name.startsWith("mnt:")) {
@@ -124,21 +155,32 @@ final class Inspector {
                 }
               };
             } catch (Errno closedMeanwhile) {
-              return false;
+              return noHold(closedMeanwhile).isPresent();
             }
           });
     }
   }
 
-  private boolean leadsThere(Fd task, String link) {
+  private boolean leadsThere(Fd task, String link) throws IOException {
     try (Fd target = task.open(link, Libc.O_PATH)) {
       return judge(Proc.mountId(target), task, link) == Verdict.HELD;
-    } catch (IOException e) {
-      return false;
+    } catch (Errno e) {
+      return noHold(e).isPresent();
     }
   }
 
   private boolean hasMapping(Fd task, String thread) throws IOException {
+    try {
+      if (readingMaps.incrementAndGet() > MOST_READING_MAPS) {
+        throw new IOException("too many processes' maps are stuck");
+      }
+      return readMaps(task, thread);
+    } finally {
+      readingMaps.decrementAndGet();
+    }
+  }
+
+  private boolean readMaps(Fd task, String thread) throws IOException {
     Maps maps = new Maps(device -> isWanted(device) || quarry.sharedDevices().contains(device));
     return task.anyChunk(
         "maps",
@@ -168,22 +210,9 @@ final class Inspector {
   }
 
   private Verdict examine(int mountId, Fd task, String link) throws IOException {
-    Mount other = quarry.otherMounts().get(mountId);
-    if (other != null) {
-      return other.type().equals("devtmpfs") && !quarry.loops().isEmpty()
-          ? Verdict.DEVICE_NODE
-          : Verdict.UNRELATED;
-    }
-    Mount listed = quarry.mounts().get(mountId);
-    if (listed != null || quarry.detachedIds().contains(mountId)) {
-      // The id may have gone to a new mount since the tables were read.
-      boolean reused =
-          MountInfo.parse(task.read("mountinfo")).stream()
-              .anyMatch(
-                  now ->
-                      now.id() == mountId
-                          && (listed == null || !now.device().equals(listed.device())));
-      return reused ? Verdict.UNRELATED : Verdict.HELD;
+    Device listed = quarry.mounts().get(mountId);
+    if (listed == null && quarry.listed().test(mountId)) {
+      return quarry.deviceDirectories().contains(mountId) ? Verdict.DEVICE_NODE : Verdict.UNRELATED;
     }
     // Pinned, or the link could lead elsewhere by now, and the verdict stick to the wrong id.
     try (Fd target = task.open(link, Libc.O_PATH)) {
@@ -193,20 +222,29 @@ final class Inspector {
       if (target.isNamespace()) {
         return Verdict.NAMESPACE;
       }
-      return isWanted(target.devices("").on()) ? Verdict.HELD : Verdict.UNRELATED;
+      Device device = target.stat("").on();
+      if (device.equals(listed) || isWanted(device)) {
+        return Verdict.HELD;
+      }
     }
+    if (listed == null && !quarry.detachedIds().contains(mountId)) {
+      return Verdict.UNRELATED;
+    }
+    // A file in an overlay has a device of its own, but the id may also have gone to a new mount.
+    Optional<Device> now = Proc.deviceOfMount(task, "mountinfo", mountId);
+    return now.isEmpty() || now.get().equals(listed) ? Verdict.HELD : Verdict.UNRELATED;
   }
 
   private boolean isWanted(Device device) {
     return quarry.devices().contains(device)
-        || (quarry.unknownLustre()
+        || (quarry.unseenLustre().isPresent()
             && lustreDevices.computeIfAbsent(device, this::isDetachedLustre));
   }
 
   /** Only Lustre makes up a device that has a major number and is no block device. */
   private boolean isDetachedLustre(Device device) {
     return device.major() != 0
-        && quarry.otherMounts().values().stream().noneMatch(mount -> mount.device().equals(device))
+        && !quarry.unseenLustre().orElseThrow().contains(device)
         && Files.isDirectory(Path.of("/sys/dev/block"))
         && !Files.exists(Path.of("/sys/dev/block", device.toString()));
   }

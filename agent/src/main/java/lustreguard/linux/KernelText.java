@@ -38,13 +38,17 @@ public final class KernelText {
     text.codePoints()
         .forEach(
             point -> {
-              if ((point & ~0xFF) == STRAY_BYTES) {
+              if (isStrayByte(point)) {
                 out.write(point);
               } else {
                 out.writeBytes(Character.toString(point).getBytes(UTF_8));
               }
             });
     return out.toByteArray();
+  }
+
+  static boolean isStrayByte(int point) {
+    return (point & ~0xFF) == STRAY_BYTES;
   }
 
   private static boolean hasSurrogate(String text) {

@@ -15,6 +15,9 @@ final class Libc {
 
   static final int AT_FDCWD = -100;
   static final int O_RDONLY = 0;
+  static final int O_WRONLY = 1;
+  static final int AT_EMPTY_PATH = 0x1000;
+  static final int O_DIRECTORY = ARM ? 0x4000 : 0x10000;
   static final int O_NONBLOCK = 0x800;
   static final int O_CLOEXEC = 0x80000;
   static final int O_PATH = 0x200000;
@@ -26,6 +29,11 @@ final class Libc {
   static final long SYS_KCMP = ARM ? 272 : 312;
   static final long SYS_USTAT = ARM ? -1 : 136;
   static final long SYS_PIDFD_SEND_SIGNAL = 424;
+  static final long SYS_OPEN_TREE = 428;
+  static final long SYS_MOVE_MOUNT = 429;
+  static final long SYS_FSOPEN = 430;
+  static final long SYS_FSCONFIG = 431;
+  static final long SYS_FSMOUNT = 432;
 
   static {
     Native.register(Libc.class, NativeLibrary.getProcess());
@@ -46,6 +54,14 @@ final class Libc {
   static native int poll(byte[] descriptors, long count, int timeoutMillis);
 
   static native int chdir(byte[] path);
+
+  static native int fchdir(int fd);
+
+  static native int mkdir(byte[] path, int mode);
+
+  static native int umask(int mask);
+
+  static native long write(int fd, byte[] buffer, long size);
 
   static native int geteuid();
 
@@ -87,6 +103,10 @@ final class Libc {
   static native long syscall(long number, long a, byte[] b, long c);
 
   static native long syscall(long number, long a, byte[] b, long c, long d, byte[] e);
+
+  static native long syscall(long number, long a, byte[] b, long c, byte[] d, long e);
+
+  static native long syscall(long number, byte[] a, long b);
 
   /** Passes a result through, or throws the calling thread's errno. */
   static long check(long result, String call) throws Errno {

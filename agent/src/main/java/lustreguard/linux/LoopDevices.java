@@ -4,18 +4,16 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.File;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
 
 /** Lists loop devices and detaches them. */
 public final class LoopDevices {
@@ -23,44 +21,34 @@ public final class LoopDevices {
   private static final long LOOP_GET_STATUS64 = 0x4C05;
   private static final int LOOP_INFO64_SIZE = 232;
 
-  private final Map<String, Task<Device>> unanswered = new ConcurrentHashMap<>();
+  private final FanOut<String, Device> queries;
 
-  List<Loop> list() {
+  public LoopDevices(Crew crew) {
+    queries = new FanOut<>(crew.clock(), crew.release(), Duration.ofMillis(300));
+  }
+
+  public List<LoopDevice> list() {
     Map<String, String> files = new TreeMap<>();
     for (String name : entries("/sys/block", "loop")) {
       sysfs(name + "/loop/backing_file").ifPresent(file -> files.put(name, file));
     }
     // The kernel stats the backing file to answer, which blocks while its server is dead.
-    Set<String> asked = new HashSet<>();
-    Map<String, Task<Device>> queries = new HashMap<>();
-    for (String name : files.keySet()) {
-      queries.put(
-          name,
-          unanswered.compute(
-              name,
-              (unused, earlier) -> {
-                if (earlier != null && !earlier.isDone()) {
-                  return earlier;
-                }
-                asked.add(name);
-                return Task.start("loop-status", () -> backingDevice(name));
-              }));
-    }
-    Moment deadline = Moment.afterMillis(300);
-    List<Loop> loops = new ArrayList<>();
-    queries.forEach(
-        (name, query) -> {
-          boolean answered = query.await(asked.contains(name) ? deadline : Moment.now());
-          Optional<Device> backing = query.result(Moment.now());
-          if (backing.isPresent() || !answered) {
-            loops.add(new Loop(name, devicesOf(name), backing, files.getOrDefault(name, "")));
-          }
-        });
+    Map<String, Device> backing = queries.ask(files.keySet(), LoopDevices::backingDevice);
+    List<LoopDevice> loops = new ArrayList<>();
+    files.forEach(
+        (name, file) ->
+            loops.add(
+                new LoopDevice(
+                    name,
+                    devicesOf(name),
+                    Optional.ofNullable(backing.get(name)),
+                    file,
+                    sysfs(name + "/loop/autoclear").equals(Optional.of("1")))));
     return loops;
   }
 
   /** One that is still open goes when its last user does. */
-  public static void detach(Loop loop) throws IOException {
+  public static void detach(LoopDevice loop) throws IOException {
     try (Fd device = Fd.CWD.open("/dev/" + loop.name())) {
       // While it is open here it cannot be given to another file, so check that it is the same.
       boolean same =

@@ -3,6 +3,7 @@ package lustreguard.linux;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One line of mountinfo.
@@ -21,12 +22,52 @@ public record Mount(
     String type,
     String source,
     String superOptions) {
-
   /** How a seal's source begins. */
   public static final String SEAL = "lustre-guard-seal";
 
+  public static final String LUSTRE = "lustre";
+
+  private static final int LOOP_MAJOR = 7;
+  private static final Set<String> LOCAL_TYPES =
+      Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "tmpfs", "ramfs", "rootfs", "overlay");
+
   public boolean isSeal() {
     return type.equals("tmpfs") && source.startsWith(SEAL);
+  }
+
+  public boolean isLustre() {
+    return type.equals(LUSTRE);
+  }
+
+  public boolean isOverlay() {
+    return type.equals("overlay");
+  }
+
+  public boolean isFuse() {
+    return type.equals("fuse") || type.equals("fuseblk") || type.startsWith("fuse.");
+  }
+
+  public boolean isAutomount() {
+    return type.equals("autofs");
+  }
+
+  public boolean isOnLoopDevice() {
+    return device.major() == LOOP_MAJOR || source.startsWith("/dev/loop");
+  }
+
+  /** Whether it is the bind of a mount namespace, which then lives on with no process in it. */
+  public boolean pinsNamespace() {
+    return type.equals("nsfs") && root.startsWith("mnt:");
+  }
+
+  /** Whether a name in it can be looked up without asking a server. */
+  public boolean isLocal() {
+    return LOCAL_TYPES.contains(type);
+  }
+
+  /** A bind, a container's copy and a second mount of one source all look the same. */
+  public boolean isSameFileSystem(Mount other) {
+    return device.equals(other.device) && source.equals(other.source);
   }
 
   /** Whether the path is the directory or lies below it, by whole components. */
@@ -39,6 +80,14 @@ public record Mount(
 
   /** The directories that an overlay is made of, as they were given when it was mounted. */
   public List<String> layers() {
+    return layers(true);
+  }
+
+  public List<String> lowerLayers() {
+    return layers(false);
+  }
+
+  private List<String> layers(boolean withUpper) {
     List<String> layers = new ArrayList<>();
     for (String option : superOptions.split(",", -1)) {
       int equals = option.indexOf('=');
@@ -46,7 +95,8 @@ public record Mount(
       switch (option.substring(0, Math.max(equals, 0))) {
         case "lowerdir" ->
             Arrays.stream(value.split("(?<!\\\\):")).map(Mount::unquote).forEach(layers::add);
-        case "upperdir", "workdir" -> layers.add(unquote(value));
+        case "upperdir", "workdir" ->
+            layers.addAll(withUpper ? List.of(unquote(value)) : List.of());
         case "lowerdir+", "datadir+" -> layers.add(value);
         default -> {}
       }

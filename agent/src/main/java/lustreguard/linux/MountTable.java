@@ -1,35 +1,56 @@
 package lustreguard.linux;
 
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.Deque;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/** The mounts of one namespace, and how paths lead to them. */
-public record MountTable(Namespace namespace, List<Mount> mounts) {
-  // A link on one of these can be read without asking a server.
-  private static final Set<String> LOCAL_TYPES =
-      Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "tmpfs", "rootfs", "overlay");
-  private static final int MOST_LINKS = 40;
+/** The mounts of one namespace at one moment, and how paths lead to them. */
+public final class MountTable {
+  private final Namespace namespace;
+  private final List<Mount> mounts;
+  private final Map<Integer, Mount> byId = new HashMap<>();
+  // By the parent's id and then by the mount point. A root's parent is not listed, and counts as
+  // -1.
+  private final Map<Integer, Map<String, Mount>> children = new HashMap<>();
+
+  public MountTable(Namespace namespace, List<Mount> mounts) {
+    this.namespace = namespace;
+    this.mounts = mounts;
+    for (Mount mount : mounts) {
+      byId.put(mount.id(), mount);
+    }
+    for (Mount mount : mounts) {
+      int parent = parentOf(mount).isPresent() ? mount.parentId() : -1;
+      children.computeIfAbsent(parent, unused -> new LinkedHashMap<>()).put(mount.point(), mount);
+    }
+  }
 
   /** The agent's own namespace. */
   public static MountTable own() throws IOException {
-    return new MountTable(Namespace.own(), MountInfo.parse(Proc.ROOT.read("self/mountinfo")));
+    List<Mount> mounts = new ArrayList<>();
+    MountInfo.read(Proc.ROOT, "self/mountinfo", mounts::add);
+    return new MountTable(Namespace.own(), mounts);
+  }
+
+  public Namespace namespace() {
+    return namespace;
+  }
+
+  public List<Mount> mounts() {
+    return mounts;
   }
 
   public Optional<Mount> parentOf(Mount mount) {
-    return mounts.stream()
-        .filter(m -> m.id() == mount.parentId() && m.id() != mount.id())
-        .findFirst();
+    return Optional.ofNullable(mount.parentId() == mount.id() ? null : byId.get(mount.parentId()));
   }
 
-  public List<Mount> childrenOf(Mount mount) {
-    return mounts.stream().filter(m -> m.parentId() == mount.id() && m.id() != mount.id()).toList();
+  public Collection<Mount> childrenOf(Mount mount) {
+    return children.getOrDefault(mount.id(), Map.of()).values();
   }
 
   /** From the parent up to the root. */
@@ -43,25 +64,36 @@ public record MountTable(Namespace namespace, List<Mount> mounts) {
     return ancestors;
   }
 
+  /** Each after its parent. */
+  public List<Mount> descendantsOf(Mount mount) {
+    List<Mount> found = new ArrayList<>(childrenOf(mount));
+    for (int i = 0; i < found.size() && found.size() <= mounts.size(); i++) {
+      found.addAll(childrenOf(found.get(i)));
+    }
+    return found;
+  }
+
+  /** The mount that is attached to the parent at exactly this path. */
+  public Optional<Mount> childAt(Mount parent, String point) {
+    return Optional.ofNullable(children.getOrDefault(parent.id(), Map.of()).get(point));
+  }
+
+  public Optional<Mount> root() {
+    return Optional.ofNullable(children.getOrDefault(-1, Map.of()).get("/"));
+  }
+
   /** The mount that a path without links leads into. */
   public Optional<Mount> containing(String path) {
-    List<Mount> onTheWay =
-        new ArrayList<>(mounts.stream().filter(m -> Mount.isWithin(path, m.point())).toList());
-    onTheWay.sort(Comparator.comparingInt(m -> m.point().length()));
-    Mount reached = null;
-    // Each step takes the mount that a lookup meets first, which hides the deeper ones.
-    while (true) {
-      Mount from = reached;
-      Optional<Mount> next =
-          onTheWay.stream()
-              .filter(m -> from == null ? parentOf(m).isEmpty() : m.parentId() == from.id())
-              .findFirst();
-      if (next.isEmpty()) {
-        return Optional.ofNullable(reached);
+    Mount reached = root().orElse(null);
+    for (String step : stepsTo(path)) {
+      // Each step takes the mount that a lookup meets first, which hides the deeper ones.
+      for (Mount next;
+          (next = children.getOrDefault(reached == null ? -1 : reached.id(), Map.of()).get(step))
+              != null; ) {
+        reached = next;
       }
-      reached = next.get();
-      onTheWay.remove(reached);
     }
+    return Optional.ofNullable(reached);
   }
 
   /** The mount on top at exactly this path. */
@@ -69,43 +101,14 @@ public record MountTable(Namespace namespace, List<Mount> mounts) {
     return containing(point).filter(mount -> mount.point().equals(point));
   }
 
-  /** Follows an absolute path's links in the agent's namespace, but only those on local disks. */
-  public String resolve(String path) {
-    Deque<String> rest = new ArrayDeque<>(Arrays.asList(path.split("/", -1)));
-    String done = "";
-    int links = 0;
-    while (!rest.isEmpty()) {
-      String name = rest.removeFirst();
-      if (name.equals("..")) {
-        done = done.substring(0, Math.max(0, done.lastIndexOf('/')));
-      } else if (!name.isEmpty() && !name.equals(".")) {
-        Optional<String> target =
-            links < MOST_LINKS ? localLink(done + "/" + name) : Optional.empty();
-        if (target.isEmpty()) {
-          done += "/" + name;
-          continue;
-        }
-        links++;
-        String[] names = target.get().split("/", -1);
-        for (int i = names.length - 1; i >= 0; i--) {
-          rest.addFirst(names[i]);
-        }
-        done = target.get().startsWith("/") ? "" : done;
-      }
+  /** "/a" and "/a/b" for "/a/b". */
+  public static List<String> stepsTo(String path) {
+    List<String> steps = new ArrayList<>();
+    for (int end = 1; end < path.length(); ) {
+      end = path.indexOf('/', end + 1);
+      end = end < 0 ? path.length() : end;
+      steps.add(path.substring(0, end));
     }
-    return done.isEmpty() ? "/" : done;
-  }
-
-  private Optional<String> localLink(String path) {
-    if (containing(path)
-        .filter(m -> LOCAL_TYPES.contains(m.type()) && !m.point().equals(path))
-        .isEmpty()) {
-      return Optional.empty();
-    }
-    try {
-      return Optional.of(Fd.CWD.readlink(path));
-    } catch (Errno e) {
-      return Optional.empty();
-    }
+    return steps;
   }
 }

@@ -1,137 +1,122 @@
 package lustreguard.linux;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import lustreguard.util.Text;
 
-/** Detaches mounts, seals mount points and unseals them. Nothing here can force an unmount. */
+/** Seals mount points and unseals them, and follows the changes to the agent's namespace. */
 public final class Mounts {
-  private static final int MNT_DETACH = 2;
-  private static final int UMOUNT_NOFOLLOW = 8;
-  private static final long READ_ONLY_NOSUID_NODEV_NOEXEC = 0xF;
-  private static final long RECURSIVELY_PRIVATE = 0x4000 | 0x40000;
-  private static final int MOST_STACKED = 64;
+  private static final int DETACH_NOFOLLOW = 2 | 8;
+  private static final long READ_ONLY = 1;
+  private static final long NOSUID_NODEV_NOEXEC = 0xE;
+  private static final long REMOUNT = 0x20;
+  private static final int DIRECTORY_MODE = 0b111_101_101;
 
-  /** Hears of a detach at once, before the teardown that may follow it and block. */
+  /** Mounts a file system in the place of a seal. */
   @FunctionalInterface
-  public interface Listener {
-    void detached(Optional<String> sealProblem);
+  public interface Mounter {
+    void mount() throws IOException;
   }
 
   private Mounts() {}
 
-  /**
-   * Lazily unmounts the mount if it is still there, and seals its place if a seal's source is
-   * given. Leaves the calling thread in that namespace. Returns when the agent's own reference is
-   * gone: if that was the last, after the whole teardown.
-   */
-  public static void detach(
-      Namespace namespace, Mount mount, Optional<String> seal, Listener listener)
-      throws IOException {
+  /** A reference to that very mount. An {@link Errno} that means gone says that it is not there. */
+  static Fd openRoot(Mount mount) throws IOException {
+    return openOn(mount, mount.point());
+  }
+
+  private static Fd openOn(Mount mount, String path) throws IOException {
+    Fd opened = Fd.CWD.open(path, Libc.O_PATH | Libc.O_NOFOLLOW);
     try {
-      namespace.enter();
+      // An id is soon reused. On btrfs and overlays a file has another device than its mount.
+      if (Proc.mountId(opened) == mount.id()
+          && (opened.stat("").on().equals(mount.device())
+              || Proc.deviceOfMount(Proc.ROOT, "thread-self/mountinfo", mount.id())
+                  .equals(Optional.of(mount.device())))) {
+        return opened;
+      }
+      throw new Errno(path, Errno.ENOENT);
+    } catch (IOException e) {
+      opened.close();
+      throw e;
+    }
+  }
+
+  /** Seals a directory of the agent's namespace, unless it is no longer on that mount. */
+  public static boolean sealOn(Mount below, String point, String source) throws IOException {
+    try (Fd directory = openOn(below, point)) {
+      seal(point, source, List.of());
+      return true;
     } catch (Errno e) {
-      if (e.meansGone()) {
-        return;
+      if (e.meansGone() || e.is(Errno.ENOTDIR)) {
+        return false;
       }
       throw e;
     }
-    for (int i = 0; i < MOST_STACKED; i++) {
-      MountTable table = namespace.currentTable();
-      if (table.mounts().stream()
-          .noneMatch(
-              m ->
-                  m.id() == mount.id()
-                      && m.device().equals(mount.device())
-                      && m.point().equals(mount.point()))) {
-        return;
-      }
-      Mount top =
-          table
-              .at(mount.point())
-              .filter(
-                  m ->
-                      m.id() == mount.id()
-                          || table.ancestorsOf(m).stream()
-                              .anyMatch(below -> below.id() == mount.id()))
-              .orElseThrow(() -> new IOException("another mount hides it"));
-      if (namespace.isOwn() && top.point().equals("/")) {
-        throw new IOException("it is the root file system");
-      }
-      // The reference keeps the teardown out of umount2, so that the seal follows at once.
-      try (Fd pinned = Fd.CWD.open(top.point(), Libc.O_PATH | Libc.O_NOFOLLOW)) {
-        if (Proc.mountId(pinned) == top.id() && unmount(table, top) && top.id() == mount.id()) {
-          listener.detached(seal.flatMap(source -> seal(namespace, mount, source)));
-          return;
-        }
-      }
+  }
+
+  /** Covers a directory with a read-only mount, empty but for these. Returns their problems. */
+  static List<String> seal(String point, String source, List<MountCopy> beneath) throws Errno {
+    mountSeal(point, source, beneath.isEmpty() ? READ_ONLY : 0);
+    if (beneath.isEmpty()) {
+      return List.of();
     }
-    throw new IOException("its path does not lead to it");
+    beneath.forEach(copy -> makeDirectories(copy.point));
+    mountSeal(point, source, REMOUNT | READ_ONLY);
+    return attach(beneath);
   }
 
-  /** Returns false if someone else was quicker. */
-  private static boolean unmount(MountTable table, Mount mount) throws IOException {
-    byte[] point = Libc.string(mount.point());
-    try {
-      if (wouldTakeOthersAlong(table, mount)) {
-        Libc.check(
-            Libc.mount(
-                Libc.string(""), point, Libc.string(""), RECURSIVELY_PRIVATE, Libc.string("")),
-            "make private");
-      }
-      Libc.check(Libc.umount2(point, MNT_DETACH | UMOUNT_NOFOLLOW), "umount");
-      return true;
-    } catch (Errno e) {
-      if (table.namespace().currentTable().mounts().stream().anyMatch(m -> m.id() == mount.id())) {
-        throw e;
-      }
-      return false;
-    }
+  /** Whatever fails here shows when something is mounted on it. */
+  public static void makeDirectories(String path) {
+    MountTable.stepsTo(path).forEach(step -> Libc.mkdir(Libc.string(step), DIRECTORY_MODE));
   }
 
-  /** Unmounting a chroot's shared copy of /dev would unmount the node's own /dev/pts too. */
-  private static boolean wouldTakeOthersAlong(MountTable table, Mount mount) {
-    return table.mounts().stream()
-        .anyMatch(
-            m ->
-                m.shared()
-                    && !m.device().equals(mount.device())
-                    && Mount.isWithin(m.point(), mount.point())
-                    && table.ancestorsOf(m).contains(mount)
-                    && !table.childrenOf(m).isEmpty());
-  }
-
-  private static Optional<String> seal(Namespace namespace, Mount gone, String source) {
-    try {
-      Optional<Mount> below = namespace.currentTable().at(gone.point());
-      // A second mount of the same file system may lie below: its turn comes next.
-      if (!gone.point().equals("/")
-          && below.filter(m -> m.isSeal() || m.device().equals(gone.device())).isEmpty()) {
-        seal(gone.point(), source);
-      }
-      return Optional.empty();
-    } catch (IOException e) {
-      boolean wasAFile = e instanceof Errno errno && errno.is(Errno.ENOTDIR);
-      return wasAFile ? Optional.empty() : Optional.of(Text.reason(e));
-    }
-  }
-
-  /** Covers a directory with an empty read-only mount. */
-  public static void seal(String point, String source) throws IOException {
+  private static void mountSeal(String point, String source, long flags) throws Errno {
     Libc.check(
         Libc.mount(
             Libc.string(source),
             Libc.string(point),
             Libc.string("tmpfs"),
-            READ_ONLY_NOSUID_NODEV_NOEXEC,
+            flags | NOSUID_NODEV_NOEXEC,
             Libc.string("size=4k,mode=555")),
         "mount");
   }
 
-  /** Removes the seals on top at this path in the agent's namespace, and nothing else. */
-  public static void unseal(String point) throws IOException {
-    while (MountTable.own().at(point).filter(Mount::isSeal).isPresent()) {
-      Libc.check(Libc.umount2(Libc.string(point), MNT_DETACH | UMOUNT_NOFOLLOW), "umount");
+  private static List<String> attach(List<MountCopy> copies) {
+    return copies.stream().flatMap(copy -> copy.attach().stream()).toList();
+  }
+
+  /**
+   * Mounts in the place of the seal, if there is one, and carries over what is mounted below it. If
+   * the mount fails, the seal is back. Returns the problems of those below.
+   */
+  public static List<String> unsealAndMount(String point, Mounter mounter) throws IOException {
+    MountTable own = MountTable.own();
+    Optional<Mount> seal = own.at(point).filter(Mount::isSeal);
+    List<MountCopy> beneath = new ArrayList<>();
+    try {
+      for (Mount child : seal.map(own::childrenOf).orElse(List.of())) {
+        try (Fd root = openRoot(own.at(child.point()).orElse(child))) {
+          MountCopy.of(root, child.point(), true).ifPresent(beneath::add);
+        }
+      }
+      while (MountTable.own().at(point).filter(Mount::isSeal).isPresent()) {
+        Libc.check(Libc.umount2(Libc.string(point), DETACH_NOFOLLOW), "umount");
+      }
+      try {
+        mounter.mount();
+      } catch (IOException e) {
+        if (seal.isPresent()) {
+          seal(point, seal.get().source(), beneath);
+        }
+        throw e;
+      }
+      // Another client may have removed a mount point meanwhile.
+      beneath.forEach(copy -> makeDirectories(copy.point));
+      return attach(beneath);
+    } finally {
+      beneath.forEach(MountCopy::close);
     }
   }
 

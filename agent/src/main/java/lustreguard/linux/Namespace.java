@@ -1,54 +1,67 @@
 package lustreguard.linux;
 
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * A mount namespace.
  *
  * @param name as the kernel shows it: "mnt:[4026531841]"
  * @param handle a file that leads into it, or empty for the agent's own
+ * @param via the namespace in which that file is, unless it is the agent's
  */
-public record Namespace(String name, String handle) {
+public record Namespace(String name, String handle, Optional<Namespace> via) {
   private static final int CLONE_FS = 0x200;
   private static final int CLONE_NEWNS = 0x20000;
 
+  /** Work inside a namespace. It must load no class from a jar that is not yet open. */
+  @FunctionalInterface
+  interface Visit<T> {
+    T run() throws IOException;
+  }
+
   static Namespace own() throws Errno {
-    return new Namespace(Proc.ROOT.readlink("self/ns/mnt"), "");
+    return new Namespace(Proc.ROOT.readlink("self/ns/mnt"), "", Optional.empty());
   }
 
   public boolean isOwn() {
     return handle.isEmpty();
   }
 
-  /** Opens the handle, which may by now belong to another process in another namespace. */
-  Fd open() throws IOException {
-    try (Fd path = Fd.CWD.open(handle, Libc.O_PATH)) {
-      if (!path.isNamespace()) {
-        throw new Errno(handle, Errno.ESRCH);
-      }
-      Fd opened = Proc.ROOT.open("self/fd/" + path.number);
-      if (handle.startsWith("/proc/")
-          && !Proc.ROOT.readlink("self/fd/" + opened.number).equals(name)) {
-        opened.close();
-        throw new Errno(handle, Errno.ESRCH);
-      }
-      return opened;
-    }
-  }
-
-  /** Moves the calling thread there for good, so it must be one that is then thrown away. */
-  void enter() throws IOException {
+  /** Takes the calling thread there and back. An {@link Errno} that means gone says that it is. */
+  <T> T visit(Visit<T> work) throws IOException {
     if (isOwn()) {
-      return;
+      return work.run();
     }
-    try (Fd namespace = open()) {
+    try (Fd home = Proc.ROOT.open("self/ns/mnt");
+        Fd there = via.isPresent() ? via.get().visit(this::open) : open()) {
       Libc.check(Libc.unshare(CLONE_FS), "unshare");
-      Libc.check(Libc.setns(namespace.number, CLONE_NEWNS), "setns");
+      Libc.check(Libc.setns(there.number, CLONE_NEWNS), "setns");
+      try {
+        return work.run();
+      } finally {
+        comeBack(home);
+      }
     }
   }
 
-  /** The table as the calling thread sees it, once it has entered. */
-  MountTable currentTable() throws IOException {
-    return new MountTable(this, MountInfo.parse(Proc.ROOT.read("thread-self/mountinfo")));
+  private static void comeBack(Fd home) {
+    if (Libc.setns(home.number, CLONE_NEWNS) < 0) {
+      // Every later path on this worker would mean something else. A restarted agent resumes.
+      Thread worker = Thread.currentThread();
+      worker
+          .getUncaughtExceptionHandler()
+          .uncaughtException(worker, new IllegalStateException("cannot leave a mount namespace"));
+    }
+  }
+
+  /** Opens the handle, which may by now lead to another namespace, or to any file at all. */
+  private Fd open() throws IOException {
+    try (Fd path = Fd.CWD.open(handle, Libc.O_PATH)) {
+      if (!path.isNamespace() || !name.equals("mnt:[" + path.stat("").inode() + "]")) {
+        throw new Errno(handle, Errno.ESRCH);
+      }
+      return Proc.ROOT.open("self/fd/" + path.number);
+    }
   }
 }

@@ -2,7 +2,9 @@ package lustreguard.linux;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** /proc, through a descriptor that keeps working on threads in other mount namespaces. */
 final class Proc {
@@ -29,6 +31,20 @@ final class Proc {
 
   static int mountId(Fd directory, String fdinfo) throws Errno {
     return (int) number(directory.head(fdinfo, 128), "mnt_id:\t");
+  }
+
+  /** The device of the mount with that id, if that mountinfo file lists one. */
+  static Optional<Device> deviceOfMount(Fd directory, String mountinfo, int id) throws IOException {
+    List<Device> found = new ArrayList<>();
+    MountInfo.read(
+        directory,
+        mountinfo,
+        mount -> {
+          if (mount.id() == id) {
+            found.add(mount.device());
+          }
+        });
+    return found.stream().findFirst();
   }
 
   /** The first number after a label, or -1. */

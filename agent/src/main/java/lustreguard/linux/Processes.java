@@ -26,12 +26,8 @@ public final class Processes {
     return found;
   }
 
-  /** The live processes that pass a test on their pid alone. */
-  static List<ProcessInfo> numbered(Predicate<String> wanted) throws IOException {
-    return Proc.pids().stream()
-        .filter(wanted)
-        .flatMap(pid -> find(Integer.parseInt(pid)).stream())
-        .toList();
+  public static List<String> pids() throws IOException {
+    return Proc.pids();
   }
 
   private static Optional<String> commandOf(String pid) {
@@ -58,29 +54,25 @@ public final class Processes {
       ProcessStat stat = ProcessStat.read(Proc.ROOT, id.pid() + "/stat");
       return stat.id().equals(id) ? stat.liveness() : Liveness.GONE;
     } catch (Errno e) {
-      return Liveness.GONE;
+      return e.meansGone() ? Liveness.GONE : Liveness.RUNNING;
     }
   }
 
-  /** Returns false if the process has ended. Never signals PID 1, the agent or a reused pid. */
+  /**
+   * Returns false if the process has ended. Never signals PID 1, the agent or a reused pid. SIGCONT
+   * follows any but SIGKILL, because a suspended job would never see it.
+   */
   public static boolean signal(ProcessId id, Signal signal) throws IOException {
     if (id.pid() <= 1 || id.pid() == OWN_PID) {
       throw new Errno("kill", Errno.EPERM);
     }
     try (Fd directory = Proc.ROOT.open(Integer.toString(id.pid()))) {
-      if (!ProcessStat.read(directory, "stat").id().equals(id)) {
+      if (!ProcessStat.read(directory, "stat").id().equals(id)
+          || !send(directory, id.pid(), signal)) {
         return false;
       }
-      try {
-        Libc.check(
-            Libc.syscall(Libc.SYS_PIDFD_SEND_SIGNAL, directory.number, signal.number, 0, 0, 0),
-            "kill");
-      } catch (Errno e) {
-        if (e.meansGone()) {
-          return false;
-        }
-        // Linux before 5.1.
-        Libc.check(Libc.kill(id.pid(), signal.number), "kill");
+      if (signal != Signal.SIGKILL) {
+        send(directory, id.pid(), Signal.SIGCONT);
       }
       return true;
     } catch (Errno e) {
@@ -89,6 +81,21 @@ public final class Processes {
       }
       throw e;
     }
+  }
+
+  private static boolean send(Fd directory, int pid, Signal signal) throws Errno {
+    try {
+      Libc.check(
+          Libc.syscall(Libc.SYS_PIDFD_SEND_SIGNAL, directory.number, signal.number, 0, 0, 0),
+          "kill");
+    } catch (Errno e) {
+      if (e.meansGone()) {
+        return false;
+      }
+      // Linux before 5.1.
+      Libc.check(Libc.kill(pid, signal.number), "kill");
+    }
+    return true;
   }
 
   /** The program's path, or "". */
@@ -124,7 +131,7 @@ public final class Processes {
   /** False in a container, where a path such as its program's means another file. */
   public static boolean sharesOwnRoot(int pid) {
     try {
-      return Proc.ROOT.devices(pid + "/root").equals(Proc.ROOT.devices("self/root"));
+      return Proc.ROOT.stat(pid + "/root").equals(Proc.ROOT.stat("self/root"));
     } catch (Errno e) {
       return false;
     }

@@ -1,12 +1,11 @@
 package lustreguard.linux;
 
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
 
 /** Tells when the kernel has destroyed a file system other than Lustre. */
 public final class Superblocks {
@@ -20,21 +19,25 @@ public final class Superblocks {
   private final int inotify = Libc.inotify_init1(Libc.O_CLOEXEC | Libc.O_NONBLOCK);
   private final Set<Integer> ended = new HashSet<>();
   private final Set<Integer> lost = new HashSet<>();
-  private final Map<Device, Task<Boolean>> queries = new ConcurrentHashMap<>();
+  private final FanOut<Device, Boolean> queries;
+  private final FanOut<Integer, Integer> watches;
 
-  /** Sets a watch, which holds no reference, on a mount in the agent's namespace. */
-  public int watch(Mount mount) {
-    return Task.start(
-            "watch-mount",
-            () -> {
-              try (Fd root = Fd.CWD.open(mount.point(), Libc.O_PATH | Libc.O_NOFOLLOW)) {
-                byte[] path = Libc.string("/proc/self/fd/" + root.number);
-                return Proc.mountId(root) == mount.id()
-                    ? Libc.inotify_add_watch(inotify, path, IN_DELETE_SELF)
-                    : UNWATCHED;
+  public Superblocks(Crew crew) {
+    queries = new FanOut<>(crew.clock(), crew.release(), Duration.ofMillis(200));
+    watches = new FanOut<>(crew.clock(), crew.release(), Duration.ofSeconds(1));
+  }
+
+  /** Sets a watch, which holds no reference. */
+  public int watch(Namespace namespace, Mount mount) {
+    return watches
+        .ask(
+            mount.id(),
+            unused -> {
+              try (Fd root = namespace.visit(() -> Mounts.openRoot(mount))) {
+                return Libc.inotify_add_watch(
+                    inotify, Libc.string("/proc/self/fd/" + root.number), IN_DELETE_SELF);
               }
             })
-        .result(Moment.afterMillis(1000))
         .orElse(UNWATCHED);
   }
 
@@ -46,14 +49,7 @@ public final class Superblocks {
         return ended.contains(watch);
       }
     }
-    Task<Boolean> query =
-        queries.compute(
-            device,
-            (unused, earlier) ->
-                earlier != null && !earlier.isDone()
-                    ? earlier
-                    : Task.start("find-superblock", () -> isFree(device)));
-    return query.result(Moment.afterMillis(200)).orElse(false);
+    return queries.ask(device, Superblocks::isFree).orElse(false);
   }
 
   private void readEvents() {

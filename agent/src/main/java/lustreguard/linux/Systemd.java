@@ -3,9 +3,9 @@ package lustreguard.linux;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Map;
-import lustreguard.util.Log;
-import lustreguard.util.Outage;
-import lustreguard.util.Text;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
+import lustreguard.text.Text;
 
 /** Tells systemd that the service is ready and alive. Does nothing outside systemd. */
 public final class Systemd {

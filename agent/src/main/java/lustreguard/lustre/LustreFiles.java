@@ -1,15 +1,17 @@
 package lustreguard.lustre;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,9 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.linux.Host;
+import lustreguard.linux.Mount;
+import lustreguard.linux.Namespace;
+import lustreguard.text.Text;
 
 /** Lustre's parameter files, in the layouts of 2.15 to 2.17. Only a drop of locks asks a server. */
 public final class LustreFiles {
@@ -39,14 +44,12 @@ public final class LustreFiles {
         List.of(sysfs, root.resolve("proc/fs/lustre"), root.resolve("sys/kernel/debug/lustre"));
   }
 
-  /** Every client that the kernel still has, mounted or not. */
-  public List<Client> clients() {
+  /** Every client that the kernel still has, mounted or not. Fails if that cannot be known. */
+  public List<Client> clients() throws IOException {
     Map<List<String>, List<String>> targets = new LinkedHashMap<>();
     Set<List<String>> whole = new HashSet<>();
     for (String kind : List.of("llite", "osc", "mdc")) {
-      String[] entries = requireNonNullElse(sysfs.resolve(kind).toFile().list(), new String[0]);
-      Arrays.sort(entries);
-      for (String entry : entries) {
+      for (String entry : entries(sysfs.resolve(kind))) {
         Matcher match = (kind.equals("llite") ? MOUNT : TARGET).matcher(entry);
         if (match.matches()) {
           List<String> key = List.of(match.group(1), match.group(2));
@@ -65,6 +68,24 @@ public final class LustreFiles {
             clients.add(
                 new Client(key.get(0), key.get(1), !whole.contains(key), List.copyOf(names))));
     return clients;
+  }
+
+  /** Only a directory that sysfs says is not there counts as empty. */
+  private List<String> entries(Path directory) throws IOException {
+    List<String> names = new ArrayList<>();
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+      for (Path entry : entries) {
+        names.add(entry.getFileName().toString());
+      }
+    } catch (NoSuchFileException e) {
+      if (!Files.isDirectory(sysfs.resolveSibling(""))) {
+        throw new IOException("/sys is not mounted", e);
+      }
+    } catch (DirectoryIteratorException e) {
+      throw new IOException(directory + ": " + Text.reason(e), e);
+    }
+    Collections.sort(names);
+    return names;
   }
 
   public Target target(String name) {
@@ -97,13 +118,14 @@ public final class LustreFiles {
   }
 
   /** Which client a mount point belongs to. This opens it, so it blocks while the MDT is down. */
-  public static Optional<String> instanceAt(String mountPoint) {
-    return instanceAt(mountPoint, GET_NAME).or(() -> instanceAt(mountPoint, OLDER_GET_NAME));
+  public static Optional<String> instanceOf(Namespace namespace, Mount mount) {
+    return instanceOf(namespace, mount, GET_NAME)
+        .or(() -> instanceOf(namespace, mount, OLDER_GET_NAME));
   }
 
-  private static Optional<String> instanceAt(String mountPoint, long request) {
+  private static Optional<String> instanceOf(Namespace namespace, Mount mount, long request) {
     try {
-      String device = Host.askDirectory(mountPoint, request, 128);
+      String device = Host.askMount(namespace, mount, request, 128);
       return Optional.of(device.substring(device.lastIndexOf('-') + 1));
     } catch (IOException e) {
       return Optional.empty();

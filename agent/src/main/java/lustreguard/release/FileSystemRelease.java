@@ -1,334 +1,394 @@
 package lustreguard.release;
 
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
-import lustreguard.linux.Holder;
-import lustreguard.linux.HolderSearch;
+import java.util.function.BooleanSupplier;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.InventoryKeeper;
+import lustreguard.inventory.Sighting;
+import lustreguard.journal.Log;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Namespace;
+import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
-import lustreguard.release.Roles.Role;
-import lustreguard.util.Backoff;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Outage;
-import lustreguard.util.Text;
+import lustreguard.proof.LustreProof;
+import lustreguard.proof.Presence;
+import lustreguard.proof.Proof;
+import lustreguard.proof.SuperblockProof;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.Outcome;
+import lustreguard.record.Step;
+import lustreguard.state.Progress;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Steps 2 to 6 for one file system, on a thread of its own: ask, kill, unmount, prove and sweep.
- */
+/** One file system's release: a state machine whose states are the {@link Phase}s. */
 final class FileSystemRelease {
-  private static final Duration QUIET_BEFORE_SWEEP = Duration.ofSeconds(1);
-  // Time for slurmstepd to write out a dead job's output and go by itself.
-  private static final Duration DAEMONS_LAST_WORDS = Duration.ofMillis(500);
+  private static final Duration LAST_FLUSH = Duration.ofMillis(500);
+  private static final Duration LAST_READING = Duration.ofMillis(250);
   private static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
-  private static final Duration FIRST_SEARCH_GAP = Duration.ofMillis(20);
-  private static final Duration LONGEST_SEARCH_GAP = Duration.ofMillis(250);
+  private static final Duration LAST_MOMENTS = Duration.ofSeconds(10);
 
-  private final Release release;
-  private final Kernel kernel;
-  private final Roles roles;
-  private final FileSystem fileSystem;
+  private final Shared shared;
   private final Log log;
   private final Proof proof;
+  private final Evidence evidence;
+  private final LockDrops drops;
   private final Victims victims;
+  private final Lookout lookout;
   private final Unmounter unmounter;
-  private final boolean askedBeforeRestart;
+  private final boolean askedBefore;
   private final List<Step> steps;
-  private Set<Integer> heldMountIds = Set.of();
-  private Moment lastSignOfLife = Moment.now();
-  private Moment lastOtherHolder = Moment.now();
-  private volatile List<String> doubts;
-  private volatile Verdict verdict = new Verdict(Optional.empty(), List.of());
+  private FileSystem fileSystem;
+  private Phase phase;
+  private Moment phaseBegan;
+  private Moment stepBegan;
+  private @Nullable Grace grace;
+  private @Nullable ExitWatch exits;
+  private @Nullable Moment flushed;
+  private @Nullable Pursuit pursuit;
+  private @Nullable Outcome outcome;
+  private List<String> reasons = List.of();
+  private List<String> doubts;
 
-  private record Verdict(Optional<Outcome> outcome, List<String> reasons) {}
-
-  /** One look at the node. */
-  private record Sighting(Footprint footprint, Map<Role, List<Holder>> holders, boolean complete) {
-    List<Holder> of(Role... wanted) {
-      return Arrays.stream(wanted)
-          .flatMap(role -> holders.getOrDefault(role, List.of()).stream())
-          .toList();
-    }
-
-    List<Holder> jobs() {
-      return of(Role.ORDINARY, Role.SCHEDULED_JOB, Role.OWN_CHILD);
+  /**
+   * Begins, or goes on where an earlier process left off.
+   *
+   * @param others the other namespaces' mounts, if they have just been read
+   */
+  FileSystemRelease(
+      Shared shared,
+      FileSystem fileSystem,
+      Progress.Part earlier,
+      boolean resumed,
+      Optional<OtherNamespaces> others,
+      Moment now) {
+    this.shared = shared;
+    this.fileSystem = fileSystem;
+    String label = fileSystem.label() + ": ";
+    log = shared.log.prefixed(() -> label);
+    doubts = earlier.doubts();
+    proof = fileSystem.isLustre() ? new LustreProof(doubts) : new SuperblockProof();
+    evidence = new Evidence(shared.actions, proof, now);
+    drops = new LockDrops(shared.actions, proof, log);
+    victims = new Victims(shared, earlier, log);
+    lookout = new Lookout(shared, victims, others, log);
+    unmounter = new Unmounter(shared, log, now);
+    askedBefore = resumed && (!earlier.signalled().isEmpty() || !earlier.steps().isEmpty());
+    steps = new ArrayList<>(earlier.steps());
+    phase = earlier.isGone() ? Phase.DONE : Phase.WAIT;
+    phaseBegan = now;
+    stepBegan = now;
+    if (earlier.isGone()) {
+      outcome = earlier.outcome();
+      reasons = earlier.reasons();
     }
   }
 
-  FileSystemRelease(
-      Release release,
-      Means means,
-      FileSystem fileSystem,
-      FileSystemReport earlier,
-      Log releaseLog) {
-    this.release = release;
-    this.fileSystem = fileSystem;
-    kernel = means.kernel();
-    roles = means.roles();
-    log = releaseLog.prefixed(() -> fileSystem.label() + ": ");
-    doubts = earlier.doubts();
-    proof =
-        fileSystem.isLustre()
-            ? new LustreProof(kernel, fileSystem, earlier.doubts(), log)
-            : new SuperblockProof(kernel, fileSystem);
-    victims = new Victims(kernel, roles, release.asked(), earlier.victims(), log);
-    unmounter = new Unmounter(kernel, fileSystem, log);
-    askedBeforeRestart = !earlier.victims().isEmpty();
-    steps = new CopyOnWriteArrayList<>(earlier.steps());
+  /** A lazy unmount takes along what is mounted below, whose jobs may still be checkpointing. */
+  void advance(Tick tick, BooleanSupplier thoseBelowAreInGrace) {
+    Phase before;
+    do {
+      before = phase;
+      observe(tick);
+      switch (phase) {
+        case WAIT -> enterIf(shared.closure.isPresent(), Phase.ASK, tick);
+        case ASK -> ask(tick);
+        case GRACE -> awaitGrace(tick);
+        case KILL -> awaitExits(tick);
+        case FLUSH -> flush(tick, thoseBelowAreInGrace);
+        case UNMOUNT -> unmountHere(tick);
+        case UNMOUNT_ELSEWHERE -> unmountElsewhere(tick);
+        case PROVE -> prove(tick);
+        case DONE -> {}
+      }
+    } while (phase != before);
+    observe(tick);
+  }
+
+  /** Takes in what has come back, and starts what has been asked for. */
+  private void observe(Tick tick) {
+    boolean signalled = victims.advance(tick);
+    if (unmounter.advance(tick) || signalled) {
+      evidence.expectChange(tick.now());
+    }
+    if (phase == Phase.DONE) {
+      return;
+    }
+    evidence.advance(tick, fileSystem, phase.compareTo(Phase.UNMOUNT_ELSEWHERE) >= 0);
+    drops.advance(tick);
+    if (!proof.doubts().equals(doubts)) {
+      doubts = proof.doubts();
+      shared.saver.changed();
+    }
+  }
+
+  private void ask(Tick tick) {
+    Optional<Lookout.Look> first = lookout.since(phaseBegan, fileSystem, false, tick);
+    if (first.isPresent()) {
+      grace = new Grace(shared, victims, lookout, first.get(), askedBefore, log);
+      enter(Phase.GRACE, tick);
+    } else if (isTimeForABadVerdict(tick)) {
+      conclude(
+          Outcome.HELD,
+          List.of(lookout.problem().orElse("the search for its holders does not answer")));
+    }
+  }
+
+  private void awaitGrace(Tick tick) {
+    Optional<Lookout.Look> last = requireNonNull(grace).advance(tick, fileSystem);
+    if (last.isEmpty()) {
+      return;
+    }
+    endStep("ask", tick);
+    List<Holder> rest = last.get().running(role -> role.isJob() || role == Role.FUSE_DAEMON);
+    if (!rest.isEmpty()) {
+      log.info("the grace period is over: killing " + Text.count(rest.size(), "holder"));
+      victims.kill(rest);
+    }
+    List<ProcessId> dying = new ArrayList<>(last.get().exiting());
+    rest.forEach(holder -> dying.add(holder.id()));
+    // Their last writes must be in the cache before it is flushed. Other types have no flush.
+    exits =
+        new ExitWatch(
+            shared.actions, Liveness.GONE, fileSystem.isLustre() ? dying : List.of(), tick.now());
+    enter(Phase.KILL, tick);
+  }
+
+  private void awaitExits(Tick tick) {
+    if (victims.isSettled(tick)
+        && (requireNonNull(exits).isOver(tick) || tick.hasReached(phaseBegan.plus(LAST_FLUSH)))) {
+      proof.beginLastFlush();
+      drops.again();
+      enter(Phase.FLUSH, tick);
+    }
+  }
+
+  private void flush(Tick tick, BooleanSupplier thoseBelowAreInGrace) {
+    if (fileSystem.isLustre() && !proof.isGone()) {
+      if (flushed == null) {
+        if (!(drops.haveAllAnswered() && !proof.targetNames().isEmpty())
+            && !tick.hasReached(phaseBegan.plus(LAST_FLUSH))) {
+          return;
+        }
+        flushed = tick.now();
+        evidence.readTargets(flushed);
+      }
+      if (!evidence.hasTargetsSince(flushed) && !tick.hasReached(flushed.plus(LAST_READING))) {
+        return;
+      }
+    }
+    if (thoseBelowAreInGrace.getAsBoolean() && !shared.isGraceOver(tick)) {
+      return;
+    }
+    // What was mounted is saved before anything is unmounted, for a successor and for restore.
+    if (!isIdentitySaved(tick)) {
+      return;
+    }
+    endStep("kill", tick);
+    proof.beginUnmount();
+    Sighting sighting = lookout.latest().orElseThrow().sighting();
+    unmounter.sealBarePoints(fileSystem, sighting.graph().tables().own());
+    if (!proof.isGone()) {
+      unmounter.unmount(sighting, Namespace::isOwn, fileSystem, tick);
+    }
+    enter(Phase.UNMOUNT, tick);
+  }
+
+  /** A SIGTERM waits for a save, so if one has gone out there is no need to wait again. */
+  private boolean isIdentitySaved(Tick tick) {
+    return victims.hasSavedAndAsked() || shared.saver.isSettled(tick);
+  }
+
+  private void unmountHere(Tick tick) {
+    if (unmounter.isSettled(tick)) {
+      Sighting sighting = lookout.latest().orElseThrow().sighting();
+      if (!proof.isGone()) {
+        unmounter.unmount(sighting, namespace -> !namespace.isOwn(), fileSystem, tick);
+        unmounter.detachLoops(sighting);
+      }
+      enter(Phase.UNMOUNT_ELSEWHERE, tick);
+    }
+  }
+
+  private void unmountElsewhere(Tick tick) {
+    if (unmounter.isSettled(tick)) {
+      endStep("unmount", tick);
+      pursuit = new Pursuit(shared, victims, unmounter, proof, log, tick.now());
+      enter(Phase.PROVE, tick);
+    }
+  }
+
+  private void prove(Tick tick) {
+    Pursuit rounds = requireNonNull(pursuit);
+    if (proof.isGone()) {
+      // The record names every victim, so the last signals' results are waited for.
+      if (victims.isSettled(tick)) {
+        finish(tick);
+      }
+      return;
+    }
+    rounds.advance(tick);
+    rounds.sweepStep().ifPresent(this::addStep);
+    Optional<Lookout.Look> look = lookout.since(rounds.nextLook(), fileSystem, true, tick);
+    if (look.isPresent() && look.get().sighting().ended()) {
+      proof.saw(new Presence(false, List.of(), false), tick.now());
+      prove(tick);
+      return;
+    }
+    if (look.isPresent()) {
+      pursue(rounds, look.get(), tick);
+    }
+    if (isTimeForABadVerdict(tick) && (look.isPresent() || outcome == null)) {
+      concludeBadly(rounds, tick);
+    }
+  }
+
+  private void pursue(Pursuit rounds, Lookout.Look look, Tick tick) {
+    if (unmounter.isSettled(tick) && !look.begun().isBefore(unmounter.lastChange())) {
+      unmounter.sealBarePoints(fileSystem, look.sighting().graph().tables().own());
+    }
+    rounds.round(look, fileSystem, causesElsewhere(look, tick), tick);
+    drops.again();
+    evidence.readTargets(tick.now());
+    tick.wakeAt(rounds.nextLook());
+  }
+
+  private List<String> causesElsewhere(Lookout.Look look, Tick tick) {
+    List<String> causes = new ArrayList<>();
+    if (!evidence.hasPresenceSince(look.begun().minus(LAST_FLUSH))) {
+      causes.add(
+          "whether it is gone cannot be read: " + evidence.problem().orElse("no answer in time"));
+    }
+    if (fileSystem.unprovable()) {
+      causes.add("its end would not show");
+    }
+    if (fileSystem.spared().unidentified() > 0) {
+      causes.add("its clients cannot be told from those of a mount that is not guarded");
+    }
+    if (proof.targetNames().stream().anyMatch(target -> drops.isSilent(target, tick))) {
+      causes.add("the flush has not finished");
+    }
+    return causes;
+  }
+
+  /** Soon enough to be reported before the VM goes, but not while a healthy teardown runs. */
+  private boolean isTimeForABadVerdict(Tick tick) {
+    boolean aboutToDie =
+        shared
+            .budget
+            .deadline()
+            .filter(end -> tick.hasReached(end.minus(LAST_MOMENTS)))
+            .isPresent();
+    return tick.hasReached(phaseBegan.plus(BEFORE_A_BAD_VERDICT.dividedBy(aboutToDie ? 2 : 1)));
+  }
+
+  private void concludeBadly(Pursuit rounds, Tick tick) {
+    // First, because a server that does not answer is why the holders cannot exit.
+    List<String> why = new ArrayList<>(proof.reasons(target -> drops.isSilent(target, tick)));
+    why.addAll(rounds.obstacles());
+    if (rounds.obstacles().isEmpty()) {
+      why.add(lookout.problem().orElse("something that /proc does not show holds it"));
+    }
+    conclude(proof.outcome(), why);
+  }
+
+  private void finish(Tick tick) {
+    endStep("prove", tick);
+    log.info((proof.outcome() == Outcome.RELEASED ? "proved: " : "") + proof.outcome().meaning());
+    conclude(proof.outcome(), proof.reasons(target -> false));
+    enter(Phase.DONE, tick);
+  }
+
+  private void conclude(Outcome reached, List<String> why) {
+    if (reached != outcome || !why.equals(reasons)) {
+      outcome = reached;
+      reasons = List.copyOf(why);
+      shared.saver.changed();
+    }
+  }
+
+  private void enterIf(boolean ready, Phase next, Tick tick) {
+    if (ready) {
+      stepBegan = tick.now();
+      enter(next, tick);
+    }
+  }
+
+  private void enter(Phase next, Tick tick) {
+    phase = next;
+    phaseBegan = tick.now();
+  }
+
+  private void endStep(String name, Tick tick) {
+    addStep(Step.of(name, shared.start, stepBegan, tick.now()));
+    stepBegan = tick.now();
+  }
+
+  /** A resumed release keeps the time that each step first took. */
+  private void addStep(Step step) {
+    if (steps.stream().noneMatch(earlier -> earlier.name().equals(step.name()))) {
+      steps.add(step);
+    }
+  }
+
+  /** Takes in a later inventory, which may know of more mounts, or of a seal that has gone. */
+  void update(Optional<FileSystem> current, InventoryKeeper.Taken taken, Tick tick) {
+    if (phase != Phase.DONE) {
+      FileSystem merged = current.map(later -> later.withMountsOf(fileSystem)).orElse(fileSystem);
+      if (!merged.equals(fileSystem)) {
+        fileSystem = merged;
+        shared.saver.changed();
+      }
+    } else if (unmounter.isSettled(tick) && !taken.begun().isBefore(unmounter.lastChange())) {
+      unmounter.sealBarePoints(fileSystem, taken.inventory().tables().own());
+    }
+  }
+
+  /** Starts nothing more. Returns whether the calls that it had started have ended. */
+  boolean stop(Tick tick) {
+    unmounter.stop();
+    unmounter.advance(tick);
+    victims.collect();
+    return unmounter.isSettled(tick);
   }
 
   FileSystem fileSystem() {
     return fileSystem;
   }
 
-  boolean isGone() {
-    return verdict.outcome().filter(Outcome::isGone).isPresent();
+  Phase phase() {
+    return phase;
   }
 
-  boolean isInGrace() {
-    return steps.isEmpty();
+  Moment phaseBegan() {
+    return phaseBegan;
+  }
+
+  Optional<Outcome> outcome() {
+    return Optional.ofNullable(outcome);
   }
 
   FileSystemReport report() {
-    Verdict now = verdict;
     return new FileSystemReport(
-        fileSystem, now.outcome(), now.reasons(), doubts, List.copyOf(steps), victims.all());
+        fileSystem.source(),
+        fileSystem.type(),
+        fileSystem.mountPoints(),
+        outcome,
+        reasons,
+        List.copyOf(steps),
+        victims.all());
   }
 
-  /** Returns when the file system is gone, or the release is stopped. */
-  void run() {
-    proof.dropLocks();
-    release.awaitScheduler();
-    Outage failure =
-        new Outage(log, "the release met an error, and will keep trying", "the release goes on");
-    Backoff backoff = new Backoff(Duration.ofSeconds(1));
-    while (!isGone() && !release.isStopped()) {
-      try {
-        Sighting sighting = ask();
-        if (!release.isStopped()) {
-          kill(sighting);
-          unmount(sighting);
-          prove();
-        }
-      } catch (IOException | RuntimeException e) {
-        failure.down(Text.reason(e));
-        conclude(new Verdict(Optional.of(Outcome.HELD), List.of(Text.reason(e))));
-        backoff.pause();
-      }
-    }
-  }
-
-  private Sighting ask() throws IOException {
-    Moment began = Moment.now();
-    Sighting sighting = look();
-    release.beginGrace();
-    if (!askedBeforeRestart && isInGrace()) {
-      log.info(
-          sighting.jobs().isEmpty()
-              ? "no job holds it"
-              : "asking "
-                  + Text.count(sighting.jobs().size(), "holder")
-                  + " to finish within "
-                  + Text.duration(release.graceEnd().remaining()));
-      victims.ask(sighting.of(Role.ORDINARY));
-      victims.leaveToScheduler(sighting.of(Role.SCHEDULED_JOB));
-      release.changed();
-    }
-    // Later holders are waited for, but not asked: they may be a checkpoint's own helpers.
-    while (!sighting.jobs().isEmpty() || !release.hooksHaveFinished()) {
-      Deque<ProcessId> running =
-          new ArrayDeque<>(sighting.jobs().stream().map(holder -> holder.process().id()).toList());
-      Backoff backoff = new Backoff(Duration.ofMillis(10));
-      while (!(haveEnded(running) && release.hooksHaveFinished()) && !isGraceOver()) {
-        backoff.pause();
-      }
-      boolean over = isGraceOver();
-      sighting = look();
-      if (over) {
-        break;
-      }
-    }
-    record("ask", began);
-    return sighting;
-  }
-
-  private boolean isGraceOver() {
-    return release.graceEnd().hasPassed() || release.isStopped();
-  }
-
-  private boolean haveEnded(Deque<ProcessId> running) {
-    while (!running.isEmpty() && kernel.liveness(running.getFirst()) != Liveness.RUNNING) {
-      running.removeFirst();
-    }
-    return running.isEmpty();
-  }
-
-  private void kill(Sighting sighting) {
-    Moment began = Moment.now();
-    if (!sighting.jobs().isEmpty()) {
-      log.info("the grace period is over: killing " + Text.count(sighting.jobs().size(), "holder"));
-      victims.kill(sighting.jobs());
-    }
-    proof.prepareForUnmount(() -> victims.stillExiting().isEmpty());
-    doubts = proof.doubts();
-    record("kill", began);
-  }
-
-  private void unmount(Sighting sighting) {
-    Moment began = Moment.now();
-    release.awaitGraceOfThoseBelow(this);
-    if (proof.isGone()) {
-      unmounter.sealBarePoints(sighting.footprint());
-    } else if (!release.isStopped()) {
-      unmounter.unmount(sighting.footprint());
-    }
-    record("unmount", began);
-  }
-
-  private void prove() throws IOException {
-    Moment began = Moment.now();
-    lastSignOfLife = began;
-    lastOtherHolder = began;
-    Duration gap = FIRST_SEARCH_GAP;
-    Moment nextSearch = began.plus(gap);
-    Backoff backoff = new Backoff(Duration.ofMillis(10));
-    while (!proof.isGone()) {
-      if (release.isStopped()) {
-        return;
-      }
-      if (nextSearch.hasPassed()) {
-        Moment searching = Moment.now();
-        pursue(began);
-        gap = Collections.min(List.of(gap.multipliedBy(2), LONGEST_SEARCH_GAP));
-        // On a large node a search is long, and the flush needs the processor more.
-        nextSearch = Moment.after(gap).orLater(Moment.after(searching.elapsed()));
-      }
-      backoff.pause();
-    }
-    record("prove", began);
-    Outcome outcome = proof.outcome();
-    log.info((outcome == Outcome.RELEASED ? "proved: " : "") + outcome.meaning());
-    conclude(new Verdict(Optional.of(outcome), proof.reasons()));
-  }
-
-  /** One round against whatever still holds the file system after its unmount. */
-  private void pursue(Moment since) throws IOException {
-    Sighting sighting = look();
-    if (proof.isGone() || release.isStopped()) {
-      return;
-    }
-    List<Holder> holders = new ArrayList<>(sighting.jobs());
-    for (Namespace namespace : unmounter.stuckNamespaces(sighting.footprint())) {
-      roles
-          .sweepable(kernel.residents(namespace))
-          .forEach(
-              process ->
-                  holders.add(new Holder(process, "a copy of the mount that cannot be unmounted")));
-    }
-    if (!holders.isEmpty()) {
-      lastOtherHolder = Moment.now();
-    } else if (lastOtherHolder.elapsed().compareTo(DAEMONS_LAST_WORDS) > 0) {
-      holders.addAll(sighting.of(Role.DAEMON));
-    }
-    victims.kill(holders);
-    unmounter.unmount(sighting.footprint());
-    proof.dropLocks();
-    doubts = proof.doubts();
-
-    List<String> obstacles = obstacles(sighting);
-    if (!obstacles.isEmpty() || !sighting.complete()) {
-      lastSignOfLife = Moment.now();
-    } else if (lastSignOfLife.elapsed().compareTo(QUIET_BEFORE_SWEEP) >= 0 && release.maySweep()) {
-      sweep();
-    }
-    // Soon enough to be reported before the VM goes, but not while a healthy teardown runs.
-    boolean hurry =
-        release.isAboutToDie() && since.elapsed().compareTo(BEFORE_A_BAD_VERDICT.dividedBy(2)) > 0;
-    if (hurry || since.elapsed().compareTo(BEFORE_A_BAD_VERDICT) > 0) {
-      concludeBadly(sighting, obstacles);
-    }
-  }
-
-  /** What is seen to be in the way, and so makes a sweep pointless. */
-  private List<String> obstacles(Sighting sighting) {
-    List<String> obstacles = new ArrayList<>();
-    sighting.of(Role.values()).stream()
-        .limit(5)
-        .forEach(holder -> obstacles.add("held by " + victims.describe(holder)));
-    victims.stillExiting().stream()
-        .limit(5)
-        .forEach(id -> obstacles.add("pid " + id.pid() + " has not finished exiting"));
-    if (unmounter.isBusy() || proof.isTearingDown()) {
-      obstacles.add("the unmount has not finished");
-    }
-    return obstacles;
-  }
-
-  private void sweep() throws IOException {
-    Moment began = Moment.now();
-    List<Holder> guesses =
-        roles.sweepable(kernel.processes()).stream()
-            .map(process -> new Holder(process, "swept"))
-            .toList();
-    if (!guesses.isEmpty() && !proof.isGone()) {
-      log.warn(
-          "still held with no holder in sight: killing "
-              + Text.count(guesses.size(), "process")
-              + " of ordinary users");
-      victims.kill(guesses);
-      record("sweep", began);
-    }
-    lastSignOfLife = Moment.now();
-  }
-
-  private void concludeBadly(Sighting sighting, List<String> obstacles) {
-    Outcome outcome = proof.outcome();
-    if (!outcome.isGone()) {
-      List<String> reasons = new ArrayList<>(obstacles);
-      sighting
-          .footprint()
-          .outermost()
-          .forEach(attachment -> reasons.add("still mounted at " + attachment.describe()));
-      if (reasons.isEmpty()) {
-        reasons.add("something that /proc does not show holds it");
-      }
-      // First, because a server that does not answer is why the holders cannot exit.
-      reasons.addAll(0, proof.reasons());
-      conclude(new Verdict(Optional.of(outcome), reasons));
-    }
-  }
-
-  private void conclude(Verdict reached) {
-    verdict = reached;
-    release.changed();
-  }
-
-  private Sighting look() throws IOException {
-    Footprint footprint = new Footprint(fileSystem, kernel.allMounts(), kernel.loops());
-    proof.observe(footprint);
-    HolderSearch.Result found = kernel.holders(footprint.quarry(heldMountIds));
-    heldMountIds = found.heldMountIds();
-    // Asked last: only while it is still there is its device number surely its own.
-    List<Holder> holders =
-        found.holders().isEmpty() || proof.isGone() ? List.of() : found.holders();
-    return new Sighting(
-        footprint, roles.classify(holders, release.jobsAreSignalled()), found.complete());
-  }
-
-  private void record(String name, Moment began) {
-    if (steps.stream().noneMatch(step -> step.name().equals(name))) {
-      steps.add(Step.endingNow(name, began, release.start()));
-    }
+  Progress.Part progress() {
+    return Progress.Part.of(report(), fileSystem.saved(), doubts, victims.asked());
   }
 }

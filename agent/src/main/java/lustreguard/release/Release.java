@@ -1,364 +1,467 @@
 package lustreguard.release;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.events.Event;
-import lustreguard.linux.ProcessId;
-import lustreguard.scheduler.Closure;
-import lustreguard.util.Backoff;
-import lustreguard.util.Bell;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Outage;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.Inventory;
+import lustreguard.inventory.InventoryKeeper;
+import lustreguard.journal.Log;
+import lustreguard.linux.OtherNamespaces;
+import lustreguard.record.Closure;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
+import lustreguard.record.Step;
+import lustreguard.scheduler.Schedulers;
+import lustreguard.state.Progress;
+import lustreguard.state.Saver;
+import lustreguard.text.Text;
+import lustreguard.time.Budget;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Machine;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One release of every guarded file system, each at its own pace. Until it is stopped it keeps
  * trying, and takes on any that is mounted in the meantime.
  */
-public final class Release {
+public final class Release implements Machine {
   private static final Duration AFTER_HOOKS_LIMIT = Duration.ofSeconds(30);
   private static final Duration SHORTEST_HOOK_LIMIT = Duration.ofSeconds(1);
-  private static final Duration LAST_MOMENTS = Duration.ofSeconds(10);
   private static final Duration LOOK_FOR_NEWCOMERS = Duration.ofSeconds(1);
+  private static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
+  private static final Duration SCHEDULER_LIMIT = Schedulers.LIMIT.plusMillis(100);
 
-  private final Order order;
-  private final Means means;
+  private final ReleaseRequest request;
+  private final Actions actions;
+  private final InventoryKeeper inventory;
+  private final Predicate<Event> isStillListed;
+  private final Budget budget;
   private final Log log;
-  private final Countdown countdown;
-  private final Optional<Progress> resumed;
-  private final List<FileSystem> unrestored;
-  private final Moment start;
-  private final Instant startedAt;
-  private final Set<ProcessId> asked = ConcurrentHashMap.newKeySet();
-  private final List<FileSystemReport> finishedEarlier = new CopyOnWriteArrayList<>();
-  private final List<FileSystemRelease> parts = new CopyOnWriteArrayList<>();
-  private final CompletableFuture<Boolean> gate = new CompletableFuture<>();
-  private final Bell change = new Bell();
-  private final Announcements announcements = new Announcements();
-  private final Outage blindness;
-  private volatile Closure closure = Closure.NONE;
-  private volatile List<Step> steps = List.of();
-  private volatile Optional<Task<Boolean>> beforeHooks = Optional.empty();
-  private volatile boolean stopped;
-  private @Nullable Thread coordinator;
-  private String lastSaved = "";
+  private final Turnstile turnstile;
+  private final Saver saver;
+  private final Moment requested;
+  private final List<FileSystemRelease> parts = new ArrayList<>();
+  private Instant startedAt;
+  private boolean maySweep;
+  private @Nullable Succession succession;
+  private @Nullable Shared shared;
+  private @Nullable Call<Closure> scheduler;
+  private List<Step> steps = List.of();
+  private @Nullable Call<Boolean> beforeHooks;
+  // The hooks read it between turns.
+  private volatile Moment hooksCutOff;
+  private Moment nextInventory;
+  private InventoryKeeper.@Nullable Taken seen;
+  private boolean hasSeenEverywhere;
+  private @Nullable Outcome outcome;
+  private @Nullable Announcement announced;
+  private boolean stopped;
+  private boolean atRest;
 
-  /** Resumes the saved release if that was for the same event. */
-  public Release(Order order, Means means, Predicate<Event> isStillPending, Log journal) {
-    this.order = order;
-    this.means = means;
-    countdown = new Countdown(order.grace(), order.notice());
-    String label = (means.dryRun() ? "dry run: " : "") + order.cause().label();
-    log =
-        journal.prefixed(
-            () ->
-                label
-                    + countdown
-                        .timeLeft()
-                        .map(left -> " (" + Text.duration(left) + " left)")
-                        .orElse("")
-                    + " ");
-    blindness =
-        new Outage(
-            log, "cannot list the mounts, and will keep trying", "the mounts can be listed again");
-    Optional<Progress> saved = Progress.load(means.store());
-    resumed = saved.filter(progress -> isStillPending.test(progress.report().cause()));
-    unrestored =
-        resumed.map(Progress::unrestored).or(() -> saved.map(Progress::released)).orElse(List.of());
-    start = resumed.map(Progress::start).orElseGet(Moment::now);
-    startedAt = resumed.map(progress -> progress.report().startedAt()).orElseGet(Instant::now);
-  }
-
-  public synchronized void begin() {
-    coordinator = Task.spawn("release", this::coordinate);
+  /**
+   * Prepares a release, which its turns then carry out.
+   *
+   * @param remembered the saved progress as this process last knew it
+   * @param isStillListed says whether a saved release's event is, so that this one resumes it
+   */
+  public Release(
+      ReleaseRequest request,
+      Actions actions,
+      InventoryKeeper inventory,
+      Optional<Progress> remembered,
+      Predicate<Event> isStillListed,
+      Log journal,
+      Tick tick) {
+    this.request = request;
+    this.actions = actions;
+    this.inventory = inventory;
+    this.isStillListed = isStillListed;
+    budget = new Budget(request.grace(), request.deadline());
+    log = actions.logFor(request.cause(), budget::deadline, journal);
+    turnstile = new Turnstile(actions, remembered, log);
+    saver = actions.saver(now -> progress(now.now()));
+    maySweep = request.maySweep();
+    requested = tick.now();
+    startedAt = tick.wallTime();
+    hooksCutOff = requested;
+    nextInventory = requested;
   }
 
   /** Another event, or news of the same one, leaves less time. */
-  public void hurry(Duration grace, Duration notice) {
-    countdown.shorten(grace, notice);
+  public void hurry(Moment now, Duration grace, Moment deadline) {
+    budget.shorten(now, grace, deadline);
   }
 
-  /** Nothing more is signalled or unmounted once the file systems' threads have noticed. */
+  /** An event can be withdrawn, and nobody is then killed on a guess. */
+  public void allowSweep(boolean allowed) {
+    maySweep = allowed;
+  }
+
+  /** Nothing more is signalled or unmounted. */
   public void stop() {
     stopped = true;
-    change.ring();
-    announcements.close();
+    saver.changed();
   }
 
-  /** Waits until a stopped release has saved its progress for the last time. */
-  public void awaitStop(Moment deadline) {
-    Thread thread;
-    synchronized (this) {
-      thread = coordinator;
+  /** Whether a stopped release has made its last call, and saved its progress for the last time. */
+  public boolean isAtRest() {
+    return atRest;
+  }
+
+  @Override
+  public void advance(Tick tick) {
+    if (stopped) {
+      comeToRest(tick);
+      return;
     }
-    Backoff.until(() -> thread == null || !thread.isAlive(), deadline);
+    if (shared == null && !enter(tick)) {
+      return;
+    }
+    Shared common = requireNonNull(shared);
+    common.maySweep = maySweep;
+    hooksCutOff = budget.graceEnd(tick.now()).orLater(common.start.plus(SHORTEST_HOOK_LIMIT));
+    awaitScheduler(common, tick);
+    takeStock(common, tick);
+    common.hooksAreRunning = beforeHooks != null && !beforeHooks.isDone();
+    // Twice, so that one which waits for another's grace period sees it end in the same turn.
+    for (int pass = Math.min(2, parts.size()); pass > 0; pass--) {
+      for (FileSystemRelease part : parts) {
+        part.advance(tick, () -> isAnyInGraceBelow(part));
+      }
+    }
+    judge(common, tick);
+    if (announced != null) {
+      turnstile.leave();
+    }
+    saver.advance(tick);
   }
 
-  /** Each change of the outcome, for those who report and acknowledge. */
-  public Announcements announcements() {
-    return announcements;
-  }
-
-  /** Looks again, so that a file system mounted since the proof cannot go unnoticed. */
-  public boolean isStillGone() {
-    try {
-      return !stopped && report().isGone() && means.inventory().refresh().isEmpty();
-    } catch (IOException e) {
+  private boolean enter(Tick tick) {
+    Moment waitUntil = budget.beforeReserve(budget.graceEnd(requested).plus(Schedulers.LIMIT));
+    succession = turnstile.enter(tick, waitUntil, isStillListed).orElse(null);
+    if (succession == null) {
       return false;
     }
-  }
-
-  public Log log() {
-    return log;
-  }
-
-  public ReleaseReport report() {
-    // Read first: they are set after the survey, and with no file system they mean "released".
-    List<Step> ownSteps = steps;
-    List<FileSystemReport> reports =
-        Stream.concat(finishedEarlier.stream(), parts.stream().map(FileSystemRelease::report))
-            .toList();
-    Duration duration = start.elapsed();
-    if (reports.stream().allMatch(FileSystemReport::isGone)) {
-      duration =
-          Duration.ofMillis(
-              Stream.concat(
-                      ownSteps.stream(),
-                      reports.stream().flatMap(report -> report.steps().stream()))
-                  .mapToLong(step -> step.startMs() + step.durationMs())
-                  .max()
-                  .orElse(0));
+    Optional<Progress> resumed = succession.ifResumed();
+    Shared common =
+        new Shared(
+            actions,
+            budget,
+            saver,
+            log,
+            resumed.map(progress -> new Moment(progress.startNanos())).orElse(requested));
+    shared = common;
+    startedAt = resumed.map(Progress::startedAt).orElse(startedAt);
+    // Whoever has waited for another process has given its holders their grace period.
+    succession
+        .graceEnd()
+        .ifPresent(end -> budget.endGraceBy(resumed.isPresent() ? end : end.orEarlier(waitUntil)));
+    succession
+        .saved()
+        .map(Progress::bystanders)
+        .orElse(List.of())
+        .forEach(saved -> common.displaced.put(saved.points().get(0), saved));
+    if (turnstile.isDiskSilent()) {
+      saver.stopWaiting();
     }
-    return new ReleaseReport(
-        order.cause(), startedAt, duration, means.dryRun(), closure, ownSteps, reports);
+    Optional<Progress> told = resumed.filter(progress -> !progress.steps().isEmpty());
+    if (told.isPresent()) {
+      common.closure = told.map(Progress::scheduler);
+      steps = told.get().steps();
+    } else if (request.tellScheduler()) {
+      scheduler = actions.tellScheduler(request.cause().label(), log);
+    } else {
+      close(common, Closure.NONE, tick.now(), tick);
+    }
+    nextInventory = tick.now();
+    return true;
   }
 
-  private void coordinate() {
-    boolean surveyed =
-        takeOnFileSystems(
-            resumed.map(progress -> progress.report().fileSystems()).orElse(List.of()));
-    if (resumed.isPresent()) {
-      log.info("resuming the release that began " + Text.duration(start.elapsed()) + " ago");
+  private void awaitScheduler(Shared common, Tick tick) {
+    Call<Closure> call = scheduler;
+    if (call != null && call.isSettled(tick, SCHEDULER_LIMIT)) {
+      scheduler = null;
+      close(
+          common,
+          call.value().orElse(Closure.skipped("none", call.problem().orElse("no answer in time"))),
+          call.started(),
+          tick);
+    }
+  }
+
+  private void close(Shared common, Closure closure, Moment began, Tick tick) {
+    common.closure = Optional.of(closure);
+    steps = List.of(Step.of("scheduler", common.start, began, tick.now()));
+    if (closure.closed() && seen != null) {
+      saver.changed();
+    }
+  }
+
+  private void takeStock(Shared common, Tick tick) {
+    Optional<InventoryKeeper.Taken> taken = inventory.since(nextInventory, this::scope, tick);
+    if (taken.isEmpty()) {
+      return;
+    }
+    InventoryKeeper.Taken latest = taken.get();
+    boolean everywhere = latest.scope().everywhere();
+    if (seen == null && !everywhere) {
+      nextInventory = tick.now().orLater(latest.begun().plus(Duration.ofNanos(1)));
+      takeStock(common, tick);
+      return;
+    }
+    hasSeenEverywhere |= everywhere && latest.inventory().unknown().isEmpty();
+    Optional<OtherNamespaces> others =
+        Optional.of(latest.inventory().tables().others()).filter(read -> everywhere);
+    if (seen == null) {
+      begin(common, latest.inventory().guarded(), others, tick);
+    } else {
+      takeOnNewcomers(common, latest, others, tick);
+    }
+    for (FileSystemRelease part : parts) {
+      String key = part.fileSystem().key();
+      part.update(
+          latest.inventory().guarded().stream()
+              .filter(current -> current.key().equals(key))
+              .findFirst(),
+          latest,
+          tick);
+    }
+    seen = latest;
+    nextInventory = tick.now().plus(LOOK_FOR_NEWCOMERS);
+    tick.wakeAt(nextInventory);
+  }
+
+  private Inventory.Scope scope() {
+    return new Inventory.Scope(
+        !hasSeenEverywhere,
+        Optional.of(seen == null && succession != null ? succession.fileSystems() : fileSystems()));
+  }
+
+  private void begin(
+      Shared common, List<FileSystem> guarded, Optional<OtherNamespaces> others, Tick tick) {
+    Succession from = requireNonNull(succession);
+    for (Succession.Start start : from.starts(guarded)) {
+      parts.add(
+          new FileSystemRelease(
+              common, start.fileSystem(), start.earlier(), from.resumed(), others, tick.now()));
+    }
+    if (from.resumed()) {
+      log.info(
+          "resuming the release that began "
+              + Text.duration(tick.now().since(common.start))
+              + " ago");
     } else {
       log.info(
-          parts.isEmpty()
+          guarded.isEmpty()
               ? "no guarded file system is mounted"
-              : "releasing "
-                  + parts.stream().map(part -> part.fileSystem().label()).collect(joining(", ")));
+              : "releasing " + guarded.stream().map(FileSystem::label).collect(joining(", ")));
       beforeHooks =
-          means
-              .hooks()
-              .start(
-                  "before",
-                  hookEnvironment(),
-                  () -> graceEnd().orLater(start.plus(SHORTEST_HOOK_LIMIT)),
-                  log);
+          actions.runHooks(
+              "before",
+              HookEnvironment.of(request.cause(), budget, guarded, Optional.empty(), tick.now()),
+              () -> hooksCutOff,
+              log);
     }
-    // Before anything is changed, so that a successor knows what was mounted.
-    save();
-    tellScheduler();
-    gate.complete(true);
-    if (parts.isEmpty()) {
-      beginGrace();
+    if (guarded.isEmpty()) {
+      budget.beginGrace(tick.now());
     }
-
-    Optional<Outcome> announced = Optional.empty();
-    while (!stopped) {
-      ReleaseReport report = report();
-      if (surveyed
-          && report.outcome().isPresent()
-          && !report.outcome().equals(announced)
-          && (!report.isGone() || isStillGone())) {
-        announce(report);
-        announced = report.outcome();
-      }
-      save();
-      if (!change.await(Moment.after(LOOK_FOR_NEWCOMERS)) && !stopped) {
-        int before = parts.size();
-        surveyed = takeOnFileSystems(List.of());
-        announced = parts.size() > before ? Optional.empty() : announced;
-      }
-    }
-    save();
   }
 
-  /** Starts on each guarded file system that no part is working on. False if some may be unseen. */
-  private boolean takeOnFileSystems(List<FileSystemReport> earlier) {
-    // Listed first: one that ends during the survey is not a newcomer.
-    Set<String> underway =
+  private void takeOnNewcomers(
+      Shared common, InventoryKeeper.Taken taken, Optional<OtherNamespaces> others, Tick tick) {
+    for (FileSystem fileSystem : taken.inventory().guarded()) {
+      // One that ended while the inventory was being taken is no newcomer.
+      if (parts.stream()
+          .noneMatch(
+              part ->
+                  part.fileSystem().key().equals(fileSystem.key())
+                      && (part.phase() != Phase.DONE
+                          || taken.begun().isBefore(part.phaseBegan())))) {
+        parts.add(
+            new FileSystemRelease(
+                common,
+                fileSystem,
+                Succession.Start.afresh(fileSystem).earlier(),
+                false,
+                others,
+                tick.now()));
+      }
+    }
+  }
+
+  private boolean isAnyInGraceBelow(FileSystemRelease upper) {
+    return parts.stream()
+        .anyMatch(
+            part ->
+                part.phase().compareTo(Phase.GRACE) <= 0
+                    && part.fileSystem().isMountedBelow(upper.fileSystem()));
+  }
+
+  private void judge(Shared common, Tick tick) {
+    Outcome reached = worstOutcome(common, tick);
+    if (reached != outcome) {
+      outcome = reached;
+      saver.changed();
+    }
+    if (reached == null) {
+      return;
+    }
+    boolean isNews =
+        announced == null
+            || announced.report().outcome() != reached
+            || announced.report().fileSystems().size() < parts.size();
+    // Saved first, so that whoever hears of it and asks for the status finds it.
+    if (isNews && saver.isSettled(tick)) {
+      announce(report(tick.now()), tick);
+    }
+  }
+
+  /** Null while it is too early to say. Gone only once an inventory has shown nothing else. */
+  private @Nullable Outcome worstOutcome(Shared common, Tick tick) {
+    if (common.closure.isEmpty() || parts.stream().anyMatch(part -> part.outcome().isEmpty())) {
+      return null;
+    }
+    Outcome worst =
         parts.stream()
-            .filter(part -> !part.isGone())
-            .map(part -> part.fileSystem().key())
-            .collect(toSet());
-    Map<String, FileSystem> guarded = new LinkedHashMap<>();
-    try {
-      means.inventory().refreshEverywhere();
-      blindness.up();
-    } catch (IOException | RuntimeException e) {
-      blindness.down(Text.reason(e));
+            .flatMap(part -> part.outcome().stream())
+            .max(Comparator.naturalOrder())
+            .orElse(Outcome.RELEASED);
+    if (!worst.isGone()
+        || (outcome == worst
+            && announced != null
+            && announced.report().fileSystems().size() == parts.size())) {
+      return worst;
     }
-    means.inventory().current().forEach(fileSystem -> guarded.put(fileSystem.key(), fileSystem));
-    guarded.keySet().removeAll(underway);
-    for (FileSystemReport report : earlier) {
-      if (report.isGone()) {
-        finishedEarlier.add(report);
-      } else {
-        FileSystem current = guarded.remove(report.fileSystem().key());
-        if (current == null) {
-          takeOn(report.fileSystem(), report.unwitnessed());
-        } else {
-          takeOn(current.withMountsOf(report.fileSystem()), report);
-        }
-      }
+    Moment lastEnd =
+        parts.stream().map(FileSystemRelease::phaseBegan).reduce(requested, Moment::orLater);
+    if (isGoneSince(lastEnd, tick)) {
+      return worst;
     }
-    guarded.values().forEach(fileSystem -> takeOn(fileSystem, FileSystemReport.blank(fileSystem)));
-    return blindness.problem().isEmpty();
+    return tick.hasReached(lastEnd.plus(BEFORE_A_BAD_VERDICT)) ? Outcome.HELD : null;
   }
 
-  private void takeOn(FileSystem fileSystem, FileSystemReport earlier) {
-    earlier.victims().forEach(victim -> asked.add(victim.id()));
-    FileSystemRelease part = new FileSystemRelease(this, means, fileSystem, earlier, log);
-    parts.add(part);
-    Task.spawn("release-file-system", part::run);
+  /** Whether an inventory begun at that moment or later shows nothing left. Asks for one if not. */
+  public boolean isGoneSince(Moment moment, Tick tick) {
+    return isFinished()
+        && hasTakenStockSince(moment, tick)
+        && hasSeenEverywhere
+        && requireNonNull(seen).inventory().isProvedEmpty();
   }
 
-  private void tellScheduler() {
-    Optional<ReleaseReport> told =
-        resumed.map(Progress::report).filter(report -> !report.steps().isEmpty());
-    Moment began = Moment.now();
-    closure =
-        told.map(ReleaseReport::scheduler)
-            .orElseGet(
-                () ->
-                    order.tellScheduler()
-                        ? means.scheduler().apply(order.cause().label(), log)
-                        : Closure.NONE);
-    steps =
-        told.map(ReleaseReport::steps).orElse(List.of(Step.endingNow("scheduler", began, start)));
+  /** Whether every file system that it knows of is gone. */
+  public boolean isFinished() {
+    return !stopped && seen != null && parts.stream().allMatch(part -> part.phase() == Phase.DONE);
   }
 
-  private void announce(ReleaseReport report) {
-    Outcome outcome = report.outcome().orElseThrow();
-    Map<String, String> environment = hookEnvironment();
-    environment.put("LUSTRE_GUARD_OUTCOME", Text.label(outcome));
-    Moment limit = Moment.after(AFTER_HOOKS_LIMIT);
+  /**
+   * Asks for an inventory sooner than it would, but not while its own unmounts change the table.
+   */
+  public boolean hasTakenStockSince(Moment moment, Tick tick) {
+    if (seen != null && !seen.begun().isBefore(moment)) {
+      return true;
+    }
+    if (isFinished() && moment.isBefore(nextInventory)) {
+      nextInventory = moment;
+      inventory.since(moment, this::scope, tick).ifPresent(alreadyThere -> tick.wakeAt(tick.now()));
+    }
+    return false;
+  }
+
+  private void announce(ReleaseReport report, Tick tick) {
+    Outcome reached = requireNonNull(report.outcome());
+    log.write(
+        reached == Outcome.RELEASED
+            ? Log.Level.INFO
+            : reached.isGone() ? Log.Level.WARNING : Log.Level.ERROR,
+        report.summary());
     // A restarted agent does not repeat what its predecessor did for the same outcome.
     boolean repeated =
-        resumed
-            .filter(progress -> progress.report().outcome().equals(report.outcome()))
+        requireNonNull(succession)
+            .ifResumed()
+            .filter(progress -> progress.outcome() == reached)
             .isPresent();
-    log.write(
-        outcome == Outcome.RELEASED
-            ? Log.Level.INFO
-            : outcome.isGone() ? Log.Level.WARNING : Log.Level.ERROR,
-        report.summary());
-    announcements.publish(
-        report,
-        repeated ? Optional.empty() : means.hooks().start("after", environment, () -> limit, log));
+    Moment limit = tick.now().plus(AFTER_HOOKS_LIMIT);
+    Map<String, String> environment =
+        HookEnvironment.of(
+            request.cause(), budget, fileSystems(), Optional.of(reached), tick.now());
+    announced =
+        new Announcement(
+            announced == null ? 1 : announced.number() + 1,
+            report,
+            repeated
+                ? Optional.empty()
+                : Optional.of(actions.runHooks("after", environment, () -> limit, log)));
   }
 
-  private Map<String, String> hookEnvironment() {
-    Event cause = order.cause();
-    Map<String, String> environment = new HashMap<>();
-    environment.put("LUSTRE_GUARD_EVENT_TYPE", Text.escape(cause.type()));
-    environment.put("LUSTRE_GUARD_EVENT_ID", Text.escape(Text.shorten(cause.id(), 256)));
-    environment.put("LUSTRE_GUARD_NOT_BEFORE", cause.notBefore().map(Instant::toString).orElse(""));
-    environment.put(
-        "LUSTRE_GUARD_SECONDS_LEFT",
-        countdown.timeLeft().map(left -> Long.toString(left.toSeconds())).orElse(""));
-    environment.put(
-        "LUSTRE_GUARD_GRACE_SECONDS",
-        Long.toString(graceEnd().remaining().plusMillis(100).toSeconds()));
-    environment.put(
-        "LUSTRE_GUARD_MOUNTS",
-        report().fileSystems().stream()
-            .flatMap(part -> part.fileSystem().mountPoints().stream())
-            .distinct()
-            .map(Text::escape)
-            .collect(joining("\n")));
-    return environment;
-  }
-
-  private void save() {
-    ReleaseReport report = report();
-    Optional<Moment> graceEnd =
-        countdown.graceHasBegun() ? Optional.of(graceEnd()) : resumed.flatMap(Progress::graceEnd);
-    String state = report.steps().size() + " " + report.fileSystems().hashCode();
-    if (!state.equals(lastSaved)) {
-      lastSaved = state;
-      new Progress(report, start, graceEnd, unrestored).save(means.store());
+  private void comeToRest(Tick tick) {
+    boolean still = true;
+    for (FileSystemRelease part : parts) {
+      still &= part.stop(tick);
+    }
+    // Until the first inventory it knows less than what is saved.
+    atRest = still && (seen == null || saver.isSettled(tick));
+    if (atRest) {
+      turnstile.leave();
     }
   }
 
-  void awaitScheduler() {
-    gate.join();
+  private List<FileSystem> fileSystems() {
+    return parts.stream().map(FileSystemRelease::fileSystem).toList();
   }
 
-  void beginGrace() {
-    countdown.beginGrace(resumed.flatMap(Progress::graceEnd));
+  /** The latest outcome. */
+  public Optional<Announcement> announcement() {
+    return Optional.ofNullable(announced);
   }
 
-  /** A lazy unmount takes along what is mounted below, whose jobs may still be checkpointing. */
-  void awaitGraceOfThoseBelow(FileSystemRelease upper) {
-    List<FileSystemRelease> below =
-        parts.stream()
-            .filter(part -> part.fileSystem().isMountedBelow(upper.fileSystem()))
-            .toList();
-    Backoff.until(
-        () -> stopped || below.stream().noneMatch(FileSystemRelease::isInGrace), graceEnd());
+  public Event cause() {
+    return request.cause();
   }
 
-  Moment graceEnd() {
-    return countdown.graceEnd();
+  public ReleaseReport report(Moment now) {
+    List<FileSystemReport> reports = parts.stream().map(FileSystemRelease::report).toList();
+    long duration = now.since(shared == null ? requested : shared.start).toMillis();
+    if (outcome != null && outcome.isGone()) {
+      duration =
+          Stream.concat(steps.stream(), reports.stream().flatMap(report -> report.steps().stream()))
+              .mapToLong(Step::endMs)
+              .max()
+              .orElse(0);
+    }
+    Closure closure = shared == null ? Closure.NONE : shared.closure.orElse(Closure.NONE);
+    return new ReleaseReport(
+        request.cause(), outcome, actions.dryRun(), startedAt, duration, closure, steps, reports);
   }
 
-  Moment start() {
-    return start;
-  }
-
-  Set<ProcessId> asked() {
-    return asked;
-  }
-
-  void changed() {
-    change.ring();
-  }
-
-  boolean isStopped() {
-    return stopped;
-  }
-
-  boolean hooksHaveFinished() {
-    return beforeHooks.map(Task::isDone).orElse(true);
-  }
-
-  boolean maySweep() {
-    return order.maySweep().getAsBoolean();
-  }
-
-  boolean jobsAreSignalled() {
-    return closure.jobsAreSignalled();
-  }
-
-  boolean isAboutToDie() {
-    return countdown.timeLeft().filter(left -> left.compareTo(LAST_MOMENTS) < 0).isPresent();
+  private Progress progress(Moment now) {
+    Shared common = requireNonNull(shared);
+    ReleaseReport report = report(now);
+    return new Progress(
+        report.event(),
+        report.outcome(),
+        report.dryRun(),
+        report.startedAt(),
+        report.durationMs(),
+        report.scheduler(),
+        report.steps(),
+        parts.stream().map(FileSystemRelease::progress).toList(),
+        common.start.nanos(),
+        budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
+        requireNonNull(succession).unrestored(),
+        List.copyOf(common.displaced.values()));
   }
 }

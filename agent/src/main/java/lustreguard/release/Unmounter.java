@@ -1,155 +1,204 @@
 package lustreguard.release;
 
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import lustreguard.linux.Loop;
-import lustreguard.linux.Mounts;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import lustreguard.inventory.Attachment;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.MountGraph;
+import lustreguard.inventory.Seal;
+import lustreguard.inventory.Sighting;
+import lustreguard.inventory.UnmountPlans;
+import lustreguard.journal.Log;
+import lustreguard.linux.LoopDevice;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
 import lustreguard.linux.Namespace;
-import lustreguard.util.Bell;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.linux.Unmount;
+import lustreguard.state.SavedFileSystem;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.CallQueue;
 
-/** Unmounts one file system everywhere, each attachment on a thread that can be left behind. */
+/** Unmounts one file system everywhere, and keeps its mount points sealed. */
 final class Unmounter {
-  private static final Duration DETACH_LIMIT = Duration.ofMillis(500);
+  private static final int AT_ONCE = 4;
+  private static final Duration PATIENCE = Duration.ofMillis(500);
+  private static final Duration BLOCKED = Duration.ofSeconds(1);
   // Once can be a race with another unmount.
   private static final int FAILURES_WHEN_STUCK = 2;
 
-  private final Kernel kernel;
-  private final FileSystem fileSystem;
+  private record Try(Attachment attachment, boolean direct, Unmount unmount) {}
+
+  private final Shared shared;
   private final Log log;
-  private final Map<String, Task<Boolean>> calls = new HashMap<>();
-  private final Map<String, Integer> failures = new ConcurrentHashMap<>();
-  private final Set<String> triedToSeal = new HashSet<>();
+  private final CallQueue<String, Unmount.Result> unmounts = new CallQueue<>(AT_ONCE);
+  private final CallQueue<String, Boolean> chores = new CallQueue<>(AT_ONCE);
+  private final Map<String, Try> tries = new HashMap<>();
+  private final Map<String, Consumer<Call<Boolean>>> afterChores = new HashMap<>();
+  private final Map<String, Integer> failures = new HashMap<>();
+  private final Set<String> givenUp = new HashSet<>();
+  private boolean waitsForSave;
+  private Moment lastChange;
 
-  Unmounter(Kernel kernel, FileSystem fileSystem, Log log) {
-    this.kernel = kernel;
-    this.fileSystem = fileSystem;
+  Unmounter(Shared shared, Log log, Moment now) {
+    this.shared = shared;
     this.log = log;
+    lastChange = now;
   }
 
-  /** The agent's own namespace goes first: that takes along the copies that it propagates to. */
-  void unmount(Footprint footprint) {
-    List<Attachment> attachments = footprint.outermost();
-    detach(attachments.stream().filter(attachment -> attachment.namespace().isOwn()).toList());
-    detach(attachments.stream().filter(attachment -> !attachment.namespace().isOwn()).toList());
-    for (Loop loop : footprint.loops()) {
-      String key = loop.name() + " " + loop.backingDevice();
-      if (!calls.containsKey(key) || failures.containsKey(key)) {
-        launch(
-            key,
-            "detach /dev/" + loop.name(),
-            new Bell(),
-            () -> {
-              kernel.detach(loop);
-              failures.remove(key);
-              log.info("detached /dev/" + loop.name() + " from " + Text.quote(loop.backingFile()));
-            });
-      }
-    }
-    sealBarePoints(footprint);
-  }
-
-  void sealBarePoints(Footprint footprint) {
-    for (String point : footprint.barePoints()) {
-      if (triedToSeal.add(point)) {
-        Bell done = new Bell();
-        launch(
-            point,
-            "seal " + point,
-            done,
-            () -> {
-              kernel.seal(point, fileSystem.sealSource());
-              log.info("sealed " + point + ", which was already unmounted");
-            });
-        done.await(Moment.after(DETACH_LIMIT));
+  void unmount(Sighting sighting, Predicate<Namespace> where, FileSystem fileSystem, Tick tick) {
+    String seal = Seal.sourceFor(fileSystem);
+    for (Attachment attachment : sighting.attachments()) {
+      if (where.test(attachment.namespace())) {
+        unmount(attachment, sighting.graph(), seal, tick);
       }
     }
   }
 
-  private void detach(List<Attachment> attachments) {
-    List<Bell> underway = new ArrayList<>();
-    for (Attachment attachment : attachments) {
-      boolean direct = fileSystem.owns(attachment.mount());
-      if (direct && attachment.namespace().isOwn()) {
-        triedToSeal.add(attachment.mount().point());
+  /** Goes on to the next way only while every earlier one is blocked. */
+  private void unmount(Attachment attachment, MountGraph graph, String seal, Tick tick) {
+    List<UnmountPlans.Plan> plans = UnmountPlans.of(graph, attachment, seal);
+    for (int way = 0; way < plans.size(); way++) {
+      String key = attachment.key() + " " + way;
+      if (!unmounts.contains(key)) {
+        Unmount unmount = plans.get(way).unmount();
+        plans.get(way).disturbed().forEach(this::rememberForRestore);
+        tries.put(key, new Try(attachment, graph.isDirect(attachment.mount()), unmount));
+        unmounts.add(key, () -> shared.actions.unmount(unmount));
       }
-      Bell detached = new Bell();
-      Mounts.Listener listener =
-          sealProblem -> {
-            log.info(
-                (direct && sealProblem.isEmpty() ? "unmounted and sealed " : "unmounted ")
-                    + attachment.describe()
-                    + (direct
-                        ? ""
-                        : ", the " + attachment.mount().type() + " mount that rests on it"));
-            sealProblem.ifPresent(
-                problem -> log.warn("cannot seal " + attachment.describe() + ": " + problem));
-            detached.ring();
-          };
-      Optional<String> seal = direct ? Optional.of(fileSystem.sealSource()) : Optional.empty();
-      if (launch(
-          attachment.key(),
-          "unmount " + attachment.describe(),
-          detached,
-          () -> kernel.detach(attachment, seal, listener))) {
-        underway.add(detached);
+      if (!unmounts.isOverdue(key, tick, BLOCKED)) {
+        return;
       }
     }
-    Moment deadline = Moment.after(DETACH_LIMIT);
-    underway.forEach(detached -> detached.await(deadline));
   }
 
-  private boolean launch(String key, String what, Bell done, Task.Action call) {
-    Task<Boolean> earlier = calls.get(key);
-    if (earlier != null && !earlier.isDone()) {
-      return false;
+  private void rememberForRestore(Mount mount) {
+    SavedFileSystem saved = SavedFileSystem.ofBystander(mount);
+    if (!saved.equals(shared.displaced.put(mount.point(), saved))) {
+      shared.saver.changed();
+      waitsForSave = true;
     }
-    calls.put(
-        key,
-        Task.run(
-            "unmount",
-            () -> {
-              try {
-                call.run();
-              } catch (IOException e) {
-                if (failures.merge(key, 1, Integer::sum)
-                    == (key.startsWith("/") ? 1 : FAILURES_WHEN_STUCK)) {
-                  log.warn("cannot " + what + ": " + Text.reason(e));
-                }
-              } finally {
-                done.ring();
-              }
-            }));
-    return true;
   }
 
-  /** Whether a call has not returned, as when it runs the teardown. Retries do not count. */
-  boolean isBusy() {
-    return calls.entrySet().stream()
-        .anyMatch(call -> !call.getValue().isDone() && !failures.containsKey(call.getKey()));
-  }
-
-  /** Namespaces whose copy is locked or hidden, so that only their end can free it. */
-  List<Namespace> stuckNamespaces(Footprint footprint) {
-    List<Attachment> left = footprint.outermost();
-    if (left.stream().anyMatch(attachment -> attachment.namespace().isOwn())) {
-      return List.of();
+  void detachLoops(Sighting sighting) {
+    for (LoopDevice loop : sighting.graph().loops()) {
+      String what = "detach /dev/" + loop.name();
+      // One that clears itself goes with its last user, and has nothing more to be told.
+      if (!loop.autoclear()) {
+        chore(
+            what,
+            () -> shared.actions.detach(loop),
+            "detached /dev/" + loop.name() + " from " + Text.quote(loop.backingFile()));
+      }
     }
-    return left.stream()
-        .filter(attachment -> failures.getOrDefault(attachment.key(), 0) >= FAILURES_WHEN_STUCK)
-        .map(Attachment::namespace)
-        .distinct()
-        .toList();
+  }
+
+  /**
+   * Takes a table that was read after the last change, or the mount points would be sealed twice.
+   */
+  void sealBarePoints(FileSystem fileSystem, MountTable own) {
+    for (MountGraph.BarePoint bare : MountGraph.barePoints(fileSystem, own)) {
+      chore(
+          "seal " + bare.point(),
+          () -> shared.actions.seal(bare, Seal.sourceFor(fileSystem)),
+          "sealed " + bare.point() + ", which was already unmounted");
+    }
+  }
+
+  private void chore(String what, Supplier<Call<Boolean>> start, String done) {
+    if (givenUp.contains(what)) {
+      return;
+    }
+    chores.add(what, start);
+    afterChores.put(
+        what,
+        call -> {
+          if (call.value().orElse(false)) {
+            log.info(done);
+          } else if (call.problem().isPresent()
+              && failures.merge(what, 1, Integer::sum) == FAILURES_WHEN_STUCK) {
+            givenUp.add(what);
+            log.warn("cannot " + what + ": " + call.problem().get());
+          }
+        });
+  }
+
+  /** Returns whether a call has just ended. */
+  boolean advance(Tick tick) {
+    Moment before = lastChange;
+    waitsForSave = waitsForSave && !shared.saver.isSettled(tick);
+    if (!waitsForSave) {
+      unmounts.advance(
+          tick,
+          (key, call) -> {
+            ended(requireNonNull(tries.remove(key)), call);
+            lastChange = tick.now();
+          });
+    }
+    chores.advance(
+        tick,
+        (what, call) -> {
+          requireNonNull(afterChores.remove(what)).accept(call);
+          lastChange = tick.now();
+        });
+    return before.isBefore(lastChange);
+  }
+
+  private void ended(Try attempt, Call<Unmount.Result> call) {
+    Attachment attachment = attempt.attachment();
+    Unmount.Result result = call.value().orElse(Unmount.Result.NOT_THERE);
+    if (!result.detached()) {
+      if (failures.merge(attachment.key(), 1, Integer::sum) == FAILURES_WHEN_STUCK) {
+        log.warn(
+            "cannot unmount "
+                + attachment.describe()
+                + ": "
+                + call.problem().orElse("its path does not lead to it"));
+      }
+      return;
+    }
+    failures.remove(attachment.key());
+    log.info(
+        (result.sealed() ? "unmounted and sealed " : "unmounted ")
+            + attachment.describe()
+            + (attempt.direct()
+                ? ""
+                : ", the " + attachment.mount().type() + " mount that rests on it")
+            + (attempt.unmount().putBack()
+                ? ", by way of " + attempt.unmount().mount().point() + ", which does not answer"
+                : ""));
+    result.problems().forEach(problem -> log.warn(attachment.describe() + ": " + problem));
+  }
+
+  /** Whether every call has ended, or has been waited for long enough. */
+  boolean isSettled(Tick tick) {
+    return !waitsForSave && unmounts.isSettled(tick, PATIENCE) && chores.isSettled(tick, PATIENCE);
+  }
+
+  /** When a call last ended. A table from before then is out of date. */
+  Moment lastChange() {
+    return lastChange;
+  }
+
+  /** Whether it is locked or out of reach, so that only the end of its namespace can free it. */
+  boolean isStuck(Attachment attachment) {
+    return failures.getOrDefault(attachment.key(), 0) >= FAILURES_WHEN_STUCK;
+  }
+
+  /** Drops the calls that have not started. */
+  void stop() {
+    unmounts.cancel();
+    chores.cancel();
   }
 }

@@ -1,123 +1,207 @@
 package lustreguard.release;
 
-import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import lustreguard.linux.Holder;
+import lustreguard.journal.Log;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Signal;
-import lustreguard.util.Log;
-import lustreguard.util.Text;
+import lustreguard.record.Victim;
+import lustreguard.state.Progress;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** Sends one file system's signals, logs each, and remembers who got what. */
 final class Victims {
-  static final String BY_SCHEDULER = "scheduler";
+  private static final String BY_SCHEDULER = "scheduler";
 
-  private final Kernel kernel;
-  private final Roles roles;
-  private final Set<ProcessId> askedByAnyone;
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  private record Volley(List<Holder> holders, Signal signal, Call<Map<ProcessId, Boolean>> call) {}
+
+  private final Shared shared;
   private final Log log;
   private final Map<ProcessId, Victim> victims = new LinkedHashMap<>();
+  private final Set<ProcessId> asked = new LinkedHashSet<>();
+  private final Set<ProcessId> killed = new HashSet<>();
   private final Set<ProcessId> refused = new HashSet<>();
-  private final Deque<ProcessId> maybeExiting = new ArrayDeque<>();
+  private final Set<ProcessId> maybeAlive = new LinkedHashSet<>();
+  private final List<Holder> toAsk = new ArrayList<>();
+  private final List<Volley> volleys = new ArrayList<>();
+  private final Set<Call<?>> overdue = new HashSet<>();
+  private boolean hasSavedAndAsked;
 
-  /** The set is shared by all file systems, so that a holder of two is asked once. */
-  Victims(Kernel kernel, Roles roles, Set<ProcessId> askedByAnyone, List<Victim> earlier, Log log) {
-    this.kernel = kernel;
-    this.roles = roles;
-    this.askedByAnyone = askedByAnyone;
+  Victims(Shared shared, Progress.Part earlier, Log log) {
+    this.shared = shared;
     this.log = log;
-    earlier.forEach(victim -> victims.put(victim.id(), victim));
-    maybeExiting.addAll(victims.keySet());
+    for (Victim victim : earlier.victims()) {
+      ProcessId id = new ProcessId(victim.pid(), victim.startTicks());
+      victims.put(id, victim);
+      maybeAlive.add(id);
+      if (victim.wasKilled()) {
+        killed.add(id);
+      }
+    }
+    asked.addAll(earlier.signalled());
+    shared.asked.addAll(asked);
   }
 
-  /** SIGCONT follows, because a suspended job would never see its SIGTERM. */
+  /** Each gets one SIGTERM in all, once that is saved: a successor must not send another. */
   void ask(List<Holder> holders) {
-    List<Holder> asked =
-        holders.stream()
-            .filter(
-                holder ->
-                    !askedByAnyone.add(holder.process().id())
-                        || (send(holder, Signal.SIGTERM)
-                            && (send(holder, Signal.SIGCONT)
-                                || !refused.contains(holder.process().id()))))
-            .toList();
-    record(asked, Signal.SIGTERM.name(), "SIGTERM to ");
-  }
-
-  void leaveToScheduler(List<Holder> holders) {
-    record(holders, BY_SCHEDULER, "the scheduler's own SIGTERM goes to ");
+    for (Holder holder : holders) {
+      if (holder.role() != Role.OWN_CHILD && asked.add(holder.id())) {
+        shared.saver.changed();
+        if (holder.role() == Role.SCHEDULED_JOB) {
+          note(holder, BY_SCHEDULER, "the scheduler's own SIGTERM goes to ");
+        } else if (shared.asked.add(holder.id())) {
+          toAsk.add(holder);
+        } else {
+          // It was asked for another file system, or by another process.
+          victims.put(holder.id(), victimOf(holder, Signal.SIGTERM.name()));
+          maybeAlive.add(holder.id());
+        }
+      }
+    }
   }
 
   void kill(List<Holder> holders) {
-    record(
-        holders.stream()
-            .filter(holder -> !wasKilled(holder.process().id()) && send(holder, Signal.SIGKILL))
-            .toList(),
-        Signal.SIGKILL.name(),
-        "SIGKILL to ");
+    send(holders.stream().filter(holder -> killed.add(holder.id())).toList(), Signal.SIGKILL);
   }
 
-  private synchronized boolean wasKilled(ProcessId id) {
-    Victim victim = victims.get(id);
-    return victim != null && victim.signal().equals(Signal.SIGKILL.name());
-  }
-
-  private boolean send(Holder holder, Signal signal) {
-    try {
-      return kernel.signal(holder.process().id(), signal);
-    } catch (IOException e) {
-      if (refused.add(holder.process().id())) {
-        log.warn("cannot send " + signal + " to " + describe(holder) + ": " + Text.reason(e));
-      }
-      return false;
+  private void send(List<Holder> holders, Signal signal) {
+    if (!holders.isEmpty()) {
+      volleys.add(
+          new Volley(
+              holders,
+              signal,
+              shared.actions.signal(holders.stream().map(Holder::id).toList(), signal)));
     }
   }
 
-  /** After the signals have gone, so that no lookup of a name can delay one. */
-  private void record(List<Holder> holders, String signal, String verb) {
-    for (Holder holder : holders) {
-      Victim victim = victimOf(holder, signal);
-      synchronized (this) {
-        victims.put(victim.id(), victim);
+  /** Returns whether a signal has just been delivered. */
+  boolean advance(Tick tick) {
+    if (!toAsk.isEmpty() && shared.saver.isSettled(tick)) {
+      hasSavedAndAsked = true;
+      send(List.copyOf(toAsk), Signal.SIGTERM);
+      toAsk.clear();
+    }
+    for (Volley volley : volleys) {
+      // A SIGKILL that may never go out can safely be sent again.
+      if (volley.signal() == Signal.SIGKILL
+          && !volley.call().isDone()
+          && volley.call().isSettled(tick, PATIENCE)
+          && overdue.add(volley.call())) {
+        volley.holders().forEach(holder -> killed.remove(holder.id()));
       }
-      maybeExiting.add(victim.id());
-      log.info(verb + victim.describe());
+    }
+    return collect();
+  }
+
+  /** Notes the signals that have gone out, and sends no more. */
+  boolean collect() {
+    boolean any = false;
+    for (Iterator<Volley> all = volleys.iterator(); all.hasNext(); ) {
+      Volley volley = all.next();
+      if (volley.call().isDone()) {
+        all.remove();
+        any = true;
+        Map<ProcessId, Boolean> delivered = volley.call().value().orElse(Map.of());
+        volley
+            .holders()
+            .forEach(holder -> settle(holder, volley.signal(), delivered.get(holder.id())));
+      }
+    }
+    return any;
+  }
+
+  private void settle(Holder holder, Signal signal, @Nullable Boolean delivered) {
+    if (delivered == null) {
+      killed.remove(holder.id());
+      if (refused.add(holder.id())) {
+        log.warn("cannot send " + signal + " to " + describe(holder));
+      }
+    } else if (delivered) {
+      note(holder, signal.name(), signal + " to ");
+      shared.saver.changed();
     }
   }
 
-  String describe(Holder holder) {
+  private void note(Holder holder, String signal, String verb) {
+    Victim victim = victimOf(holder, signal);
+    victims.merge(holder.id(), victim, (earlier, later) -> earlier.wasKilled() ? earlier : later);
+    maybeAlive.add(holder.id());
+    log.info(verb + victim.describe());
+  }
+
+  /** Whether every signal has gone out, or has been waited for long enough. */
+  boolean isSettled(Tick tick) {
+    boolean settled = toAsk.isEmpty();
+    for (Volley volley : volleys) {
+      settled &= volley.call().isSettled(tick, PATIENCE);
+    }
+    return settled;
+  }
+
+  static String describe(Holder holder) {
     return victimOf(holder, "").describe();
   }
 
-  private Victim victimOf(Holder holder, String signal) {
+  private static Victim victimOf(Holder holder, String signal) {
     ProcessInfo process = holder.process();
     return new Victim(
-        process.id(),
+        process.pid(),
+        process.id().startTicks(),
         process.uid(),
-        roles.userName(process.uid()),
+        holder.user(),
         process.command(),
         holder.holds(),
         signal);
   }
 
-  /** Those that are on their way out. One that was asked, let go and lives on does not count. */
-  List<ProcessId> stillExiting() {
-    maybeExiting.removeIf(id -> kernel.liveness(id) == Liveness.GONE);
-    return maybeExiting.stream()
-        .distinct()
-        .filter(id -> wasKilled(id) || kernel.liveness(id) == Liveness.EXITING)
-        .toList();
+  /** Those that have not been seen to end. */
+  List<ProcessId> maybeAlive() {
+    return List.copyOf(maybeAlive);
   }
 
-  synchronized List<Victim> all() {
+  /** Takes in a look that asked after some. Returns those that are on their way out. */
+  List<ProcessId> stillExiting(List<ProcessId> askedAfter, Map<ProcessId, Liveness> lingering) {
+    List<ProcessId> exiting = new ArrayList<>();
+    for (ProcessId id : askedAfter) {
+      Liveness liveness = lingering.get(id);
+      if (liveness == null) {
+        maybeAlive.remove(id);
+      } else if (liveness == Liveness.EXITING || killed.contains(id)) {
+        // One that was asked, let go and lives on does not count.
+        exiting.add(id);
+      }
+    }
+    return exiting;
+  }
+
+  boolean wasKilled(ProcessId id) {
+    return killed.contains(id);
+  }
+
+  boolean hasSavedAndAsked() {
+    return hasSavedAndAsked;
+  }
+
+  List<ProcessId> asked() {
+    return List.copyOf(asked);
+  }
+
+  List<Victim> all() {
     return List.copyOf(victims.values());
   }
 }

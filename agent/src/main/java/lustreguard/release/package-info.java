@@ -1,4 +1,4 @@
-/** The release: from the holders' first signal to the proof, and undoing it. */
+/** The release, as state machines: time and observations go in, and actions come out. */
 @NullMarked
 package lustreguard.release;
 

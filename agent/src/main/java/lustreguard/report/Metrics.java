@@ -1,32 +1,30 @@
 package lustreguard.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import lustreguard.events.PollHealth;
-import lustreguard.release.Outcome;
-import lustreguard.release.ReleaseReport;
-import lustreguard.util.Text;
-import lustreguard.util.Version;
+import lustreguard.eviction.Bookkeeping;
+import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
+import lustreguard.record.Version;
 
 /** The agent's status in Prometheus's text format. No label comes from outside. */
 public final class Metrics {
-  /** Any other type is counted as "Other". */
-  public static final List<String> EVENT_TYPES =
-      List.of("Preempt", "Terminate", "Reboot", "Redeploy", "Freeze", "Other");
 
   private final StringBuilder text = new StringBuilder();
   private String name = "";
 
   private Metrics() {}
 
-  public static String render(Status status) {
+  public static String render(Figures figures) {
     Metrics metrics = new Metrics();
-    metrics.addPolling(status);
-    metrics.addEvents(status);
-    status.release().ifPresent(metrics::addRelease);
+    metrics.addPolling(figures.status());
+    metrics.addEvents(figures);
+    figures.release().ifPresent(metrics::addRelease);
     return metrics.text.toString();
   }
 
@@ -34,13 +32,14 @@ public final class Metrics {
     PollHealth polling = status.polling();
     family("build_info", "gauge", "The agent's version.").sample("version", Version.current(), 1);
     family("start_timestamp_seconds", "gauge", "When the agent started.")
-        .sample(status.startedAt().getEpochSecond());
+        .sample(status.agent().startedAt().getEpochSecond());
     family(
             "last_poll_success_timestamp_seconds",
             "gauge",
             "When scheduled events were last read; 0 if never.")
-        .sample(polling.lastSuccess().map(Instant::getEpochSecond).orElse(0L));
-    family("polls_total", "counter", "Polls of scheduled events.").sample(polling.polls());
+        .sample(requireNonNullElse(polling.lastSuccess(), Instant.EPOCH).getEpochSecond());
+    family("polls_total", "counter", "Polls of scheduled events.")
+        .sample(polling.successes() + polling.failures());
     family("poll_failures_total", "counter", "Polls that failed.").sample(polling.failures());
     family("guarded_mounts", "gauge", "Mount points of the guarded file systems.")
         .sample(
@@ -49,20 +48,21 @@ public final class Metrics {
                 .sum());
   }
 
-  private void addEvents(Status status) {
+  private void addEvents(Figures figures) {
     family("events_total", "counter", "Events that named this VM.");
-    EVENT_TYPES.forEach(type -> sample("type", type, status.eventCounts().getOrDefault(type, 0L)));
+    Bookkeeping.EVENT_TYPES.forEach(
+        type -> sample("type", type, figures.eventCounts().getOrDefault(type, 0L)));
     family("outcomes_total", "counter", "Evictions whose release reached the outcome.");
     for (Outcome outcome : Outcome.values()) {
-      sample("outcome", Text.label(outcome), status.outcomeCounts().getOrDefault(outcome, 0L));
+      sample("outcome", outcome.toString(), figures.outcomeCounts().getOrDefault(outcome, 0L));
     }
     family("acknowledgements_total", "counter", "Events acknowledged since the boot.")
-        .sample(status.acknowledged().size());
+        .sample(figures.acknowledged());
   }
 
   private void addRelease(ReleaseReport release) {
     family("release_duration_seconds", "gauge", "How long the latest release took.")
-        .sample(release.duration().toMillis() / 1000.0);
+        .sample(release.durationMs() / 1000.0);
     Map<String, Long> longest = new LinkedHashMap<>();
     Stream.concat(
             release.steps().stream(),

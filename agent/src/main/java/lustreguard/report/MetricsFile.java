@@ -5,13 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Supplier;
-import lustreguard.util.AtomicFile;
-import lustreguard.util.Bell;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Outage;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
+import lustreguard.linux.AtomicFile;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Wakeup;
+import lustreguard.work.Workers;
 
 /** Keeps {@code metrics-file} up to date, on a thread that a slow disk can hold up harmlessly. */
 public final class MetricsFile {
@@ -19,21 +19,22 @@ public final class MetricsFile {
 
   private MetricsFile() {}
 
-  /** Writes now, at each ring of the bell, and every few seconds. */
-  public static void keep(Path file, Supplier<Status> status, Bell changed, Log log) {
+  /** Writes now, at each signal, and every few seconds. */
+  public static void keep(
+      Path file, Supplier<Figures> figures, Wakeup changed, Clock clock, Log log) {
     Outage outage = new Outage(log, "cannot write " + file, "the metrics are being written again");
-    Task.spawn(
+    Workers.spawn(
         "metrics",
         () -> {
           while (true) {
             try {
               Files.createDirectories(file.resolveSibling(""));
-              AtomicFile.write(file, Metrics.render(status.get()), "rw-r--r--");
+              AtomicFile.write(file, Metrics.render(figures.get()), "rw-r--r--");
               outage.up();
             } catch (IOException e) {
               outage.down(Text.reason(e));
             }
-            changed.await(Moment.after(INTERVAL));
+            changed.await(clock.after(INTERVAL));
           }
         });
   }

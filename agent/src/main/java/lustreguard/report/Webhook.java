@@ -8,8 +8,10 @@ import java.net.UnknownHostException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
-import lustreguard.util.Json;
-import lustreguard.util.Moment;
+import lustreguard.record.Destination;
+import lustreguard.record.EventRecord;
+import lustreguard.text.JsonCodec;
+import lustreguard.time.Deadline;
 import okhttp3.Call;
 import okhttp3.ConnectionSpec;
 import okhttp3.Credentials;
@@ -42,10 +44,9 @@ public final class Webhook implements Destination {
   }
 
   @Override
-  public void send(EventRecord record, Moment deadline) throws IOException {
+  public void send(EventRecord record, Deadline deadline) throws IOException {
     RequestBody body =
-        RequestBody.create(
-            Json.compact(record.toJson()).getBytes(UTF_8), MediaType.get("application/json"));
+        RequestBody.create(JsonCodec.COMPACT.asBytes(record), MediaType.get("application/json"));
     Request.Builder request = new Request.Builder().url(url).post(body);
     if (!url.username().isEmpty()) {
       request.header("Authorization", Credentials.basic(url.username(), url.password(), UTF_8));

@@ -1,4 +1,4 @@
-/** Tells what the agent did: in the journal, in records sent off the node, and in metrics. */
+/** Where a record is sent, and what the running agent shows of itself. */
 @NullMarked
 package lustreguard.report;
 

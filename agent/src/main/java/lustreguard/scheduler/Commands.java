@@ -13,16 +13,16 @@ import java.util.Set;
 import java.util.stream.Stream;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
-import lustreguard.util.Moment;
-import lustreguard.util.Subprocess;
+import lustreguard.linux.Programs;
+import lustreguard.linux.Subprocess;
+import lustreguard.time.Deadline;
 
 /**
  * Finds and runs a scheduler's commands. A service has no login shell's environment, so it borrows
  * the node daemon's.
  */
 record Commands(List<Path> directories, Map<String, String> environment) {
-  private static final List<String> USUAL_DIRECTORIES =
-      List.of("/usr/bin", "/usr/local/bin", "/opt/pbs/bin", "/opt/slurm/bin");
+  private static final List<String> USUAL_DIRECTORIES = List.of("/opt/pbs/bin", "/opt/slurm/bin");
   private static final Set<String> BORROWED =
       Set.of(
           "SLURM_CONF",
@@ -33,20 +33,16 @@ record Commands(List<Path> directories, Map<String, String> environment) {
           "SGE_QMASTER_PORT",
           "SGE_EXECD_PORT");
 
-  static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, String searchPath)
-      throws IOException {
+  static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon) throws IOException {
     List<Path> directories = new ArrayList<>();
-    Arrays.stream(searchPath.split(":"))
-        .filter(entry -> entry.startsWith("/"))
-        .map(Path::of)
-        .forEach(directories::add);
+    Arrays.stream(Programs.searchPath().split(":")).map(Path::of).forEach(directories::add);
     Map<String, String> environment = new HashMap<>();
     String program = daemon.map(process -> Processes.executable(process.pid())).orElse("");
     // Anybody can give a setuid program the daemon's name, so only the real one is trusted.
     // Debian adds -wlm to the names of Slurm's.
     if (program.replaceFirst("-wlm$", "").endsWith("/" + kind.nodeDaemon)) {
       String home = program.substring(0, program.lastIndexOf('/'));
-      directories.addAll(List.of(Path.of(home), Path.of(home).resolveSibling("bin")));
+      directories.addAll(0, List.of(Path.of(home), Path.of(home).resolveSibling("bin")));
       environment.putAll(Processes.environment(daemon.orElseThrow().pid()));
       environment.keySet().retainAll(BORROWED);
     }
@@ -61,7 +57,7 @@ record Commands(List<Path> directories, Map<String, String> environment) {
         .findFirst();
   }
 
-  Subprocess.Result run(Moment deadline, String name, List<String> arguments) throws IOException {
+  Subprocess.Result run(Deadline deadline, String name, List<String> arguments) throws IOException {
     if (deadline.hasPassed()) {
       throw new IOException("no time was left for " + name);
     }
@@ -74,12 +70,12 @@ record Commands(List<Path> directories, Map<String, String> environment) {
         deadline);
   }
 
-  Subprocess.Result run(Moment deadline, String name, String... arguments) throws IOException {
+  Subprocess.Result run(Deadline deadline, String name, String... arguments) throws IOException {
     return run(deadline, name, List.of(arguments));
   }
 
   /** The output of a command that must succeed. */
-  String output(Moment deadline, String name, String... arguments) throws IOException {
+  String output(Deadline deadline, String name, String... arguments) throws IOException {
     return run(deadline, name, arguments).orThrow(name);
   }
 }

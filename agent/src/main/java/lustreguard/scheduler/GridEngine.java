@@ -9,9 +9,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import lustreguard.util.AtomicFile;
-import lustreguard.util.Moment;
-import lustreguard.util.Text;
+import lustreguard.linux.AtomicFile;
+import lustreguard.record.Closure;
+import lustreguard.text.Text;
+import lustreguard.time.Deadline;
 
 /**
  * Disables the host's queues and reschedules their jobs. A disabled queue carries no reason, so the
@@ -25,7 +26,7 @@ record GridEngine(Commands commands, String node, Path disabledQueues) implement
       Pattern.compile("(\\d+(?:\\.\\d+)?) (?:is|can't|cannot) [^\\n]*(?:restartable|rescheduled)");
 
   @Override
-  public Closure close(String reason, Moment deadline) throws IOException {
+  public Closure close(String reason, Deadline deadline) throws IOException {
     String all = "*@" + node;
     List<String> open = new ArrayList<>(queues(commands.output(deadline, "qselect", "-q", all)));
     if (open.isEmpty()) {
@@ -61,12 +62,12 @@ record GridEngine(Commands commands, String node, Path disabledQueues) implement
   }
 
   @Override
-  public boolean wasClosedByAgent(Moment deadline) throws IOException {
+  public boolean wasClosedByAgent(Deadline deadline) throws IOException {
     return !remembered().isEmpty();
   }
 
   @Override
-  public void reopen(Moment deadline) throws IOException {
+  public void reopen(Deadline deadline) throws IOException {
     commands.output(deadline, "qmod", "-e", String.join(",", remembered()));
     Files.delete(disabledQueues);
   }

@@ -11,12 +11,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.record.Closure;
+import lustreguard.text.Text;
+import lustreguard.time.Deadline;
+import lustreguard.work.Task;
+import lustreguard.work.Workers;
 
 /** Takes the node offline, and reruns its jobs one by one, never by force. */
-record OpenPbs(Commands commands, String node) implements Scheduler {
+record OpenPbs(Commands commands, String node, Workers threads) implements Scheduler {
   // "12.server/0" or "13[4].server/1". A whole array, "13[].server", must not match.
   private static final Pattern JOB =
       Pattern.compile("(\\d+(?:\\[\\d+\\])?(?:\\.[\\w.-]+)?)(?:/.*)?");
@@ -24,7 +26,7 @@ record OpenPbs(Commands commands, String node) implements Scheduler {
   static final String UNFINISHED = "not every qrerun finished";
 
   @Override
-  public Closure close(String reason, Moment deadline) throws IOException {
+  public Closure close(String reason, Deadline deadline) throws IOException {
     boolean offline = isOffline(show(deadline));
     if (!offline) {
       commands.output(deadline, "pbsnodes", "-o", "-C", MARK + " " + reason, node);
@@ -42,12 +44,12 @@ record OpenPbs(Commands commands, String node) implements Scheduler {
     List<Task<Boolean>> workers = new ArrayList<>();
     while (workers.size() < Math.min(MOST_AT_ONCE, ids.size())) {
       workers.add(
-          Task.run(
-              "qrerun",
+          threads.start(
               () -> {
                 for (String id; (id = pending.poll()) != null; ) {
                   requeued.put(id, commands.run(deadline, "qrerun", id).succeeded());
                 }
+                return true;
               }));
     }
     String note = offline ? "it was offline already" : "";
@@ -66,13 +68,13 @@ record OpenPbs(Commands commands, String node) implements Scheduler {
   }
 
   @Override
-  public boolean wasClosedByAgent(Moment deadline) throws IOException {
+  public boolean wasClosedByAgent(Deadline deadline) throws IOException {
     Map<String, String> attributes = show(deadline);
     return isOffline(attributes) && attributes.getOrDefault("comment", "").startsWith(MARK);
   }
 
   @Override
-  public void reopen(Moment deadline) throws IOException {
+  public void reopen(Deadline deadline) throws IOException {
     commands.output(deadline, "pbsnodes", "-r", "-C", "", node);
   }
 
@@ -80,7 +82,7 @@ record OpenPbs(Commands commands, String node) implements Scheduler {
     return Arrays.asList(attributes.getOrDefault("state", "").split(",\\s*")).contains("offline");
   }
 
-  private Map<String, String> show(Moment deadline) throws IOException {
+  private Map<String, String> show(Deadline deadline) throws IOException {
     Map<String, String> attributes = new HashMap<>();
     for (String line : commands.output(deadline, "pbsnodes", node).split("\n", -1)) {
       String[] pair = line.split(" = ", 2);

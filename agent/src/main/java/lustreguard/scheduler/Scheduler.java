@@ -1,7 +1,8 @@
 package lustreguard.scheduler;
 
 import java.io.IOException;
-import lustreguard.util.Moment;
+import lustreguard.record.Closure;
+import lustreguard.time.Deadline;
 
 /** One scheduler's view of this node. */
 interface Scheduler {
@@ -9,9 +10,9 @@ interface Scheduler {
   String MARK = "lustre-guard:";
 
   /** Closes the node to new jobs, and requeues those that may be rerun. */
-  Closure close(String reason, Moment deadline) throws IOException;
+  Closure close(String reason, Deadline deadline) throws IOException;
 
-  boolean wasClosedByAgent(Moment deadline) throws IOException;
+  boolean wasClosedByAgent(Deadline deadline) throws IOException;
 
-  void reopen(Moment deadline) throws IOException;
+  void reopen(Deadline deadline) throws IOException;
 }

@@ -13,12 +13,13 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import lustreguard.journal.Log;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
-import lustreguard.util.Text;
+import lustreguard.record.Closure;
+import lustreguard.text.Text;
+import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
 
 /**
  * Picks this node's scheduler each time that it is needed, and never waits for it past a deadline.
@@ -32,17 +33,17 @@ public final class Schedulers {
   private final Set<SchedulerKind> candidates;
   private final NodeIdentity identity;
   private final Path lastingState;
-  private final String searchPath;
+  private final Crew crew;
 
   /**
    * With one candidate it is used whether or not its daemon runs; with several, the one that does.
    */
   public Schedulers(
-      Set<SchedulerKind> candidates, NodeIdentity identity, Path lastingState, String searchPath) {
+      Set<SchedulerKind> candidates, NodeIdentity identity, Path lastingState, Crew crew) {
     this.candidates = candidates;
     this.identity = identity;
     this.lastingState = lastingState;
-    this.searchPath = searchPath;
+    this.crew = crew;
   }
 
   /** Never fails: a problem is one warning, and a note in the result. */
@@ -50,14 +51,14 @@ public final class Schedulers {
     if (candidates.isEmpty()) {
       return Closure.NONE;
     }
-    Moment deadline = Moment.after(LIMIT);
+    Deadline deadline = crew.clock().after(LIMIT);
     // A little sooner for the commands, so that the error can name the one that hung.
-    Moment commandDeadline = deadline.plus(Duration.ofMillis(-100));
+    Deadline commandDeadline = deadline.minus(Duration.ofMillis(100));
     AtomicReference<String> name = new AtomicReference<>("none");
     try {
       Closure closure =
-          Task.start(
-                  "scheduler",
+          crew.side()
+              .start(
                   () -> {
                     Optional<Found> found = find();
                     found.ifPresent(scheduler -> name.set(Text.label(scheduler.kind())));
@@ -88,9 +89,9 @@ public final class Schedulers {
               .collect(joining());
       log.write(
           closure.note().startsWith(OpenPbs.UNFINISHED) ? Log.Level.WARNING : Log.Level.INFO,
-          "told " + closure.scheduler() + ": the node is closed" + note + jobs);
+          "told " + closure.name() + ": the node is closed" + note + jobs);
     } else if (!note.isEmpty()) {
-      log.info("left " + closure.scheduler() + " alone" + note);
+      log.info("left " + closure.name() + " alone" + note);
     }
   }
 
@@ -102,9 +103,9 @@ public final class Schedulers {
   }
 
   /** Reopens the node only if an agent closed it, and it is still wanted once that is known. */
-  public Reopening reopen(BooleanSupplier stillWanted, Moment deadline) throws IOException {
-    return Task.start(
-            "scheduler",
+  public Reopening reopen(BooleanSupplier stillWanted, Deadline deadline) throws IOException {
+    return crew.side()
+        .start(
             () -> {
               Optional<Found> found = find();
               if (found.isEmpty()) {
@@ -121,10 +122,10 @@ public final class Schedulers {
   }
 
   /** The scheduler in use, if any, and those of its commands that cannot be found. */
-  public Optional<Map.Entry<SchedulerKind, List<String>>> inspect(Moment deadline)
+  public Optional<Map.Entry<SchedulerKind, List<String>>> inspect(Deadline deadline)
       throws IOException {
-    return Task.start(
-            "scheduler",
+    return crew.side()
+        .start(
             () ->
                 find()
                     .map(
@@ -153,9 +154,7 @@ public final class Schedulers {
             new Found(
                 kind,
                 Commands.locate(
-                    kind,
-                    daemon.filter(found -> Processes.sharesOwnRoot(found.pid())),
-                    searchPath)));
+                    kind, daemon.filter(found -> Processes.sharesOwnRoot(found.pid())))));
       }
     }
     return Optional.empty();
@@ -169,7 +168,7 @@ public final class Schedulers {
     }
     return switch (found.kind()) {
       case SLURM -> new Slurm(found.commands(), node);
-      case OPENPBS -> new OpenPbs(found.commands(), node);
+      case OPENPBS -> new OpenPbs(found.commands(), node, crew.side());
       case GRIDENGINE ->
           new GridEngine(found.commands(), node, lastingState.resolve("disabled-queues"));
     };

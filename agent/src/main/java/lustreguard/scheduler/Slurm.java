@@ -6,7 +6,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import lustreguard.util.Moment;
+import lustreguard.record.Closure;
+import lustreguard.time.Deadline;
 
 /** DRAIN, then DOWN: DOWN requeues the jobs, and without DRAIN the node is back within seconds. */
 record Slurm(Commands commands, String node) implements Scheduler {
@@ -26,7 +27,7 @@ record Slurm(Commands commands, String node) implements Scheduler {
   }
 
   @Override
-  public Closure close(String reason, Moment deadline) throws IOException {
+  public Closure close(String reason, Deadline deadline) throws IOException {
     Node before = show(deadline);
     if (before.isPoweringDown()) {
       // A DRAIN set now would never be cleared, and the name would be lost to the cluster.
@@ -43,11 +44,11 @@ record Slurm(Commands commands, String node) implements Scheduler {
   }
 
   /** Only for the record, so it may use no more than half of the time. */
-  private List<Closure.Job> jobs(Moment deadline) {
+  private List<Closure.Job> jobs(Deadline deadline) {
     try {
       String listing =
           commands.output(
-              Moment.after(deadline.remaining().dividedBy(2)),
+              deadline.halfway(),
               "squeue",
               "--noheader",
               "--all",
@@ -66,17 +67,17 @@ record Slurm(Commands commands, String node) implements Scheduler {
   }
 
   @Override
-  public boolean wasClosedByAgent(Moment deadline) throws IOException {
+  public boolean wasClosedByAgent(Deadline deadline) throws IOException {
     Node now = show(deadline);
     return now.isClosed() && now.reason().startsWith(MARK) && !now.isPoweringDown();
   }
 
   @Override
-  public void reopen(Moment deadline) throws IOException {
+  public void reopen(Deadline deadline) throws IOException {
     commands.output(deadline, "scontrol", "update", "NodeName=" + node, "State=RESUME");
   }
 
-  private Node show(Moment deadline) throws IOException {
+  private Node show(Deadline deadline) throws IOException {
     String shown = commands.output(deadline, "scontrol", "show", "node", node);
     Matcher state = STATE.matcher(shown);
     if (!state.find()) {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.Arrays;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /** The documented types of event, each with its least notice and the first version to show it. */
 public enum EventType {

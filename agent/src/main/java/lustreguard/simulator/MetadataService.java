@@ -2,14 +2,14 @@ package lustreguard.simulator;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.Headers;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import lustreguard.linux.Mount;
-import lustreguard.util.Json;
+import lustreguard.text.JsonCodec;
 import okhttp3.HttpUrl;
 
 /** The service's rules for headers, versions and paths. */
@@ -68,11 +68,16 @@ record MetadataService(
     List<String> ids;
     try {
       ids =
-          Json.parse(body)
-              .path("StartRequests")
-              .valueStream()
-              .map(request -> request.path("EventId").asText())
-              .toList();
+          JsonCodec.EXACT.anyFrom(body) instanceof Map<?, ?> approval
+                  && approval.get("StartRequests") instanceof List<?> requests
+              ? requests.stream()
+                  .map(
+                      request ->
+                          request instanceof Map<?, ?> fields
+                              ? String.valueOf(fields.get("EventId"))
+                              : "")
+                  .toList()
+              : List.of();
     } catch (IOException e) {
       return Reply.error(400, "the body is not JSON");
     }
@@ -84,23 +89,21 @@ record MetadataService(
   }
 
   private Reply instance(String pointer, HttpUrl url) {
-    ObjectNode instance = Json.object();
-    instance
-        .putObject("compute")
-        .put("azEnvironment", "AzurePublicCloud")
-        .put("evictionPolicy", "Delete")
-        .put("name", vmName)
-        .put("priority", "Spot")
-        .put("vmScaleSetName", vmName.substring(0, Math.max(0, vmName.lastIndexOf('_'))));
-    JsonNode found = instance.at(pointer);
-    if (found.isMissingNode()) {
+    Map<String, String> compute = new TreeMap<>();
+    compute.put("azEnvironment", "AzurePublicCloud");
+    compute.put("evictionPolicy", "Delete");
+    compute.put("name", vmName);
+    compute.put("priority", "Spot");
+    compute.put("vmScaleSetName", vmName.substring(0, Math.max(0, vmName.lastIndexOf('_'))));
+    if (pointer.isEmpty() || pointer.equals("/compute")) {
+      return pointer.isEmpty() ? Reply.json(Map.of("compute", compute)) : Reply.json(compute);
+    }
+    String found = compute.get(pointer.replaceFirst("^/compute/", ""));
+    if (found == null) {
       return Reply.error(404, "not found");
     }
-    if (found.isObject()) {
-      return Reply.json(found);
-    }
     return "text".equals(url.queryParameter("format"))
-        ? Reply.text(found.asText())
+        ? Reply.text(found)
         : Reply.error(400, "a single value needs format=text");
   }
 }

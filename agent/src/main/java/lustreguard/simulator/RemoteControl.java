@@ -1,13 +1,10 @@
 package lustreguard.simulator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Proxy;
 import java.time.Duration;
-import lustreguard.util.Json;
+import lustreguard.text.JsonCodec;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -17,14 +14,14 @@ import okhttp3.Response;
 public record RemoteControl(int port) {
   /** Returns the event's id. */
   public String raise(Notice notice) throws IOException {
-    return send(notice.toJson());
+    return send(RemoteOrder.toRaise(notice));
   }
 
   public void cancel(String eventId) throws IOException {
-    send(Json.object().put("Cancel", eventId));
+    send(RemoteOrder.toCancel(eventId));
   }
 
-  private String send(JsonNode order) throws IOException {
+  private String send(RemoteOrder order) throws IOException {
     OkHttpClient http =
         new OkHttpClient.Builder()
             .proxy(Proxy.NO_PROXY)
@@ -34,7 +31,7 @@ public record RemoteControl(int port) {
     Request request =
         new Request.Builder()
             .url(Simulator.endpoint(port) + Simulator.CONTROL)
-            .post(RequestBody.create(Json.compact(order).getBytes(UTF_8)))
+            .post(RequestBody.create(JsonCodec.COMPACT.asBytes(order)))
             .build();
     try (Response response = http.newCall(request).execute()) {
       String body = response.peekBody(300).string();

@@ -1,7 +1,9 @@
 package lustreguard.simulator;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import lustreguard.util.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import lustreguard.text.JsonCodec;
 
 /** An HTTP status and its body. */
 record Reply(int status, String contentType, String body) {
@@ -11,12 +13,16 @@ record Reply(int status, String contentType, String body) {
     return new Reply(200, "text/plain; charset=utf-8", body);
   }
 
-  static Reply json(JsonNode body) {
-    return new Reply(200, "application/json; charset=utf-8", Json.compact(body));
+  static Reply json(Map<String, ?> body) {
+    try {
+      return new Reply(200, "application/json; charset=utf-8", JsonCodec.COMPACT.asString(body));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   static Reply error(int status, String message) {
-    Reply reply = json(Json.object().put("error", message));
+    Reply reply = json(Map.of("error", message));
     return new Reply(status, reply.contentType(), reply.body());
   }
 }

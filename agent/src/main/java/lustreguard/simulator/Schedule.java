@@ -1,6 +1,5 @@
 package lustreguard.simulator;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -11,11 +10,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
-import lustreguard.util.Json;
-import lustreguard.util.Log;
-import lustreguard.util.Text;
+import lustreguard.journal.Log;
+import lustreguard.text.Text;
 
 /** The events and their life: Scheduled, then Started on approval or when due, then gone. */
 final class Schedule {
@@ -96,15 +95,18 @@ final class Schedule {
     return true;
   }
 
-  synchronized ObjectNode document(String version) {
+  synchronized Map<String, Object> document(String version) {
     advance();
     List<Entry> shown =
         entries.values().stream()
             .filter(entry -> version.compareTo(entry.type().since) >= 0)
             .toList();
-    return Json.object()
-        .put("DocumentIncarnation", incarnation)
-        .set("Events", Json.array(shown, entry -> render(entry, version)));
+    return new TreeMap<>(
+        Map.of(
+            "DocumentIncarnation",
+            incarnation,
+            "Events",
+            shown.stream().map(entry -> render(entry, version)).toList()));
   }
 
   private void advance() {
@@ -130,18 +132,15 @@ final class Schedule {
     log.info(entry.label() + " " + words);
   }
 
-  private static ObjectNode render(Entry entry, String version) {
+  private static Map<String, Object> render(Entry entry, String version) {
     String prefix = version.compareTo("2017-08-01") < 0 ? "_" : "";
-    ObjectNode json =
-        Json.object()
-            .put("EventId", entry.id())
-            .put(
-                "EventStatus",
-                entry.isAdvisory() ? "Advisory" : entry.started() ? "Started" : "Scheduled")
-            .put("EventType", entry.type().word)
-            .put("ResourceType", "VirtualMachine");
-    json.set(
-        "Resources", Json.array(entry.resources().stream().map(name -> prefix + name).toList()));
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("EventId", entry.id());
+    json.put(
+        "EventStatus", entry.isAdvisory() ? "Advisory" : entry.started() ? "Started" : "Scheduled");
+    json.put("EventType", entry.type().word);
+    json.put("ResourceType", "VirtualMachine");
+    json.put("Resources", entry.resources().stream().map(name -> prefix + name).toList());
     json.put("NotBefore", entry.started() ? "" : DATE.format(entry.start()));
     if (version.compareTo("2019-04-01") >= 0) {
       json.put("Description", entry.type().description);

@@ -2,7 +2,7 @@ package lustreguard.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -10,17 +10,17 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.DateTimeException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import lustreguard.util.Json;
-import lustreguard.util.Log;
-import lustreguard.util.Moment;
-import lustreguard.util.Text;
+import lustreguard.journal.Log;
+import lustreguard.text.JsonCodec;
+import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Moment;
 import okhttp3.HttpUrl;
 
 /** Serves the metadata service on loopback, and takes orders to raise and cancel events. */
@@ -44,15 +44,18 @@ public final class Simulator implements AutoCloseable {
   private final Schedule schedule;
   private final MetadataService service;
   private final boolean throttle;
+  private final Clock clock;
   private final Deque<Moment> recentRequests = new ArrayDeque<>();
   private final AtomicLong polls = new AtomicLong();
 
   /** The listener hears each approved id before the reply goes out. */
-  public Simulator(Options options, Consumer<String> onApproval, Log log) throws IOException {
+  public Simulator(Options options, Consumer<String> onApproval, Clock clock, Log log)
+      throws IOException {
+    this.clock = clock;
     // Otherwise each reply waits 40 ms for the acknowledgement of its headers.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     throttle = options.throttle();
-    schedule = new Schedule(options.vmName(), options.startedFor(), Instant::now, log);
+    schedule = new Schedule(options.vmName(), options.startedFor(), clock::wallTime, log);
     service = new MetadataService(schedule, options.vmName(), onApproval, polls::incrementAndGet);
     server =
         HttpServer.create(
@@ -106,11 +109,14 @@ public final class Simulator implements AutoCloseable {
 
   private Reply obey(byte[] body) {
     try {
-      JsonNode order = Json.parse(body);
-      if (!order.has("Cancel")) {
-        return Reply.text(raise(Notice.fromJson(order)));
+      RemoteOrder order =
+          JsonCodec.EXACT
+              .with(JSON.Feature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
+              .beanFrom(RemoteOrder.class, body);
+      if (order.cancel() == null) {
+        return Reply.text(raise(order.notice()));
       }
-      return schedule.cancel(order.path("Cancel").asText())
+      return schedule.cancel(order.cancel())
           ? Reply.EMPTY
           : Reply.error(404, "no such event is waiting to start");
     } catch (IOException | IllegalArgumentException | ArithmeticException | DateTimeException e) {
@@ -119,9 +125,9 @@ public final class Simulator implements AutoCloseable {
   }
 
   private synchronized boolean isOverTheLimit() {
-    recentRequests.removeIf(moment -> moment.elapsed().toSeconds() >= 1);
+    recentRequests.removeIf(moment -> clock.now().since(moment).toSeconds() >= 1);
     return throttle
-        && (recentRequests.size() >= REQUESTS_A_SECOND || !recentRequests.add(Moment.now()));
+        && (recentRequests.size() >= REQUESTS_A_SECOND || !recentRequests.add(clock.now()));
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.time.Instant;
+import lustreguard.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -13,7 +14,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DocumentTest {
   private static Document parse(String events, String date) throws IOException {
     return Document.parse(
-        ("{\"DocumentIncarnation\":\"5\",\"Events\":[" + events + "]}").getBytes(UTF_8), date);
+        ("{\"DocumentIncarnation\":\"5\",\"Events\":[" + events + "]}").getBytes(UTF_8),
+        date,
+        Clock.SYSTEM);
   }
 
   @ParameterizedTest
@@ -21,12 +24,13 @@ class DocumentTest {
       strings = {
         "Sat, 11 Apr 2026 22:26:58 GMT",
         "Mon, 11 Apr 2026 22:26:58 GMT",
+        "Saturday, 11 Apr 2026 22:26:58 +0000",
         "11 APR 2026 22:26:58 UTC",
         "2026-04-11T22:26:58Z",
         "2026-04-12T00:26:58+02:00"
       })
   void aDateIsReadWhateverItsWeekday(String date) {
-    assertThat(Dates.parse(date)).contains(Instant.parse("2026-04-11T22:26:58Z"));
+    assertThat(Document.date(date)).contains(Instant.parse("2026-04-11T22:26:58Z"));
   }
 
   @Test
@@ -39,13 +43,13 @@ class DocumentTest {
             "");
     assertThat(document.unreadable()).isEqualTo(3);
     assertThat(document.events()).extracting(Event::type).containsExactly("Freeze", "Preempt");
-    assertThat(document.events()).allMatch(event -> event.notBefore().isEmpty());
+    assertThat(document.events()).allMatch(event -> event.due().isEmpty());
     assertThat(document.events().get(1).namesOnly("VM")).isTrue();
   }
 
   @Test
   void theServersClockGovernsWhenThisMachinesIsWrong() throws IOException {
-    assertThat(parse("", "Mon, 19 Sep 2016 18:29:47 GMT").receivedAt())
+    assertThat(parse("{\"EventType\":\"Freeze\"}", "Mon, 19 Sep 2016 18:29:47 GMT").receivedAt())
         .isEqualTo("2016-09-19T18:29:47Z");
   }
 

@@ -15,8 +15,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import lustreguard.testing.Await;
 import lustreguard.testing.Lines;
-import lustreguard.util.Moment;
-import lustreguard.util.Task;
+import lustreguard.time.Clock;
+import lustreguard.time.Moment;
+import lustreguard.work.Workers;
 import mockwebserver3.Dispatcher;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
@@ -56,7 +57,7 @@ class PollerTest {
           }
         });
     server.start(InetAddress.getLoopbackAddress(), 0);
-    client = new MetadataClient(HttpUrl.get("http://127.0.0.1:" + server.getPort()));
+    client = new MetadataClient(HttpUrl.get("http://127.0.0.1:" + server.getPort()), Clock.SYSTEM);
     poller =
         new Poller(
             client,
@@ -69,6 +70,7 @@ class PollerTest {
               @Override
               public void pollFailed() {}
             },
+            Clock.SYSTEM,
             log);
   }
 
@@ -78,7 +80,7 @@ class PollerTest {
   }
 
   private void pollEvery(long millis) {
-    Task.spawn("poller", () -> poller.run(Duration.ofMillis(millis), () -> {}));
+    Workers.spawn("poller", () -> poller.run(Duration.ofMillis(millis), () -> {}));
   }
 
   static Stream<Arguments> badReplies() {
@@ -132,7 +134,7 @@ class PollerTest {
     pollEvery(3_600_000);
     Await.until(replies::isEmpty);
     poller.pollNow();
-    Await.until(() -> poller.health().polls() == 2);
+    Await.until(() -> poller.health().successes() == 2);
     assertThat(documents.get(documents.size() - 1).events()).isEmpty();
   }
 

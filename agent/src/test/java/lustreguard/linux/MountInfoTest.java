@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -55,7 +56,7 @@ class MountInfoTest {
   void aPathLeadsToTheMountOnTopNotToOneThatIsHidden() {
     MountTable table =
         new MountTable(
-            new Namespace("n", ""),
+            new Namespace("n", "", Optional.empty()),
             parse(
                 """
         1 0 8:1 / / rw - ext4 sda rw
@@ -86,7 +87,7 @@ class MountInfoTest {
   void noLineHidesAnother(@ForAll byte[] content) {
     List<Mount> mounts = parse(new String(content, ISO_8859_1) + "\n" + GOOD);
     assertThat(mounts).endsWith(parse(GOOD).get(0));
-    MountTable table = new MountTable(new Namespace("n", ""), mounts);
+    MountTable table = new MountTable(new Namespace("n", "", Optional.empty()), mounts);
     for (Mount mount : mounts) {
       assertThat(mount.layers()).doesNotContainNull();
       assertThat(table.ancestorsOf(mount)).hasSizeLessThanOrEqualTo(mounts.size());

@@ -8,51 +8,59 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Holders;
+import lustreguard.kernel.Kernel;
+import lustreguard.kernel.Resident;
+import lustreguard.kernel.Role;
 import lustreguard.linux.Device;
-import lustreguard.linux.Holder;
-import lustreguard.linux.HolderSearch;
 import lustreguard.linux.Liveness;
-import lustreguard.linux.Loop;
+import lustreguard.linux.LoopDevice;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountInfo;
 import lustreguard.linux.MountTable;
-import lustreguard.linux.Mounts;
 import lustreguard.linux.Namespace;
+import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Quarry;
 import lustreguard.linux.Signal;
+import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Target;
+import lustreguard.simulation.VirtualLoop;
 import lustreguard.testing.Fixtures;
-import lustreguard.util.AtomicFile;
 
 /**
  * A kernel with Lustre mounted: the parameter files and mountinfo that a real client printed, in a
  * directory that the product's own reader reads. It signals and unmounts nothing real.
  */
 final class FakeLustreNode implements Kernel {
-  static final Namespace OWN = new Namespace("mnt:[1]", "");
+  static final Namespace OWN = new Namespace("mnt:[1]", "", Optional.empty());
 
   final List<Mount> mounts = new CopyOnWriteArrayList<>();
   final List<String> deeds = new CopyOnWriteArrayList<>();
 
   /** What the last unmount does. */
-  volatile Runnable lastUnmount = () -> remove("llite|osc|mdc");
+  Runnable lastUnmount = () -> remove("llite|osc|mdc");
 
   private final Path root;
   private final LustreFiles files;
   private final Set<String> silent = ConcurrentHashMap.newKeySet();
   private final Holder job =
       new Holder(
-          new ProcessInfo(new ProcessId(Integer.MAX_VALUE, 1), 0, 20001, "wrf"), "open file");
+          new ProcessInfo(new ProcessId(4711, 1), 0, 20001, "wrf", false),
+          "user",
+          "open file",
+          Role.ORDINARY);
 
   FakeLustreNode(Path root, String version) throws IOException {
     this.root = root;
@@ -79,7 +87,7 @@ final class FakeLustreNode implements Kernel {
   void write(String regex, String content) throws IOException {
     assertThat(find(regex)).isNotEmpty();
     for (Path file : find(regex)) {
-      AtomicFile.write(file, content + "\n", "rw-r--r--");
+      Files.writeString(file, content + "\n");
     }
   }
 
@@ -89,6 +97,15 @@ final class FakeLustreNode implements Kernel {
       assertThat(
               directory.toFile().renameTo(root.resolve("gone-" + directory.getFileName()).toFile()))
           .isTrue();
+    }
+  }
+
+  /** Puts a file in the directory's place, so that to list it fails. */
+  void jam(String directory) {
+    try {
+      Files.createFile(root.resolve("sys/fs/lustre").resolve(directory));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -102,8 +119,8 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public void dropLocks(String target) throws IOException {
-    while (silent.stream().anyMatch(target::contains)) {
-      LockSupport.park();
+    if (silent.stream().anyMatch(target::contains)) {
+      throw VirtualLoop.Blocked.forEver();
     }
     files.dropLocks(target);
     for (String zero :
@@ -111,28 +128,27 @@ final class FakeLustreNode implements Kernel {
             "ldlm/namespaces/" + target + "/resource_count",
             "osc/" + target + "/cur_dirty_bytes")) {
       if (Files.exists(root.resolve("sys/fs/lustre/" + zero))) {
-        AtomicFile.write(root.resolve("sys/fs/lustre/" + zero), "0\n", "rw-r--r--");
+        Files.writeString(root.resolve("sys/fs/lustre/" + zero), "0\n");
       }
     }
   }
 
   @Override
-  public void detach(Attachment attachment, Optional<String> seal, Mounts.Listener listener) {
-    boolean last;
-    synchronized (this) {
-      last =
-          mounts.remove(attachment.mount())
-              && mounts.stream().noneMatch(mount -> mount.type().equals("lustre"));
-    }
-    deeds.add("unmount " + attachment.mount().point());
-    listener.detached(Optional.empty());
-    if (last) {
+  public Unmount.Result unmount(Unmount plan) {
+    deeds.add("unmount " + plan.mount().point());
+    if (mounts.remove(plan.mount()) && mounts.stream().noneMatch(Mount::isLustre)) {
       lastUnmount.run();
     }
+    return new Unmount.Result(true, true, List.of());
   }
 
   @Override
-  public void detach(Loop loop) {
+  public boolean isTearingDown(Device device) {
+    return false;
+  }
+
+  @Override
+  public void detach(LoopDevice loop) {
     throw new AssertionError("there is no loop device");
   }
 
@@ -142,16 +158,24 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public List<MountTable> allMounts() {
-    return List.of(ownMounts());
+  public OtherNamespaces otherMounts(MountTable own, Predicate<Mount> wanted) {
+    return OtherNamespaces.NONE;
   }
 
   @Override
-  public HolderSearch.Result holders(Quarry quarry) {
-    return new HolderSearch.Result(
-        liveness(job.process().id()) == Liveness.RUNNING ? List.of(job) : List.of(),
-        Set.of(),
-        true);
+  public String resolve(MountTable own, String path) {
+    return path;
+  }
+
+  @Override
+  public boolean isVacant(MountTable own, String path) {
+    return false;
+  }
+
+  @Override
+  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled) {
+    return new Holders(
+        liveness(job.id()) == Liveness.RUNNING ? List.of(job) : List.of(), Set.of(), Set.of());
   }
 
   @Override
@@ -160,17 +184,22 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public boolean signal(ProcessId process, Signal signal) {
-    return deeds.add(signal.name());
+  public Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal) {
+    return Map.of(job.id(), deeds.add(signal.name()));
   }
 
   @Override
-  public void seal(String point, String source) {
-    deeds.add("seal " + point);
+  public List<String> abortFuseBlocking(List<ProcessId> stuck) {
+    return List.of();
   }
 
   @Override
-  public List<Client> lustreClients() {
+  public boolean seal(Mount below, String point, String source) {
+    return false;
+  }
+
+  @Override
+  public List<Client> lustreClients() throws IOException {
     return files.clients();
   }
 
@@ -179,28 +208,27 @@ final class FakeLustreNode implements Kernel {
     return files.target(name);
   }
 
+  /** The captures do not say which is which, so the clients are dealt out in order. */
   @Override
-  public Optional<String> lustreInstanceAt(String point) {
-    return Optional.empty();
+  public Optional<String> lustreInstanceOf(Namespace namespace, Mount mount) {
+    List<Path> clients = find("/sys/fs/lustre/llite/[^/]*").stream().sorted().toList();
+    String name =
+        clients.get(List.of("/mnt/l", "/mnt/s", "/mnt/2").indexOf(mount.point())).toString();
+    return Optional.of(name.substring(name.lastIndexOf('-') + 1));
   }
 
   @Override
-  public List<Loop> loops() {
+  public List<LoopDevice> loops() {
     return List.of();
   }
 
   @Override
-  public List<ProcessInfo> processes() {
+  public List<Resident> residents() {
     return List.of();
   }
 
   @Override
-  public List<ProcessInfo> residents(Namespace namespace) {
-    return List.of();
-  }
-
-  @Override
-  public int watch(Mount mount) {
+  public int watch(Namespace namespace, Mount mount) {
     throw new AssertionError("Lustre is proved by sysfs");
   }
 

@@ -9,16 +9,27 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import lustreguard.check.Finding;
 import lustreguard.check.MountCheck;
-import lustreguard.linux.Accounts;
+import lustreguard.events.Event;
+import lustreguard.eviction.Agent;
+import lustreguard.eviction.EventPolicy;
+import lustreguard.eviction.Outside;
+import lustreguard.hooks.SiteHooks;
+import lustreguard.inventory.Selection;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Target;
-import lustreguard.scheduler.Closure;
-import lustreguard.testing.Await;
+import lustreguard.record.Closure;
+import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
+import lustreguard.simulation.VirtualLoop;
+import lustreguard.state.SavedState;
+import lustreguard.state.Store;
 import lustreguard.testing.Lines;
-import lustreguard.util.Moment;
-import org.junit.jupiter.api.AfterEach;
+import lustreguard.time.Clock;
+import lustreguard.time.Tick;
+import lustreguard.work.Crew;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,9 +41,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @ValueSource(strings = {"2.15", "2.17"})
 class LustreReleaseTest {
+  private static final Selection EVERY_MOUNT = new Selection(List.of(), List.of());
+
   private final Lines log = new Lines();
   private final String version;
   private FakeLustreNode node;
+  private final VirtualLoop loop = new VirtualLoop(() -> 100_000);
   private Release release;
 
   LustreReleaseTest(String version) {
@@ -44,42 +58,43 @@ class LustreReleaseTest {
     node = new FakeLustreNode(root, version);
   }
 
-  @AfterEach
-  void stop() {
-    if (release != null) {
-      release.stop();
-      release.awaitStop(Moment.afterMillis(10_000));
-    }
-  }
-
-  private Means means(String... ignored) throws IOException {
-    return new Means(
-        node,
-        Inventory.load(node, new Selection(List.of(), List.of(ignored)), Store.NONE),
-        Store.NONE,
-        new Roles(new Accounts(), List.of(), Path.of("/opt/cycle/jetpack")),
-        (reason, journal) -> Closure.NONE,
-        SiteHooks.NONE,
-        false);
-  }
-
-  private void begin(Means means) {
-    release =
-        new Release(
-            Order.without("Test", Duration.ofSeconds(1), true, false),
-            means,
-            earlier -> false,
+  private void begin(Selection selection, boolean dryRun) {
+    Actions actions =
+        new Actions(
+            loop, node, Store.NONE, (reason, journal) -> Closure.NONE, SiteHooks.NONE, loop, false);
+    Agent agent =
+        new Agent(
+            new Agent.Orders(selection, new EventPolicy(Duration.ZERO, Duration.ZERO), dryRun),
+            actions,
+            new Outside(List.of(), Optional.empty(), () -> "node", () -> false),
+            SavedState.NONE,
+            () -> {},
             log);
-    release.begin();
+    ReleaseRequest request =
+        new ReleaseRequest(
+            Event.standingFor("Test"), Duration.ofSeconds(1), Optional.empty(), true, false);
+    release = agent.release(request, earlier -> false, new Tick(loop));
+    loop.drive(release);
+  }
+
+  private void begin() {
+    begin(EVERY_MOUNT, false);
+  }
+
+  private ReleaseReport report() {
+    return release.report(loop.now());
+  }
+
+  private void runUntil(BooleanSupplier condition) {
+    assertThat(loop.runUntil(condition, Duration.ofSeconds(30)))
+        .as(() -> String.join("\n", log.all()))
+        .isTrue();
   }
 
   private String await(Outcome outcome) {
-    Await.until(
-        () -> release.report().outcome().equals(Optional.of(outcome)),
-        () -> String.join("\n", log.all()));
-    assertThat(release.isStillGone())
-        .isEqualTo(outcome == Outcome.RELEASED || outcome == Outcome.UNCONFIRMED);
-    return release.report().summary();
+    runUntil(() -> report().outcome() == outcome);
+    assertThat(release.isFinished()).isEqualTo(outcome.isGone());
+    return report().summary();
   }
 
   private List<String> cleared() {
@@ -90,7 +105,7 @@ class LustreReleaseTest {
   }
 
   @Test
-  void theParameterFilesAreUnderstood() {
+  void theParameterFilesAreUnderstood() throws IOException {
     List<Client> clients = node.lustreClients();
     assertThat(clients)
         .hasSize(3)
@@ -119,20 +134,20 @@ class LustreReleaseTest {
 
   @Test
   void everyMountIsFoundUnaidedAndEveryTargetCleared() throws IOException {
-    begin(means());
+    begin();
     await(Outcome.RELEASED);
-    assertThat(release.report().fileSystems()).hasSize(1);
+    assertThat(report().fileSystems()).hasSize(1);
     assertThat(node.deeds)
-        .startsWith("SIGTERM", "SIGCONT")
+        .startsWith("SIGTERM")
         .contains("unmount /mnt/l", "unmount /mnt/s", "unmount /mnt/b", "unmount /mnt/2")
-        .hasSize(6);
+        .hasSize(5);
     assertThat(cleared()).hasSize(9).noneMatch(name -> name.startsWith("MGC"));
   }
 
   @Test
   void aClientThatSomethingUnseenKeepsHasOnlyDroppedItsLocks() throws IOException {
     node.lastUnmount = () -> {};
-    begin(means());
+    begin();
     await(Outcome.LOCKS_DROPPED);
     node.remove("llite|osc|mdc");
     await(Outcome.RELEASED);
@@ -141,9 +156,9 @@ class LustreReleaseTest {
   @Test
   void theEndOfLliteIsNoProofAndASlowDisconnectIsUnconfirmed() throws IOException {
     node.lastUnmount = () -> node.remove("llite|osc");
-    begin(means());
+    begin();
     assertThat(await(Outcome.LOCKS_DROPPED)).contains("the unmount has not finished");
-    Await.until(() -> release.report().summary().contains("its disconnect took more than"));
+    runUntil(() -> report().summary().contains("its disconnect took more than"));
     node.remove("mdc");
     await(Outcome.UNCONFIRMED);
   }
@@ -153,12 +168,15 @@ class LustreReleaseTest {
   void aTargetThatNeverAnswersHoldsUpNoOther(String state) throws IOException {
     node.silence("OST0001", state);
     node.lastUnmount = () -> node.remove("llite");
-    begin(means());
+    begin();
     assertThat(await(Outcome.HELD))
         .contains(
             "lustrefs-OST0001 has 2 locked objects and 8192 unwritten bytes, and has not answered");
     assertThat(cleared()).hasSize(6).noneMatch(name -> name.contains("OST0001"));
-    Await.until(() -> !release.report().fileSystems().get(0).doubts().isEmpty());
+    runUntil(
+        () ->
+            report().fileSystems().get(0).reasons().stream()
+                .anyMatch(reason -> reason.matches(".*(is DISCONN|took more than).*")));
     node.remove("osc|mdc");
     await(Outcome.UNCONFIRMED);
   }
@@ -166,21 +184,40 @@ class LustreReleaseTest {
   @Test
   void aTargetThatSomebodyAbandonedIsUnconfirmed() throws IOException {
     node.write("/sys/fs/lustre/osc/.*OST0000.*/active", "0");
-    begin(means());
+    begin();
     assertThat(await(Outcome.UNCONFIRMED)).contains("lustrefs-OST0000 is deactivated");
   }
 
   @Test
-  void aReleaseThatHasOnlyBegunIsNeverReportedAsDone() throws IOException {
-    for (int i = 0; i < 50; i++) {
-      begin(means().forDryRun());
-      ReleaseReport report;
-      do {
-        report = release.report();
-      } while (report.steps().isEmpty());
-      assertThat(report.fileSystems()).isNotEmpty();
-      stop();
-    }
+  void aReleaseIsAtNoStepReportedAsDoneBeforeItIs() {
+    begin();
+    runUntil(
+        () -> {
+          assertThat(report().isGone() && !node.find("/sys/fs/lustre/osc").isEmpty()).isFalse();
+          return report().isGone();
+        });
+  }
+
+  @Test
+  void aSysfsThatCannotBeListedProvesNothing() throws IOException {
+    node.lastUnmount =
+        () -> {
+          node.remove("llite|osc|mdc");
+          node.jam("osc");
+        };
+    begin();
+    assertThat(await(Outcome.LOCKS_DROPPED)).contains("cannot be read");
+    Files.delete(node.find("/sys/fs/lustre/osc").get(0));
+    await(Outcome.RELEASED);
+  }
+
+  @Test
+  void withOneMountPointNamedTheOtherSourceIsSpared() {
+    node.lastUnmount = () -> {};
+    begin(new Selection(List.of("/mnt/s"), List.of()), false);
+    await(Outcome.LOCKS_DROPPED);
+    assertThat(node.deeds).containsExactly("SIGTERM", "unmount /mnt/s");
+    assertThat(cleared()).hasSize(3);
   }
 
   @Test
@@ -188,14 +225,14 @@ class LustreReleaseTest {
     for (Path state : node.find(".*_server_uuid")) {
       Files.delete(state);
     }
-    begin(means());
+    begin();
     await(Outcome.RELEASED);
   }
 
   @Test
   void aClientThatWasDetachedBeforeTheAgentStartedIsStillGuarded() throws IOException {
     node.mounts.removeIf(mount -> mount.type().equals("lustre"));
-    begin(means());
+    begin();
     await(Outcome.LOCKS_DROPPED);
     assertThat(node.deeds).contains("SIGTERM");
   }
@@ -203,14 +240,14 @@ class LustreReleaseTest {
   @Test
   void aMountWithNoClientInSysfsCannotBeProved() throws IOException {
     node.remove("llite|osc|mdc");
-    begin(means());
-    Await.until(() -> release.report().outcome().isPresent());
-    assertThat(release.report().summary()).contains("outcome held", "nothing can be proved");
+    begin();
+    runUntil(() -> report().outcome() != null);
+    assertThat(report().summary()).contains("outcome held", "nothing can be proved");
   }
 
   @Test
   void ignoredMountsAreLeftAlone() throws IOException {
-    begin(means("/mnt/l", "/mnt/s"));
+    begin(new Selection(List.of(), List.of("/mnt/l", "/mnt/s")), false);
     assertThat(await(Outcome.RELEASED)).contains("nothing to release");
     assertThat(node.deeds).isEmpty();
     assertThat(cleared()).isEmpty();
@@ -218,9 +255,9 @@ class LustreReleaseTest {
 
   @Test
   void aDryRunDropsNoLock() throws IOException {
-    begin(means().forDryRun());
-    Await.until(() -> release.report().isGone());
-    assertThat(release.report().summary()).contains("would release /mnt/l and end 1 process");
+    begin(EVERY_MOUNT, true);
+    runUntil(() -> report().isGone());
+    assertThat(report().summary()).contains("would release /mnt/l and end 1 process");
     assertThat(node.deeds).isEmpty();
     assertThat(cleared()).isEmpty();
   }
@@ -229,7 +266,13 @@ class LustreReleaseTest {
   void checkNamesATargetThatIsDisconnected() throws IOException {
     node.silence("OST0001", "DISCONN");
     assertThat(
-            new MountCheck(means(), new Selection(List.of(), List.of()), Path.of("/nowhere")).run())
+            new MountCheck(
+                    node,
+                    SavedState.NONE,
+                    EVERY_MOUNT,
+                    Path.of("/nowhere"),
+                    Crew.start(Clock.SYSTEM))
+                .run())
         .filteredOn(finding -> finding.level() == Finding.Level.PROBLEM)
         .extracting(Finding::message)
         .containsExactly("lustrefs-OST0001 is DISCONN, so data for it cannot be flushed");

@@ -1,26 +1,25 @@
 package lustreguard.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import lustreguard.events.Event;
-import lustreguard.release.ReleaseReport;
-import lustreguard.release.Step;
-import lustreguard.scheduler.Closure;
-import lustreguard.testing.Lines;
-import lustreguard.util.Moment;
-import lustreguard.util.Subprocess;
+import lustreguard.linux.Subprocess;
+import lustreguard.record.Closure;
+import lustreguard.record.EventRecord;
+import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
+import lustreguard.time.Clock;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
 import okhttp3.HttpUrl;
@@ -30,22 +29,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DestinationsTest {
   @AutoClose final MockWebServer server = new MockWebServer();
-  private final Lines log = new Lines();
 
   private static EventRecord record(String id) {
-    Event event = new Event(id, "Preempt", "Scheduled", List.of("vm"), Optional.empty(), "", "");
-    return new EventRecord(
+    Event event = new Event(id, "Preempt", "Scheduled", null, List.of("vm"), "", "");
+    return EventRecord.of(
         event,
-        "vm",
-        "node",
+        new EventRecord.NodeNames("vm", "node"),
         new ReleaseReport(
-            event,
-            Instant.EPOCH,
-            Duration.ZERO,
-            false,
-            Closure.NONE,
-            List.of(new Step("scheduler", 0, 0)),
-            List.of()));
+            event, Outcome.RELEASED, false, Instant.EPOCH, 0, Closure.NONE, List.of(), List.of()));
   }
 
   private void post(String scheme, MockResponse.Builder reply) throws IOException {
@@ -53,12 +44,12 @@ class DestinationsTest {
     server.start(InetAddress.getLoopbackAddress(), 0);
     Webhook webhook =
         new Webhook(HttpUrl.get(scheme + "://me:s3cret@127.0.0.1:" + server.getPort() + "/s3cret"));
-    new Reporter(List.of(webhook)).send(record("a"), Moment.after(Duration.ofSeconds(30)), log);
+    webhook.send(record("a"), Clock.SYSTEM.afterMillis(30_000));
   }
 
   @Test
   void anEventsIdCannotLeadOutOfTheDirectory(@TempDir Path directory) throws IOException {
-    new ReportDirectory(directory).send(record("../../x\ny"), Moment.now());
+    new ReportDirectory(directory).send(record("../../x\ny"), Clock.SYSTEM.afterMillis(30_000));
     assertThat(directory.toFile().list()).containsExactly("vm-_._.._x_y.json");
   }
 
@@ -67,24 +58,22 @@ class DestinationsTest {
     post("http", new MockResponse.Builder().code(204));
     assertThat(server.takeRequest().getHeaders().get("Authorization"))
         .isEqualTo("Basic bWU6czNjcmV0");
-    assertThat(log.all()).containsExactly("info: reported to the webhook");
   }
 
   @Test
-  void aRedirectIsNotFollowed() throws IOException {
-    post("http", new MockResponse.Builder().code(307).addHeader("Location", "/other"));
-    assertThat(log.all())
-        .containsExactly("warning: could not report to the webhook: HTTP status 307");
+  void aRedirectIsNotFollowed() {
+    assertThatThrownBy(
+            () ->
+                post("http", new MockResponse.Builder().code(307).addHeader("Location", "/other")))
+        .hasMessage("HTTP status 307");
     assertThat(server.getRequestCount()).isEqualTo(1);
   }
 
   @Test
-  void aFailedHandshakeGivesAwayNothingOfTheUrl() throws IOException {
-    post("https", new MockResponse.Builder());
-    assertThat(log.all())
-        .singleElement()
-        .asString()
-        .startsWith("warning")
+  void aFailedHandshakeGivesAwayNothingOfTheUrl() {
+    assertThatThrownBy(() -> post("https", new MockResponse.Builder()))
+        .isInstanceOf(IOException.class)
+        .message()
         .doesNotContain("s3cret", "127.0.0.1");
   }
 
@@ -99,7 +88,7 @@ class DestinationsTest {
         List.of(
             "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 -storepass changeit"
                 .split(" ")));
-    Subprocess.run(keytool, Map.of(), Moment.afterMillis(60_000)).orThrow("keytool");
+    Subprocess.run(keytool, Map.of(), Clock.SYSTEM.afterMillis(60_000)).orThrow("keytool");
     char[] password = "changeit".toCharArray();
     KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
     keys.init(KeyStore.getInstance(store.toFile(), password), password);
@@ -119,6 +108,6 @@ class DestinationsTest {
     } finally {
       trust.keySet().forEach(System::clearProperty);
     }
-    assertThat(log.all()).containsExactly("info: reported to the webhook");
+    assertThat(server.takeRequest().getHandshake()).isNotNull();
   }
 }

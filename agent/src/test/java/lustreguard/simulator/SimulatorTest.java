@@ -14,8 +14,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import lustreguard.util.Json;
-import lustreguard.util.Log;
+import lustreguard.journal.Log;
+import lustreguard.testing.Fixtures;
+import lustreguard.time.Clock;
 import okhttp3.Headers;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -35,7 +36,11 @@ class SimulatorTest {
       new Schedule("vm_1", Duration.ofMinutes(1), now::get, Log.SILENT);
 
   private JsonNode document() {
-    return schedule.document("2020-07-01");
+    return document("2020-07-01");
+  }
+
+  private JsonNode document(String version) {
+    return Fixtures.json(Reply.json(schedule.document(version)).body());
   }
 
   private void pass(int seconds) {
@@ -59,24 +64,27 @@ class SimulatorTest {
 
   private static Simulator serve(boolean throttle) throws IOException {
     return new Simulator(
-        new Simulator.Options(0, "vm_1", Duration.ofMinutes(1), throttle), id -> {}, Log.SILENT);
+        new Simulator.Options(0, "vm_1", Duration.ofMinutes(1), throttle),
+        id -> {},
+        Clock.SYSTEM,
+        Log.SILENT);
   }
 
   @Test
   void anEventIsScheduledThenStartedThenGone() {
     String id = schedule.raise(Notice.of(EventType.PREEMPT));
-    assertThat(Json.compact(document()))
+    assertThat(document().toString())
         .isEqualTo(
             "{\"DocumentIncarnation\":2,\"Events\":[{\"EventId\":\""
                 + id
                 + "\",\"EventStatus\":\"Scheduled\",\"EventType\":\"Preempt\",\"ResourceType\":\"VirtualMachine\",\"Resources\":[\"vm_1\"],"
                 + "\"NotBefore\":\"Wed, 01 Apr 2026 00:00:30 GMT\",\"Description\":\"\",\"EventSource\":\"Platform\",\"DurationInSeconds\":-1}]}");
     pass(30);
-    assertThat(Json.compact(document()))
+    assertThat(document().toString())
         .contains("\"DocumentIncarnation\":3", id, "Started", "\"NotBefore\":\"\"");
     assertThat(schedule.cancel(id)).isFalse();
     pass(60);
-    assertThat(Json.compact(document())).isEqualTo("{\"DocumentIncarnation\":4,\"Events\":[]}");
+    assertThat(document().toString()).isEqualTo("{\"DocumentIncarnation\":4,\"Events\":[]}");
   }
 
   @ParameterizedTest
@@ -85,7 +93,7 @@ class SimulatorTest {
     List<String> id = List.of(schedule.raise(Notice.of(type)).toLowerCase(Locale.ROOT));
     assertThat(schedule.approve(id)).isTrue();
     assertThat(schedule.approve(id)).as("a second time").isTrue();
-    assertThat(schedule.document("2024-07-09").at("/Events/0/EventStatus").asText())
+    assertThat(document("2024-07-09").at("/Events/0/EventStatus").asText())
         .isEqualTo(type == EventType.REBALANCE ? "Advisory" : "Started");
   }
 
@@ -108,7 +116,7 @@ class SimulatorTest {
   })
   void eachVersionShowsItsOwnTypesAndFields(String version, int types, int fields, String name) {
     Arrays.stream(EventType.values()).map(Notice::of).forEach(schedule::raise);
-    JsonNode events = schedule.document(version).path("Events");
+    JsonNode events = document(version).path("Events");
     assertThat(events)
         .hasSize(types)
         .allMatch(

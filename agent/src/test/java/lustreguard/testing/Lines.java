@@ -2,8 +2,8 @@ package lustreguard.testing;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import lustreguard.util.Log;
-import lustreguard.util.Text;
+import lustreguard.journal.Log;
+import lustreguard.text.Text;
 
 /** A log that a test can read. */
 public final class Lines implements Log {

@@ -10,7 +10,7 @@ import lustreguard.admin.fleet.audit.Audit;
 import lustreguard.admin.fleet.audit.AuditJson;
 import lustreguard.admin.fleet.audit.AuditText;
 import lustreguard.admin.fleet.inventory.Survey;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;

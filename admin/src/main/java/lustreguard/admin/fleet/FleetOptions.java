@@ -10,8 +10,8 @@ import lustreguard.admin.fleet.arm.Connection;
 import lustreguard.admin.fleet.arm.Endpoint;
 import lustreguard.admin.fleet.arm.SignIn;
 import lustreguard.admin.fleet.arm.Target;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

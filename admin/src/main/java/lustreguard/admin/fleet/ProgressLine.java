@@ -2,7 +2,7 @@ package lustreguard.admin.fleet;
 
 import java.io.PrintWriter;
 import java.util.function.Consumer;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /** One line that says what is going on and rewrites itself. Silent except on a terminal. */
 final class ProgressLine implements Consumer<String>, AutoCloseable {

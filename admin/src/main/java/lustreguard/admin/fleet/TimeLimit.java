@@ -1,8 +1,9 @@
 package lustreguard.admin.fleet;
 
 import java.time.Duration;
-import java.time.format.DateTimeParseException;
-import lustreguard.util.Text;
+import lustreguard.settings.BadValue;
+import lustreguard.settings.Durations;
+import lustreguard.text.Text;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -11,11 +12,12 @@ final class TimeLimit implements ITypeConverter<Duration> {
   @Override
   public Duration convert(String text) {
     try {
-      Duration limit = Duration.parse("PT" + text.replace(" ", ""));
+      Duration limit =
+          Durations.parse(text.replaceAll("[ +]", "").replaceFirst("(?i),(?=[0-9]*s$)", "."));
       if (limit.compareTo(Duration.ZERO) > 0 && limit.toDays() < 1) {
         return limit;
       }
-    } catch (DateTimeParseException e) {
+    } catch (BadValue e) {
       throw new TypeConversionException(Text.quote(text) + " is not a time such as 90s or 20m");
     }
     throw new TypeConversionException(Text.quote(text) + " is not between 0s and 24h");

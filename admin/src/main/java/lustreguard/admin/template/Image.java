@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /**
  * What a template says of the system that a node boots.

@@ -8,7 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /** Lists the sections that make up each node: the defaults, what it extends, then its own. */
 final class Inheritance {

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import lustreguard.admin.template.MountParts.Part;
 import lustreguard.admin.template.MountParts.Refusal;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /** Judges one node's {@code amlfs.*} keys, which say what to mount. */
 final class MountCheck {

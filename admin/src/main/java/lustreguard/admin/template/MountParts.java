@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /**
  * The parts of one mount, gathered from several keys. Each part is checked, and they must agree.

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the sections and entries in a template's bytes, and where each of them stands. */

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import lustreguard.util.Failure;
+import lustreguard.text.Failure;
 
 /** Gives the nodes of a template the project, in steps that each read the last one's result. */
 final class Patcher {

@@ -7,11 +7,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import lustreguard.cli.settings.Layer;
-import lustreguard.cli.settings.Setting;
-import lustreguard.cli.settings.Settings;
-import lustreguard.cli.settings.SettingsJson;
-import lustreguard.util.Text;
+import lustreguard.settings.Layer;
+import lustreguard.settings.Setting;
+import lustreguard.settings.Settings;
+import lustreguard.settings.SettingsJson;
+import lustreguard.text.Text;
 
 /**
  * Judges one node's {@code lustre_guard.*} keys with the agent's own reader, since a key that the

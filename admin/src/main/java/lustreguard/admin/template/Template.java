@@ -6,7 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /**
  * A template file whose sections fit together.

@@ -7,9 +7,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.util.List;
-import lustreguard.util.AtomicFile;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.linux.AtomicFile;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 
 /** A template on disk. */
 record TemplateFile(Path path, Source source, Template template) {

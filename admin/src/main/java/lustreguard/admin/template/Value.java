@@ -3,7 +3,7 @@ package lustreguard.admin.template;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /**
  * What an entry comes to when the form is left at its defaults.

@@ -6,7 +6,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import lustreguard.admin.AdminMain;
 import lustreguard.admin.fleet.Operator.Result;
-import lustreguard.util.Version;
+import lustreguard.record.Version;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -19,7 +19,7 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 import lustreguard.admin.AdminMain;
 import lustreguard.cli.CommandLines;
-import lustreguard.util.Version;
+import lustreguard.record.Version;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

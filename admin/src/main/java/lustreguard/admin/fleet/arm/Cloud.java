@@ -1,7 +1,7 @@
 package lustreguard.admin.fleet.arm;
 
 import com.azure.core.management.AzureEnvironment;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 
 /** The public cloud and the sovereign ones. */
 public enum Cloud {

@@ -6,7 +6,7 @@ import com.azure.identity.ChainedTokenCredentialBuilder;
 import com.azure.identity.EnvironmentCredentialBuilder;
 import com.azure.identity.ManagedIdentityCredentialBuilder;
 import java.time.Duration;
-import lustreguard.util.AzureVm;
+import lustreguard.events.AzureVm;
 
 /** Builds azure-identity's credentials. Its default chain would probe for managed identity. */
 public final class Credentials {

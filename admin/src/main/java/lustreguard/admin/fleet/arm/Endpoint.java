@@ -1,7 +1,7 @@
 package lustreguard.admin.fleet.arm;
 
 import java.net.URL;
-import lustreguard.util.Failure;
+import lustreguard.text.Failure;
 import okhttp3.HttpUrl;
 
 /** The address of Resource Manager: the only place that the token is sent to. */

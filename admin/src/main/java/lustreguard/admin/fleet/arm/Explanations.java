@@ -7,8 +7,8 @@ import com.azure.core.management.exception.ManagementError;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 

@@ -15,12 +15,13 @@ import com.azure.resourcemanager.compute.fluent.models.VirtualMachineScaleSetVMI
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import lustreguard.util.Failure;
+import lustreguard.text.Failure;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;

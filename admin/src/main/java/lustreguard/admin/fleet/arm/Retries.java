@@ -11,8 +11,8 @@ import com.azure.core.http.policy.RetryStrategy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import reactor.core.publisher.Mono;
 
 /**

@@ -1,7 +1,7 @@
 package lustreguard.admin.fleet.arm;
 
 import java.util.List;
-import lustreguard.util.Failure;
+import lustreguard.text.Failure;
 
 /** The ways to get a token. */
 public enum SignIn {

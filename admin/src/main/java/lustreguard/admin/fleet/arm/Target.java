@@ -1,7 +1,7 @@
 package lustreguard.admin.fleet.arm;
 
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Which part of Azure a command works on, and how it signs in there. */

@@ -14,8 +14,8 @@ import com.azure.identity.CredentialUnavailableException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import reactor.core.publisher.Mono;
 
 /**

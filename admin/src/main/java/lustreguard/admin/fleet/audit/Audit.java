@@ -14,7 +14,7 @@ import lustreguard.admin.fleet.inventory.CycleTags;
 import lustreguard.admin.fleet.inventory.LustreFileSystem;
 import lustreguard.admin.fleet.inventory.NodeGroup;
 import lustreguard.admin.fleet.inventory.Survey;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** The result of an audit. */

@@ -4,7 +4,7 @@ import java.util.List;
 import lustreguard.admin.fleet.inventory.LustreFileSystem;
 import lustreguard.admin.fleet.inventory.NodeGroup;
 import lustreguard.admin.fleet.inventory.Notification;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** An audit for programs. What is unknown is null. */

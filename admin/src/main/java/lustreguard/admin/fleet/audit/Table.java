@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Columns as wide as their widest cell. Cells are escaped, and a null one is a dash. */

@@ -1,8 +1,8 @@
 package lustreguard.admin.fleet.drill;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import lustreguard.util.Text;
+import java.util.Map;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** A drill for programs: the plan, how far it came, and the node's record as the node wrote it. */
@@ -15,7 +15,7 @@ public record DrillResult(
     String action,
     List<String> warnings,
     String stage,
-    @Nullable JsonNode record) {
+    @Nullable Map<String, Object> record) {
 
   public enum Stage {
     /** Nothing was changed. */

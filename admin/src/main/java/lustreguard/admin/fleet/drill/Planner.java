@@ -11,8 +11,8 @@ import lustreguard.admin.fleet.inventory.Node;
 import lustreguard.admin.fleet.inventory.NodeGroup;
 import lustreguard.admin.fleet.inventory.NodeGroup.Kind;
 import lustreguard.admin.fleet.inventory.Survey;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the one node that a name means, or says why no drill may touch it. */

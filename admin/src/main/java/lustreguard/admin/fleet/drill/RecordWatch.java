@@ -13,9 +13,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import lustreguard.util.Failure;
-import lustreguard.util.Json;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 
 /**
  * Waits for a node's record. It polls, because a share tells of no other machine's writes. VM names
@@ -72,18 +71,16 @@ public final class RecordWatch {
     }
     return records.stream()
         .max(
-            comparing((NodeRecord found) -> found.eventType().equalsIgnoreCase(event))
-                .thenComparing(NodeRecord::isFinal));
+            comparing((NodeRecord found) -> found.isFor(event)).thenComparing(NodeRecord::isFinal));
   }
 
   private Optional<NodeRecord> read(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      NodeRecord found = new NodeRecord(file, Json.parse(in.readNBytes(SIZE_LIMIT)));
-      if (found.json().path("format").asInt() != NodeRecord.FORMAT) {
-        throw new IOException("it is not a record of format " + NodeRecord.FORMAT);
-      }
+      NodeRecord found = NodeRecord.of(file, in.readNBytes(SIZE_LIMIT));
       // The files of "gpu-2" begin with "gpu-" too.
-      return found.vmName().equalsIgnoreCase(vmName) ? Optional.of(found) : Optional.empty();
+      return found.content().node().vmName().equalsIgnoreCase(vmName)
+          ? Optional.of(found)
+          : Optional.empty();
     } catch (IOException e) {
       lastTrouble =
           "cannot read %s: %s"

@@ -7,7 +7,7 @@ import com.azure.resourcemanager.compute.models.TerminateNotificationProfile;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
-import lustreguard.util.Text;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** The termination notification of a model or a VM. The timeout is in ISO 8601, as Azure has it. */

@@ -21,8 +21,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import lustreguard.admin.fleet.arm.Connection;
 import lustreguard.admin.fleet.arm.Listings;
-import lustreguard.util.Failure;
-import lustreguard.util.Text;
+import lustreguard.text.Failure;
+import lustreguard.text.Text;
 
 /** Reads the fleet concurrently. A part that cannot be read is noted, and the rest goes on. */
 public final class Survey implements AutoCloseable {

@@ -1,5 +1,0 @@
-/** The settings: declared once, and read from flags, a file or jetpack's JSON. */
-@NullMarked
-package lustreguard.cli.settings;
-
-import org.jspecify.annotations.NullMarked;

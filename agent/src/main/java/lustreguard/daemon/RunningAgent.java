@@ -1,0 +1,164 @@
+package lustreguard.daemon;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import lustreguard.events.Document;
+import lustreguard.events.Event;
+import lustreguard.events.MetadataClient;
+import lustreguard.events.Poller;
+import lustreguard.eviction.Agent;
+import lustreguard.eviction.Evictions;
+import lustreguard.eviction.HookApproval;
+import lustreguard.inventory.FileSystem;
+import lustreguard.journal.Log;
+import lustreguard.linux.Processes;
+import lustreguard.record.Version;
+import lustreguard.report.Figures;
+import lustreguard.report.Status;
+import lustreguard.time.Clock;
+import lustreguard.time.Deadline;
+import lustreguard.time.Moment;
+import lustreguard.time.Wakeup;
+import lustreguard.work.Loop;
+
+/** The {@link Agent} on its loop, with the poller that feeds it. Any thread may call it. */
+public final class RunningAgent implements Poller.Listener {
+  private static final Duration LAST_WORDS = Duration.ofSeconds(3);
+
+  private final Agent agent;
+  private final Loop loop;
+  private final Clock clock;
+  private final MetadataClient metadata;
+  private final Poller poller;
+  private final Wakeup changed;
+  private boolean failing = true;
+
+  /** The wake-up is signalled when the status has changed in a way that should not wait. */
+  public RunningAgent(
+      Agent agent, Loop loop, MetadataClient metadata, Wakeup changed, Clock clock, Log log) {
+    this.agent = agent;
+    this.loop = loop;
+    this.clock = clock;
+    this.metadata = metadata;
+    this.changed = changed;
+    poller = new Poller(metadata, this, clock, log);
+    loop.drive(agent);
+  }
+
+  @Override
+  public void polled(Document document, Moment sent) {
+    loop.tell(() -> agent.evictions().polled(document, sent));
+    setFailing(false);
+  }
+
+  @Override
+  public void pollFailed() {
+    setFailing(true);
+  }
+
+  private void setFailing(boolean now) {
+    if (failing != now) {
+      failing = now;
+      changed.signal();
+    }
+  }
+
+  void named(String vmName) {
+    loop.tell(() -> agent.evictions().named(vmName));
+  }
+
+  /** Takes the turns that time calls for. Never returns. */
+  void keepTime() {
+    while (true) {
+      loop.runUntil(() -> false, clock.after(Duration.ofDays(1)));
+    }
+  }
+
+  /** The guarded file systems as they are now, or at the deadline as they last were. */
+  List<FileSystem> takeStock(Deadline deadline) {
+    loop.tell(() -> agent.takeStock(clock.now()));
+    loop.runUntil(agent::hasTakenStock, deadline);
+    return loop.ask(agent::guarded);
+  }
+
+  boolean isReleasing() {
+    return loop.ask(agent.evictions()::isReleasing);
+  }
+
+  boolean isAtPeace() {
+    return loop.ask(agent.evictions()::isAtPeace);
+  }
+
+  HookApproval beginHook(String eventType) {
+    HookApproval approval = loop.ask(() -> agent.evictions().hookBegan(eventType, clock.now()));
+    poller.pollNow();
+    return approval;
+  }
+
+  HookApproval.Answer awaitAnswer(HookApproval approval) {
+    loop.runUntil(
+        () -> approval.answer().isPresent(), clock.after(HookApproval.LIMIT.plus(LAST_WORDS)));
+    return loop.ask(approval::answer)
+        .orElse(new HookApproval.Answer(false, "the release was not proved in time"));
+  }
+
+  void endHook(HookApproval approval) {
+    loop.tell(approval::end);
+  }
+
+  List<Event> dismiss() {
+    List<Event> dismissed = loop.ask(agent::dismiss);
+    loop.runUntil(agent.evictions()::isAtRest, clock.after(LAST_WORDS));
+    return dismissed;
+  }
+
+  /** Stops, and lets the release save its progress. */
+  void close() {
+    poller.stop();
+    loop.tell(agent.evictions()::close);
+    loop.runUntil(agent.evictions()::isAtRest, clock.after(LAST_WORDS));
+  }
+
+  Figures figures(Daemon.Options options, Instant startedAt) {
+    // The end of a detached file system changes no mount table, so the list may be out of date.
+    List<FileSystem> guarded = takeStock(clock.afterMillis(500));
+    return loop.ask(
+        () -> {
+          Evictions evictions = agent.evictions();
+          List<String> acknowledged = agent.books().ledger().acknowledged();
+          Status status =
+              new Status(
+                  new Status.Self(
+                      Processes.OWN_PID,
+                      Version.current(),
+                      startedAt,
+                      options.endpoint(),
+                      evictions.vmName().orElse(null),
+                      options.dryRun()),
+                  poller.health(),
+                  guarded.stream().map(Status.GuardedFileSystem::of).toList(),
+                  evictions.ownEvents().stream()
+                      .map(event -> Status.ListedEvent.of(event, acknowledged.contains(event.id())))
+                      .toList());
+          return new Figures(
+              status,
+              agent.books().eventCounts(),
+              agent.books().outcomeCounts(),
+              acknowledged.size(),
+              evictions.latestRelease().map(release -> release.report(clock.now())));
+        });
+  }
+
+  Poller poller() {
+    return poller;
+  }
+
+  MetadataClient metadata() {
+    return metadata;
+  }
+
+  Wakeup changes() {
+    return changed;
+  }
+}

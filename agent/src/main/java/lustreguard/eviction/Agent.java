@@ -1,0 +1,122 @@
+package lustreguard.eviction;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import lustreguard.events.Event;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.Inventory;
+import lustreguard.inventory.InventoryKeeper;
+import lustreguard.inventory.Selection;
+import lustreguard.journal.Log;
+import lustreguard.release.Actions;
+import lustreguard.release.Release;
+import lustreguard.release.ReleaseRequest;
+import lustreguard.state.Progress;
+import lustreguard.state.SavedState;
+import lustreguard.state.Store;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Machine;
+import org.jspecify.annotations.Nullable;
+
+/** All of the agent's decisions, as one machine. The service, a hook and the simulation run it. */
+public final class Agent implements Machine {
+  /** What the settings ask for. */
+  public record Orders(Selection selection, EventPolicy policy, boolean dryRun) {}
+
+  private final Orders orders;
+  private final Actions actions;
+  private final Log log;
+  private final InventoryKeeper inventory;
+  private final Bookkeeping books;
+  private final Evictions evictions;
+  private Optional<Progress> remembered;
+  private @Nullable Moment inventoryWantedSince;
+
+  /** The listener hears of each change to the status, and must not block. */
+  public Agent(
+      Orders orders,
+      Actions actions,
+      Outside outside,
+      SavedState saved,
+      Runnable changed,
+      Log log) {
+    this.orders = orders;
+    this.actions = actions;
+    this.log = log;
+    remembered = saved.progress();
+    inventory =
+        new InventoryKeeper(
+            actions.calls(),
+            actions.kernel(),
+            orders.selection(),
+            actions.store(),
+            saved.guarded().stream().map(FileSystem::of).toList(),
+            log);
+    books = new Bookkeeping(actions.calls(), actions.store(), saved.ledger(), changed);
+    evictions = new Evictions(orders.policy(), this::release, actions, outside, books, log);
+  }
+
+  /** A release of the node's guarded file systems. The caller gives it its turns. */
+  public Release release(ReleaseRequest request, Predicate<Event> isStillListed, Tick tick) {
+    if (!orders.dryRun()) {
+      Optional<Progress> earlier = remembered;
+      remembered = Optional.empty();
+      return new Release(request, actions, inventory, earlier, isStillListed, log, tick);
+    }
+    Actions pretended = actions.pretending();
+    InventoryKeeper copy =
+        new InventoryKeeper(
+            pretended.calls(),
+            pretended.kernel(),
+            orders.selection(),
+            Store.NONE,
+            inventory.guarded(),
+            log);
+    return new Release(request, pretended, copy, Optional.empty(), isStillListed, log, tick);
+  }
+
+  /** For {@code restore}. Returns the events that are ignored from now on. */
+  public List<Event> dismiss() {
+    remembered = Optional.empty();
+    return evictions.dismiss();
+  }
+
+  /** A file system must be seen while it is mounted, to be guarded after someone detaches it. */
+  public void takeStock(Moment now) {
+    inventoryWantedSince = now;
+  }
+
+  public boolean hasTakenStock() {
+    return inventoryWantedSince == null;
+  }
+
+  @Override
+  public void advance(Tick tick) {
+    evictions.advance(tick);
+    inventory.advance(tick);
+    if (inventoryWantedSince != null) {
+      // A release takes its own, with what it knows of the mounts that it has taken away.
+      boolean isLeftToRelease = evictions.isReleasing() && !orders.dryRun();
+      Moment since = inventoryWantedSince;
+      if (isLeftToRelease
+          ? evictions.latestRelease().orElseThrow().hasTakenStockSince(since, tick)
+          : inventory.since(since, () -> Inventory.Scope.IDLE, tick).isPresent()) {
+        inventoryWantedSince = null;
+      }
+    }
+  }
+
+  public Evictions evictions() {
+    return evictions;
+  }
+
+  public Bookkeeping books() {
+    return books;
+  }
+
+  public List<FileSystem> guarded() {
+    return inventory.guarded();
+  }
+}

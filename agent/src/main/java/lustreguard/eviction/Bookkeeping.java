@@ -1,0 +1,67 @@
+package lustreguard.eviction;
+
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import lustreguard.events.Event;
+import lustreguard.record.Outcome;
+import lustreguard.state.Ledger;
+import lustreguard.state.Saver;
+import lustreguard.state.Store;
+import lustreguard.time.Tick;
+import lustreguard.work.Calls;
+
+/** What has been done about this VM's events: the saved {@link Ledger}, and the counts. */
+public final class Bookkeeping {
+  /** Any other type is counted as "Other". */
+  public static final List<String> EVENT_TYPES =
+      List.of("Preempt", "Terminate", "Reboot", "Redeploy", "Freeze", "Other");
+
+  private final Saver saver;
+  private final Runnable changed;
+  private final Map<String, Long> eventCounts = new HashMap<>();
+  private final Map<Outcome, Long> outcomeCounts = new EnumMap<>(Outcome.class);
+  private Ledger ledger;
+
+  /** The listener must not block. */
+  public Bookkeeping(Calls calls, Store store, Ledger saved, Runnable changed) {
+    this.changed = changed;
+    ledger = saved;
+    saver = new Saver(calls, store, Ledger.FILE, tick -> ledger);
+  }
+
+  void note(Ledger later) {
+    ledger = later;
+    saver.changed();
+    changed.run();
+  }
+
+  void count(Event event) {
+    eventCounts.merge(
+        EVENT_TYPES.stream().filter(event::is).findFirst().orElse("Other"), 1L, Long::sum);
+    changed.run();
+  }
+
+  void count(Outcome outcome) {
+    outcomeCounts.merge(outcome, 1L, Long::sum);
+    changed.run();
+  }
+
+  /** Writes what has changed, and says whether that is done. */
+  boolean save(Tick tick) {
+    return saver.isSettled(tick);
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public Map<String, Long> eventCounts() {
+    return Map.copyOf(eventCounts);
+  }
+
+  public Map<Outcome, Long> outcomeCounts() {
+    return Map.copyOf(outcomeCounts);
+  }
+}

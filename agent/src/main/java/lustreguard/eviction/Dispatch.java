@@ -1,0 +1,82 @@
+package lustreguard.eviction;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import lustreguard.journal.Log;
+import lustreguard.record.Destination;
+import lustreguard.record.EventRecord;
+import lustreguard.release.Actions;
+import lustreguard.time.Deadline;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Calls;
+
+/** One record on its way to every destination at once. */
+final class Dispatch {
+  /** The most that reporting may delay an acknowledgement. */
+  private static final Duration LIMIT = Duration.ofSeconds(2);
+
+  private final Map<Destination, Call<Boolean>> sends = new LinkedHashMap<>();
+  private final Optional<Call<Boolean>> afterHooks;
+  private final Moment limit;
+
+  Dispatch(
+      Actions actions,
+      List<Destination> destinations,
+      Supplier<EventRecord> record,
+      Optional<Call<Boolean>> afterHooks,
+      Moment now) {
+    this.afterHooks = afterHooks;
+    limit = now.plus(LIMIT);
+    if (destinations.isEmpty()) {
+      return;
+    }
+    EventRecord content = record.get();
+    Deadline deadline = new Deadline(actions.clock(), limit);
+    for (Destination destination : destinations) {
+      sends.put(
+          destination,
+          actions
+              .calls()
+              .start(
+                  Calls.Lane.SIDE,
+                  () -> {
+                    destination.send(content, deadline);
+                    return true;
+                  }));
+    }
+  }
+
+  boolean isOver(Tick tick) {
+    return (sends.values().stream().allMatch(Call::isDone)
+            && afterHooks.map(Call::isDone).orElse(true))
+        || tick.hasReached(limit);
+  }
+
+  /** Says how it went, and returns whether there were destinations and each took the record. */
+  boolean tell(Log log) {
+    List<String> reached = new ArrayList<>();
+    sends.forEach(
+        (destination, send) -> {
+          if (send.value().isPresent()) {
+            reached.add(destination.name());
+          } else {
+            log.warn(
+                "could not report to "
+                    + destination.name()
+                    + ": "
+                    + send.problem().orElse("no answer in time"));
+          }
+        });
+    if (!reached.isEmpty()) {
+      log.info("reported to " + String.join(", ", reached));
+    }
+    return !reached.isEmpty() && reached.size() == sends.size();
+  }
+}

@@ -1,0 +1,196 @@
+package lustreguard.eviction;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import lustreguard.events.Event;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
+import lustreguard.record.EventRecord;
+import lustreguard.release.Actions;
+import lustreguard.release.Announcement;
+import lustreguard.release.Release;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Calls;
+import org.jspecify.annotations.Nullable;
+
+/** One event that called for a release: reports each outcome, then acknowledges. */
+final class Eviction {
+  private static final Duration JETPACK_NEVER_CALLS = Duration.ofSeconds(60);
+  private static final Duration RETRY = Duration.ofMillis(500);
+  private static final Duration REQUEST_LIMIT = Duration.ofSeconds(5);
+
+  private final Event event;
+  private final Moment deadline;
+  private final Release release;
+  private final Actions actions;
+  private final Outside outside;
+  private final Bookkeeping books;
+  private final Log log;
+  private final Outage refusal;
+  private final Set<AckPolicy> explained = EnumSet.noneOf(AckPolicy.class);
+  private @Nullable Announcement announced;
+  private @Nullable Dispatch dispatch;
+  private @Nullable Moment provedAt;
+  private @Nullable Moment nextTry;
+  private @Nullable Call<Boolean> acknowledgement;
+  private int hooksRunning;
+  private boolean hookWasCalled;
+
+  Eviction(
+      Event event,
+      Moment deadline,
+      Release release,
+      Actions actions,
+      Outside outside,
+      Bookkeeping books,
+      Log journal) {
+    this.event = event;
+    this.deadline = deadline;
+    this.release = release;
+    this.actions = actions;
+    this.outside = outside;
+    this.books = books;
+    log = actions.logFor(event, () -> Optional.of(deadline), journal);
+    refusal = new Outage(log, "cannot acknowledge, and will keep trying", "Azure answers again");
+  }
+
+  void advance(Tick tick, List<Event> listed, String vmName) {
+    report(tick, vmName);
+    if (acknowledgement != null && !hasAnswer(acknowledgement, tick)) {
+      return;
+    }
+    AckPolicy decision =
+        AckPolicy.decide(
+            new AckPolicy.Facts(
+                event.id(),
+                listed,
+                vmName,
+                isProved(),
+                books.ledger().acknowledged().contains(event.id()),
+                outside.acknowledger().isPresent(),
+                isWaitingForJetpack(tick)));
+    if (explained.add(decision) && !decision.explanation.isEmpty()) {
+      log.info(decision.explanation);
+    }
+    if (decision != AckPolicy.ACKNOWLEDGE) {
+      nextTry = null;
+      return;
+    }
+    // Looks again, so that a file system mounted since the proof cannot go unnoticed.
+    nextTry = requireNonNullElse(nextTry, tick.now());
+    if (tick.hasReached(nextTry) && release.isGoneSince(nextTry, tick)) {
+      acknowledge(tick);
+    }
+  }
+
+  private void report(Tick tick, String vmName) {
+    Optional<Announcement> latest =
+        release.announcement().filter(found -> !found.report().dryRun());
+    if (dispatch == null
+        && latest.isPresent()
+        && (announced == null || announced.number() < latest.get().number())) {
+      Announcement next = latest.get();
+      announced = next;
+      provedAt = null;
+      books.count(requireNonNull(next.report().outcome()));
+      boolean isRepeat = next.number() == 1 && books.ledger().reported().contains(reportKey(next));
+      dispatch =
+          new Dispatch(
+              actions,
+              isRepeat ? List.of() : outside.destinations(),
+              () ->
+                  EventRecord.of(
+                      event,
+                      new EventRecord.NodeNames(vmName, outside.nodeName().get()),
+                      next.report()),
+              next.afterHooks(),
+              tick.now());
+    }
+    if (dispatch != null && dispatch.isOver(tick)) {
+      Announcement sent = requireNonNull(announced);
+      if (dispatch.tell(log)) {
+        books.note(books.ledger().withReported(reportKey(sent)));
+      }
+      dispatch = null;
+      provedAt = sent.report().isGone() ? tick.now() : null;
+      report(tick, vmName);
+    }
+  }
+
+  private String reportKey(Announcement announcement) {
+    return event.id() + " " + announcement.report().outcome();
+  }
+
+  private void acknowledge(Tick tick) {
+    Outside.Acknowledger azure = outside.acknowledger().orElseThrow();
+    acknowledgement =
+        actions
+            .calls()
+            .start(
+                Calls.Lane.RELEASE,
+                () -> {
+                  azure.acknowledge(event.id());
+                  return true;
+                });
+    tick.wakeAt(tick.now().plus(REQUEST_LIMIT));
+  }
+
+  private boolean hasAnswer(Call<Boolean> call, Tick tick) {
+    if (!call.isSettled(tick, REQUEST_LIMIT)) {
+      return false;
+    }
+    acknowledgement = null;
+    if (call.value().isPresent()) {
+      log.info("acknowledged: Azure may take the VM now");
+      books.note(books.ledger().withAcknowledged(event.id()));
+    } else {
+      refusal.down(call.problem().orElse("no answer in time"));
+      nextTry = tick.now().plus(RETRY);
+    }
+    return true;
+  }
+
+  /**
+   * jetpack must see the event before anyone approves it, and other projects' hooks must finish.
+   */
+  private boolean isWaitingForJetpack(Tick tick) {
+    if (provedAt == null || !outside.jetpackWatches().getAsBoolean()) {
+      return false;
+    }
+    Moment patience = provedAt.plus(JETPACK_NEVER_CALLS);
+    return hookWasCalled
+        ? hooksRunning > 0 && !tick.hasReached(patience.orLater(deadline))
+        : !tick.hasReached(patience);
+  }
+
+  Event event() {
+    return event;
+  }
+
+  /** Whether the latest outcome is a release, and its record has gone out. */
+  boolean isProved() {
+    return provedAt != null && release.isFinished();
+  }
+
+  /** Whether nothing of it is on its way out. */
+  boolean isAtRest() {
+    return dispatch == null && acknowledgement == null;
+  }
+
+  void hookBegan() {
+    hooksRunning++;
+    hookWasCalled = true;
+  }
+
+  void hookEnded() {
+    hooksRunning--;
+  }
+}

@@ -1,0 +1,310 @@
+package lustreguard.eviction;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import lustreguard.events.Document;
+import lustreguard.events.Event;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
+import lustreguard.release.Actions;
+import lustreguard.release.Release;
+import lustreguard.release.ReleaseRequest;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Machine;
+import org.jspecify.annotations.Nullable;
+
+/** Judges each poll, starts and stops the release, and sees every eviction through. */
+public final class Evictions implements Machine {
+  private static final int REMEMBERED = 256;
+
+  /** Makes the release that an event calls for. */
+  @FunctionalInterface
+  public interface Releases {
+    Release begin(ReleaseRequest request, Predicate<Event> isStillListed, Tick tick);
+  }
+
+  private final EventPolicy policy;
+  private final Releases releases;
+  private final Actions actions;
+  private final Outside outside;
+  private final Bookkeeping books;
+  private final Log log;
+  private final Outage unreadable;
+  // The labels of the latest events, oldest first.
+  private final Set<String> seen = new LinkedHashSet<>();
+  private final Map<String, Eviction> underway = new LinkedHashMap<>();
+  private final List<Eviction> ending = new ArrayList<>();
+  private final List<HookApproval> approvals = new ArrayList<>();
+  private @Nullable String vmName;
+  private @Nullable Document document;
+  private @Nullable Moment documentRequested;
+  private boolean judged;
+  private boolean evicting;
+  private boolean closed;
+  private boolean saved = true;
+  private @Nullable Release release;
+  private @Nullable Release latest;
+
+  public Evictions(
+      EventPolicy policy,
+      Releases releases,
+      Actions actions,
+      Outside outside,
+      Bookkeeping books,
+      Log log) {
+    this.policy = policy;
+    this.releases = releases;
+    this.actions = actions;
+    this.outside = outside;
+    this.books = books;
+    this.log = log;
+    unreadable =
+        new Outage(
+            log, "some scheduled events cannot be read", "every scheduled event can be read again");
+  }
+
+  /** The latest document is judged in the next turn, so an event that came first is not lost. */
+  public void named(String name) {
+    vmName = name;
+    judged = false;
+  }
+
+  public void polled(Document polled, Moment requested) {
+    document = polled;
+    documentRequested = requested;
+    judged = false;
+    if (polled.unreadable() > 0) {
+      unreadable.down("they have no type");
+    } else {
+      unreadable.up();
+    }
+  }
+
+  /** For {@code restore}: stops the release for good. Returns the events that it was for. */
+  public List<Event> dismiss() {
+    List<Event> pending = underway.values().stream().map(Eviction::event).toList();
+    for (Event event : pending) {
+      books.note(books.ledger().withDismissed(event.id()));
+      log.warn(event.label() + " is ignored from now on: lustre-guard restore was run");
+    }
+    evicting = false;
+    stopRelease();
+    return pending;
+  }
+
+  /** Stops the release and begins no other, before the process exits. */
+  public void close() {
+    closed = true;
+    stopRelease();
+  }
+
+  /** jetpack is running the hook for events of that type. */
+  public HookApproval hookBegan(String eventType, Moment now) {
+    HookApproval approval = new HookApproval(eventType, now);
+    approvals.add(approval);
+    return approval;
+  }
+
+  @Override
+  public void advance(Tick tick) {
+    if (latest != null && release == null) {
+      latest.advance(tick);
+    }
+    // A release that was stopped must have saved its progress before the next reads it.
+    if (!judged
+        && !closed
+        && vmName != null
+        && document != null
+        && (release != null || latest == null || latest.isAtRest())) {
+      judge(document, vmName, tick);
+    }
+    if (release != null) {
+      release.allowSweep(evicting);
+      release.advance(tick);
+    }
+    advanceEvictions(tick);
+    if (!approvals.isEmpty()) {
+      approvals.forEach(approval -> approval.advance(tick, this));
+      approvals.removeIf(approval -> approval.answer().isPresent());
+    }
+    // Jobs have been told to end, so a release that has begun runs on to an outcome.
+    if (!evicting && release != null && release.announcement().isPresent()) {
+      standDown(release, tick);
+    }
+    saved = books.save(tick);
+  }
+
+  private void advanceEvictions(Tick tick) {
+    for (Eviction eviction : underway.values()) {
+      eviction.advance(tick, listed(), requireNonNull(vmName));
+    }
+    for (Eviction eviction : ending) {
+      eviction.advance(tick, List.of(), requireNonNull(vmName));
+    }
+    ending.removeIf(Eviction::isAtRest);
+  }
+
+  private void judge(Document polled, String name, Tick tick) {
+    judged = true;
+    evicting = false;
+    int own = 0;
+    for (Event event : polled.events()) {
+      if (event.names(name)) {
+        own++;
+        boolean isEviction =
+            EventPolicy.callsForRelease(event, name)
+                && !books.ledger().dismissed().contains(event.id());
+        // Moved to the end, so that an event is never forgotten while it is listed.
+        if (!seen.remove(event.label())) {
+          announce(event, isEviction);
+        }
+        seen.add(event.label());
+        if (isEviction) {
+          evict(event, polled.deadlineOf(event).orElse(tick.now()), tick);
+        }
+      }
+    }
+    while (seen.size() > own + REMEMBERED) {
+      seen.remove(seen.iterator().next());
+    }
+  }
+
+  private void announce(Event event, boolean isEviction) {
+    String when =
+        event
+            .due()
+            .map(time -> "due at " + time)
+            .orElse(
+                event.status().equalsIgnoreCase("Started")
+                    ? "already started"
+                    : "with no readable date");
+    String about =
+        event.description().isEmpty()
+            ? ""
+            : ", " + Text.quote(Text.shorten(event.description(), 200));
+    if (isEviction) {
+      log.warn(event.label() + " names this VM, " + when + about);
+    } else {
+      log.info(event.label() + " names this VM, " + when + about + ": nothing is released for it");
+    }
+    books.count(event);
+  }
+
+  private void evict(Event event, Moment deadline, Tick tick) {
+    evicting = true;
+    Duration grace = policy.graceFor(event);
+    if (release == null) {
+      release =
+          releases.begin(
+              new ReleaseRequest(event, grace, Optional.of(deadline), true, true),
+              this::isListed,
+              tick);
+      latest = release;
+    }
+    release.hurry(tick.now(), grace, deadline);
+    if (!underway.containsKey(event.label())) {
+      underway.put(
+          event.label(), new Eviction(event, deadline, release, actions, outside, books, log));
+    }
+  }
+
+  private void standDown(Release running, Tick tick) {
+    log.warn(
+        running.cause().label()
+            + " is no longer listed, and this VM is still here"
+            + (running.report(tick.now()).dryRun()
+                ? ""
+                : ": run lustre-guard restore to put it back to work"));
+    stopRelease();
+    running.advance(tick);
+  }
+
+  private void stopRelease() {
+    if (release != null) {
+      release.stop();
+    }
+    release = null;
+    ending.addAll(underway.values());
+    underway.clear();
+  }
+
+  private List<Event> listed() {
+    return document == null ? List.of() : document.events();
+  }
+
+  private boolean isListed(Event event) {
+    return listed().stream().anyMatch(now -> now.label().equals(event.label()));
+  }
+
+  Collection<Eviction> underway() {
+    return underway.values();
+  }
+
+  boolean hasPolledSince(Moment moment) {
+    return judged && documentRequested != null && !documentRequested.isBefore(moment);
+  }
+
+  /** jetpack does not say which event it is about to approve, so each that is listed must pass. */
+  boolean areOursAlone(List<Eviction> candidates) {
+    List<AckPolicy> decisions =
+        candidates.stream()
+            .map(Eviction::event)
+            .filter(this::isListed)
+            .map(
+                event ->
+                    AckPolicy.decide(
+                        new AckPolicy.Facts(
+                            event.id(),
+                            listed(),
+                            requireNonNull(vmName),
+                            true,
+                            false,
+                            true,
+                            false)))
+            .toList();
+    return !decisions.isEmpty() && decisions.stream().allMatch(AckPolicy.ACKNOWLEDGE::equals);
+  }
+
+  boolean isGoneSince(Moment moment, Tick tick) {
+    return release != null && release.isGoneSince(moment, tick);
+  }
+
+  public boolean isReleasing() {
+    return release != null;
+  }
+
+  /** Whether a poll has shown that this VM is not being taken. */
+  public boolean isAtPeace() {
+    return judged && release == null;
+  }
+
+  /** Whether nothing is being released, sent or saved. */
+  public boolean isAtRest() {
+    return release == null && ending.isEmpty() && saved && (latest == null || latest.isAtRest());
+  }
+
+  public Optional<String> vmName() {
+    return Optional.ofNullable(vmName);
+  }
+
+  /** Those that Azure now lists for this VM. */
+  public List<Event> ownEvents() {
+    return listed().stream().filter(event -> vmName != null && event.names(vmName)).toList();
+  }
+
+  public Optional<Release> latestRelease() {
+    return Optional.ofNullable(latest);
+  }
+}

@@ -1,0 +1,21 @@
+package lustreguard.inventory;
+
+import java.util.List;
+import java.util.Map;
+import lustreguard.kernel.Holders;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.ProcessId;
+
+/**
+ * One look at a file system and its holders.
+ *
+ * @param attachments what to unmount
+ * @param lingering those of the processes asked about that have not ended
+ * @param ended for types other than Lustre: it has left the kernel
+ */
+public record Sighting(
+    MountGraph graph,
+    List<Attachment> attachments,
+    Holders holders,
+    Map<ProcessId, Liveness> lingering,
+    boolean ended) {}

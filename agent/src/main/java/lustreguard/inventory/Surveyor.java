@@ -1,0 +1,78 @@
+package lustreguard.inventory;
+
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import lustreguard.kernel.Holders;
+import lustreguard.kernel.Kernel;
+import lustreguard.linux.Device;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.MountTable;
+import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Superblocks;
+
+/** Looks at one file system. It changes nothing, and runs on a worker. */
+public final class Surveyor {
+  /**
+   * What to look at.
+   *
+   * @param others as they were read a moment ago, or empty to read them now
+   * @param heldMountIds as the last look found them
+   * @param victims the processes to ask after
+   */
+  public record Request(
+      FileSystem fileSystem,
+      Optional<OtherNamespaces> others,
+      Set<Integer> heldMountIds,
+      List<ProcessId> victims,
+      boolean slurmHasSignalled) {}
+
+  private Surveyor() {}
+
+  public static Sighting look(Kernel kernel, Request request) throws IOException {
+    FileSystem fileSystem = request.fileSystem();
+    MountTable own = kernel.ownMounts();
+    Optional<Device> device = fileSystem.device();
+    MountTables tables =
+        new MountTables(
+            own,
+            request.others().isPresent()
+                ? request.others().get()
+                : kernel.otherMounts(
+                    own, mount -> device.isPresent() && mount.device().equals(device.get())));
+    MountGraph graph =
+        new MountGraph(fileSystem, tables, kernel.loops(), new OverlayLayers(kernel, own));
+    Holders holders =
+        kernel.holders(
+            fileSystem.key(),
+            HolderQuery.of(graph, request.heldMountIds()),
+            request.slurmHasSignalled());
+    Map<ProcessId, Liveness> lingering = new LinkedHashMap<>();
+    for (ProcessId victim : request.victims()) {
+      Liveness liveness = kernel.liveness(victim);
+      if (liveness != Liveness.GONE) {
+        lingering.put(victim, liveness);
+      }
+    }
+    // Asked last: only while it is still there is its device number surely its own.
+    return !fileSystem.isLustre() && hasEnded(kernel, fileSystem, tables)
+        ? new Sighting(graph, List.of(), Holders.NONE, lingering, true)
+        : new Sighting(graph, graph.outermost(), holders, lingering, false);
+  }
+
+  /** For types other than Lustre. */
+  public static boolean hasEnded(Kernel kernel, FileSystem fileSystem) throws IOException {
+    return fileSystem.watch() == Superblocks.UNWATCHED
+        ? hasEnded(kernel, fileSystem, MountTables.ownOnly(kernel.ownMounts()))
+        : kernel.hasEnded(fileSystem.watch(), fileSystem.device().orElseThrow());
+  }
+
+  static boolean hasEnded(Kernel kernel, FileSystem fileSystem, MountTables tables) {
+    return fileSystem.hasLostItsNumber(tables)
+        || kernel.hasEnded(fileSystem.watch(), fileSystem.device().orElseThrow());
+  }
+}

@@ -1,0 +1,183 @@
+package lustreguard.kernel;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import lustreguard.linux.Device;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.LoopDevice;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
+import lustreguard.linux.Namespace;
+import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Quarry;
+import lustreguard.linux.Signal;
+import lustreguard.linux.Unmount;
+import lustreguard.lustre.Client;
+import lustreguard.lustre.Target;
+
+/** Sees the real node and changes nothing. It then shows the node as if each step had worked. */
+public final class DryRunKernel implements Kernel {
+  private final Kernel real;
+  private final List<Holder> imaginaryHolders;
+  private final Set<ProcessId> signalled = ConcurrentHashMap.newKeySet();
+  private final Map<Integer, Mount> detached = new ConcurrentHashMap<>();
+  private final Set<String> detachedLoops = ConcurrentHashMap.newKeySet();
+
+  /** A rehearsal imagines a holder, so that it has one even on an idle node. */
+  public DryRunKernel(Kernel real, List<Holder> imaginaryHolders) {
+    this.real = real;
+    this.imaginaryHolders = imaginaryHolders;
+  }
+
+  @Override
+  public MountTable ownMounts() throws IOException {
+    return withoutDetached(real.ownMounts());
+  }
+
+  @Override
+  public OtherNamespaces otherMounts(MountTable own, Predicate<Mount> wanted) throws IOException {
+    OtherNamespaces others = real.otherMounts(own, wanted);
+    return new OtherNamespaces(
+        others.tables().stream().map(this::withoutDetached).toList(),
+        others.listed(),
+        others.unread());
+  }
+
+  private MountTable withoutDetached(MountTable table) {
+    return detached.isEmpty()
+        ? table
+        : new MountTable(
+            table.namespace(),
+            table.mounts().stream()
+                .filter(
+                    mount ->
+                        !isDetached(mount)
+                            && table.ancestorsOf(mount).stream().noneMatch(this::isDetached))
+                .toList());
+  }
+
+  private boolean isDetached(Mount mount) {
+    return detached.containsKey(mount.id());
+  }
+
+  @Override
+  public String resolve(MountTable own, String path) {
+    // The pretended table would take a path on the file system for one on the local disk.
+    try {
+      return real.resolve(detached.isEmpty() ? own : real.ownMounts(), path);
+    } catch (IOException e) {
+      return path;
+    }
+  }
+
+  @Override
+  public boolean isVacant(MountTable own, String path) {
+    return detached.isEmpty() && real.isVacant(own, path);
+  }
+
+  @Override
+  public List<LoopDevice> loops() {
+    return real.loops().stream().filter(loop -> !detachedLoops.contains(loop.name())).toList();
+  }
+
+  @Override
+  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled)
+      throws IOException {
+    Holders holders = real.holders("dry run " + search, quarry, slurmHasSignalled);
+    return new Holders(
+        Stream.concat(holders.found().stream(), imaginaryHolders.stream())
+            .filter(holder -> !signalled.contains(holder.id()))
+            .toList(),
+        holders.heldMountIds(),
+        holders.unread());
+  }
+
+  @Override
+  public List<Resident> residents() throws IOException {
+    return real.residents();
+  }
+
+  @Override
+  public Liveness liveness(ProcessId process) {
+    Liveness liveness = real.liveness(process);
+    return signalled.contains(process) ? Liveness.GONE : liveness;
+  }
+
+  @Override
+  public Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal) {
+    signalled.addAll(processes);
+    return processes.stream().collect(toMap(Function.identity(), process -> true));
+  }
+
+  @Override
+  public List<String> abortFuseBlocking(List<ProcessId> stuck) {
+    return List.of();
+  }
+
+  @Override
+  public Unmount.Result unmount(Unmount plan) {
+    detached.put(plan.mount().id(), plan.mount());
+    return new Unmount.Result(true, plan.seal().isPresent(), List.of());
+  }
+
+  @Override
+  public boolean isTearingDown(Device device) {
+    return false;
+  }
+
+  @Override
+  public void detach(LoopDevice loop) {
+    detachedLoops.add(loop.name());
+  }
+
+  @Override
+  public boolean seal(Mount below, String point, String source) {
+    return false;
+  }
+
+  @Override
+  public int watch(Namespace namespace, Mount mount) {
+    return real.watch(namespace, mount);
+  }
+
+  @Override
+  public boolean hasEnded(int watch, Device device) {
+    return real.hasEnded(watch, device)
+        || detached.values().stream().anyMatch(mount -> mount.device().equals(device));
+  }
+
+  @Override
+  public List<Client> lustreClients() throws IOException {
+    Set<String> gone =
+        detached.values().stream()
+            .flatMap(mount -> Client.nameIn(mount.source()).stream())
+            .collect(toSet());
+    return real.lustreClients().stream()
+        .filter(client -> !gone.contains(client.fileSystemName()))
+        .toList();
+  }
+
+  @Override
+  public Target lustreTarget(String name) {
+    return real.lustreTarget(name);
+  }
+
+  @Override
+  public Optional<String> lustreInstanceOf(Namespace namespace, Mount mount) {
+    return real.lustreInstanceOf(namespace, mount);
+  }
+
+  @Override
+  public void dropLocks(String target) {}
+}

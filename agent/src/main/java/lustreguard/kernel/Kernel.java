@@ -1,0 +1,81 @@
+package lustreguard.kernel;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import lustreguard.linux.Device;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.LoopDevice;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
+import lustreguard.linux.Namespace;
+import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Quarry;
+import lustreguard.linux.Signal;
+import lustreguard.linux.Unmount;
+import lustreguard.lustre.Client;
+import lustreguard.lustre.Target;
+
+/** All that the agent sees of the node and does to it. Any call may block for ever. */
+public interface Kernel {
+  MountTable ownMounts() throws IOException;
+
+  /** Each table has at least the wanted mounts, and what can rest on or hide a file system. */
+  OtherNamespaces otherMounts(MountTable own, Predicate<Mount> wanted) throws IOException;
+
+  /** See {@link LocalPaths#resolve}. */
+  String resolve(MountTable own, String path);
+
+  /** See {@link LocalPaths#isVacant}. */
+  boolean isVacant(MountTable own, String path);
+
+  List<LoopDevice> loops();
+
+  /**
+   * Searches every process.
+   *
+   * @param search names a series of searches, so that a slow answer can serve the next
+   * @param slurmHasSignalled whether Slurm's jobs must be told from the other holders
+   */
+  Holders holders(String search, Quarry quarry, boolean slurmHasSignalled) throws IOException;
+
+  /** Every process that could be read. */
+  List<Resident> residents() throws IOException;
+
+  Liveness liveness(ProcessId process);
+
+  /** What became of each: true if it got the signal, false if it had ended; absent if refused. */
+  Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal);
+
+  /** See {@link FuseConnections}. */
+  List<String> abortFuseBlocking(List<ProcessId> stuck) throws IOException;
+
+  /** Returns once the mount is detached. Its teardown, if it was the last, follows by itself. */
+  Unmount.Result unmount(Unmount plan) throws IOException;
+
+  /** Whether a teardown that followed one of the agent's unmounts has yet to end. */
+  boolean isTearingDown(Device device);
+
+  void detach(LoopDevice loop) throws IOException;
+
+  /** Returns false if the directory is no longer on that mount. */
+  boolean seal(Mount below, String point, String source) throws IOException;
+
+  /** Starts watching for the end of a file system other than Lustre. */
+  int watch(Namespace namespace, Mount mount);
+
+  /** False unless it is known. */
+  boolean hasEnded(int watch, Device device);
+
+  List<Client> lustreClients() throws IOException;
+
+  Target lustreTarget(String name);
+
+  /** Which client the mount belongs to, if it can be found out. */
+  Optional<String> lustreInstanceOf(Namespace namespace, Mount mount);
+
+  void dropLocks(String target) throws IOException;
+}

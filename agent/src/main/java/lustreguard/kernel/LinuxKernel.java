@@ -1,0 +1,185 @@
+package lustreguard.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import lustreguard.linux.Detachment;
+import lustreguard.linux.Device;
+import lustreguard.linux.FuseConnections;
+import lustreguard.linux.HolderSearch;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.LocalPaths;
+import lustreguard.linux.LoopDevice;
+import lustreguard.linux.LoopDevices;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
+import lustreguard.linux.Mounts;
+import lustreguard.linux.Namespace;
+import lustreguard.linux.Namespaces;
+import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Processes;
+import lustreguard.linux.Quarry;
+import lustreguard.linux.Signal;
+import lustreguard.linux.Superblocks;
+import lustreguard.linux.Unmount;
+import lustreguard.lustre.Client;
+import lustreguard.lustre.LustreFiles;
+import lustreguard.lustre.Target;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
+
+/** The real node. */
+public final class LinuxKernel implements Kernel {
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  private final Crew crew;
+  private final LustreFiles lustre;
+  private final Roles roles;
+  private final Namespaces namespaces;
+  private final LoopDevices loops;
+  private final Superblocks superblocks;
+  private final Map<String, HolderSearch> searches = new ConcurrentHashMap<>();
+  private final Map<Signal, FanOut<ProcessId, Boolean>> signals = new EnumMap<>(Signal.class);
+  private final FanOut<Integer, Optional<String>> instances;
+  private final Map<Detachment, Device> teardowns = new ConcurrentHashMap<>();
+
+  public LinuxKernel(Crew crew, LustreFiles lustre, Roles roles) {
+    this.crew = crew;
+    this.lustre = lustre;
+    this.roles = roles;
+    namespaces = new Namespaces(crew);
+    loops = new LoopDevices(crew);
+    superblocks = new Superblocks(crew);
+    instances = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
+    for (Signal signal : Signal.values()) {
+      signals.put(signal, new FanOut<>(crew.clock(), crew.release(), PATIENCE));
+    }
+  }
+
+  @Override
+  public MountTable ownMounts() throws IOException {
+    return MountTable.own();
+  }
+
+  @Override
+  public OtherNamespaces otherMounts(MountTable own, Predicate<Mount> wanted) throws IOException {
+    return namespaces.read(own, wanted);
+  }
+
+  @Override
+  public String resolve(MountTable own, String path) {
+    return LocalPaths.resolve(own, path);
+  }
+
+  @Override
+  public boolean isVacant(MountTable own, String path) {
+    return LocalPaths.isVacant(own, path);
+  }
+
+  @Override
+  public List<LoopDevice> loops() {
+    return loops.list();
+  }
+
+  @Override
+  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled)
+      throws IOException {
+    HolderSearch.Result found =
+        searches.computeIfAbsent(search, unused -> new HolderSearch(crew, namespaces)).run(quarry);
+    return new Holders(
+        roles.classify(found.holds(), slurmHasSignalled), found.heldMountIds(), found.unread());
+  }
+
+  @Override
+  public List<Resident> residents() throws IOException {
+    return roles.residents();
+  }
+
+  @Override
+  public Liveness liveness(ProcessId process) {
+    return Processes.liveness(process);
+  }
+
+  @Override
+  public Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal) {
+    return requireNonNull(signals.get(signal))
+        .ask(processes, process -> Processes.signal(process, signal));
+  }
+
+  @Override
+  public List<String> abortFuseBlocking(List<ProcessId> stuck) throws IOException {
+    return FuseConnections.abortThoseBlocking(stuck, crew.clock());
+  }
+
+  @Override
+  public Unmount.Result unmount(Unmount plan) throws IOException {
+    Detachment detachment = new Detachment(plan);
+    try {
+      return detachment.run();
+    } finally {
+      teardowns.put(detachment, plan.mount().device());
+      crew.release()
+          .execute(
+              () -> {
+                detachment.letGo();
+                teardowns.remove(detachment);
+              });
+    }
+  }
+
+  @Override
+  public boolean isTearingDown(Device device) {
+    return teardowns.containsValue(device);
+  }
+
+  @Override
+  public void detach(LoopDevice loop) throws IOException {
+    LoopDevices.detach(loop);
+  }
+
+  @Override
+  public boolean seal(Mount below, String point, String source) throws IOException {
+    return Mounts.sealOn(below, point, source);
+  }
+
+  @Override
+  public int watch(Namespace namespace, Mount mount) {
+    return superblocks.watch(namespace, mount);
+  }
+
+  @Override
+  public boolean hasEnded(int watch, Device device) {
+    return superblocks.hasEnded(watch, device);
+  }
+
+  @Override
+  public List<Client> lustreClients() throws IOException {
+    return lustre.clients();
+  }
+
+  @Override
+  public Target lustreTarget(String name) {
+    return lustre.target(name);
+  }
+
+  @Override
+  public Optional<String> lustreInstanceOf(Namespace namespace, Mount mount) {
+    return instances
+        .ask(mount.id(), unused -> LustreFiles.instanceOf(namespace, mount))
+        .flatMap(Function.identity());
+  }
+
+  @Override
+  public void dropLocks(String target) throws IOException {
+    lustre.dropLocks(target);
+  }
+}

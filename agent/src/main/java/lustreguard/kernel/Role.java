@@ -1,0 +1,22 @@
+package lustreguard.kernel;
+
+/** How a holder is treated. */
+public enum Role {
+  /** Asked with SIGTERM, then killed. */
+  ORDINARY,
+  /** Slurm has asked it already, and a second SIGTERM could cut its checkpoint short. */
+  SCHEDULED_JOB,
+  /** One of the agent's hooks or commands, which has a deadline of its own. */
+  OWN_CHILD,
+  /** It may be serving a job's code, so it is asked only when the jobs have ended. */
+  FUSE_DAEMON,
+  /** Never asked, and killed only as the last holder: a daemon, or what started the agent. */
+  DAEMON,
+  /** PID 1. */
+  UNTOUCHABLE;
+
+  /** Whether the grace period is for it. */
+  public boolean isJob() {
+    return this == ORDINARY || this == SCHEDULED_JOB || this == OWN_CHILD;
+  }
+}

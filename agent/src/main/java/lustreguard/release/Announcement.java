@@ -1,0 +1,13 @@
+package lustreguard.release;
+
+import java.util.Optional;
+import lustreguard.record.ReleaseReport;
+import lustreguard.work.Call;
+
+/**
+ * An outcome, for those who report it and acknowledge.
+ *
+ * @param number counts from 1
+ * @param afterHooks the site's hooks, if any were started for it
+ */
+public record Announcement(int number, ReleaseReport report, Optional<Call<Boolean>> afterHooks) {}

@@ -1,0 +1,117 @@
+package lustreguard.release;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.Sighting;
+import lustreguard.inventory.Surveyor;
+import lustreguard.journal.Log;
+import lustreguard.journal.Outage;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Role;
+import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.ProcessId;
+import lustreguard.record.Closure;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Probe;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one file system's looks at the node, one after another. */
+final class Lookout {
+  private static final Duration RETRY = Duration.ofMillis(50);
+
+  /**
+   * A sighting, which shows the node as it was at some time after it was begun.
+   *
+   * @param exiting the victims and holders that are on their way out
+   */
+  record Look(Sighting sighting, List<ProcessId> exiting, Moment begun, Moment ended) {
+    List<Holder> running(Predicate<Role> wanted) {
+      return sighting.holders().running(wanted);
+    }
+  }
+
+  private final Shared shared;
+  private final Victims victims;
+  private final Outage outage;
+  private final Probe<Sighting> probe = new Probe<>();
+  private final Map<Call<Sighting>, List<ProcessId>> askedAfter = new HashMap<>();
+  private Optional<OtherNamespaces> others;
+  private @Nullable Look latest;
+  private @Nullable Moment retryAt;
+
+  /** Takes the other namespaces' mounts, if they have just been read. */
+  Lookout(Shared shared, Victims victims, Optional<OtherNamespaces> others, Log log) {
+    this.shared = shared;
+    this.victims = victims;
+    this.others = others;
+    outage =
+        new Outage(log, "the release met an error, and will keep trying", "the release goes on");
+  }
+
+  /**
+   * One that was begun at that moment or later. Until there is one, it is being taken.
+   *
+   * @param everywhere false to go by the other namespaces as they were last read
+   */
+  Optional<Look> since(Moment moment, FileSystem fileSystem, boolean everywhere, Tick tick) {
+    probe.take().ifPresent(call -> accept(call, tick.now()));
+    if (latest != null && !latest.begun().isBefore(moment)) {
+      return Optional.of(latest);
+    }
+    if (tick.hasReached(moment) && (retryAt == null || tick.hasReached(retryAt))) {
+      probe.ask(tick, () -> begin(fileSystem, everywhere));
+    }
+    return Optional.empty();
+  }
+
+  private Call<Sighting> begin(FileSystem fileSystem, boolean everywhere) {
+    List<ProcessId> alive = victims.maybeAlive();
+    Call<Sighting> call =
+        shared.actions.look(
+            new Surveyor.Request(
+                fileSystem,
+                others.filter(read -> !everywhere && read.unread().isEmpty()),
+                latest == null ? Set.of() : latest.sighting().holders().heldMountIds(),
+                alive,
+                shared.closure.filter(Closure::jobsAreSignalled).isPresent()));
+    askedAfter.put(call, alive);
+    return call;
+  }
+
+  private void accept(Call<Sighting> call, Moment now) {
+    List<ProcessId> alive = requireNonNull(askedAfter.remove(call));
+    call.problem().ifPresentOrElse(outage::down, outage::up);
+    retryAt = call.problem().isPresent() ? now.plus(RETRY) : null;
+    if (call.value().isPresent()) {
+      Sighting sighting = call.value().get();
+      Set<ProcessId> exiting =
+          new LinkedHashSet<>(victims.stillExiting(alive, sighting.lingering()));
+      for (Holder holder : sighting.holders().found()) {
+        if (holder.process().exiting()) {
+          exiting.add(holder.id());
+        }
+      }
+      others = Optional.of(sighting.graph().tables().others());
+      latest = new Look(sighting, List.copyOf(exiting), call.started(), now);
+    }
+  }
+
+  Optional<Look> latest() {
+    return Optional.ofNullable(latest);
+  }
+
+  Optional<String> problem() {
+    return outage.problem();
+  }
+}

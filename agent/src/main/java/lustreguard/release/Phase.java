@@ -1,0 +1,23 @@
+package lustreguard.release;
+
+/** Where one file system's release stands, in order. */
+public enum Phase {
+  /** Waiting for the scheduler to close the node. The locks are being dropped already. */
+  WAIT,
+  /** Finding the holders, to ask them to finish. */
+  ASK,
+  /** Waiting for them and for the site's hooks. The mount stays, for checkpoints. */
+  GRACE,
+  /** The rest have had SIGKILL, and Lustre's victims get a moment to exit. */
+  KILL,
+  /** Dropping the locks once more, and a last look at the connections. */
+  FLUSH,
+  /** Detaching it in the agent's namespace, which takes along the copies that it propagates to. */
+  UNMOUNT,
+  /** Detaching the other namespaces' copies, and the loop devices. */
+  UNMOUNT_ELSEWHERE,
+  /** Waiting for the evidence, and going after whatever still holds it. */
+  PROVE,
+  /** It has left the kernel. Its mount points are kept sealed. */
+  DONE
+}

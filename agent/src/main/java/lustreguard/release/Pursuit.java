@@ -1,0 +1,233 @@
+package lustreguard.release;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import lustreguard.inventory.Attachment;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.Sighting;
+import lustreguard.journal.Log;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Resident;
+import lustreguard.kernel.Role;
+import lustreguard.proof.Proof;
+import lustreguard.record.Step;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Probe;
+
+/**
+ * Goes after whatever still holds a file system once it has been unmounted: newcomers, daemons,
+ * processes stuck on FUSE, namespaces with a locked copy, and at last, on a guess, the users.
+ */
+final class Pursuit {
+  private static final Duration FIRST_GAP = Duration.ofMillis(20);
+  private static final Duration LONGEST_GAP = Duration.ofMillis(250);
+  // Time for slurmstepd to write out a dead job's output and go by itself.
+  private static final Duration DAEMONS_LAST_WORDS = Duration.ofMillis(500);
+  private static final Duration STUCK_EXITING = Duration.ofSeconds(1);
+  private static final Duration QUIET_BEFORE_SWEEP = Duration.ofSeconds(1);
+  private static final Duration WAIT_FOR_UNREAD = Duration.ofSeconds(3);
+  private static final Duration FRESH_ENOUGH = Duration.ofSeconds(1);
+  private static final int MOST_NAMED = 5;
+
+  private final Shared shared;
+  private final Victims victims;
+  private final Unmounter unmounter;
+  private final Proof proof;
+  private final Log log;
+  private final Moment began;
+  private final Probe<List<Resident>> census = new Probe<>();
+  private final Probe<List<String>> fuseAbort = new Probe<>();
+  // Namespaces whose locked copy has no resident, so that a descriptor anywhere may be keeping it.
+  private final Set<String> deserted = new HashSet<>();
+  private Duration gap = FIRST_GAP;
+  private Moment nextLook;
+  private Moment lastOtherHolder;
+  private Moment lastSignOfLife;
+  private Moment lastExitProgress;
+  private Set<String> stuckNamespaces = Set.of();
+  private List<String> obstacles = List.of();
+  private Optional<Step> sweep = Optional.empty();
+
+  Pursuit(Shared shared, Victims victims, Unmounter unmounter, Proof proof, Log log, Moment now) {
+    this.shared = shared;
+    this.victims = victims;
+    this.unmounter = unmounter;
+    this.proof = proof;
+    this.log = log;
+    began = now;
+    nextLook = now.plus(gap);
+    lastOtherHolder = now;
+    lastSignOfLife = now;
+    lastExitProgress = now;
+  }
+
+  Moment nextLook() {
+    return nextLook;
+  }
+
+  /**
+   * One round.
+   *
+   * @param causesElsewhere what is known to keep it that no look shows, and no sweep would end
+   */
+  void round(Lookout.Look look, FileSystem fileSystem, List<String> causesElsewhere, Tick tick) {
+    Moment now = tick.now();
+    Sighting sighting = look.sighting();
+    killHolders(look, now);
+    freeThoseStuck(look, tick);
+    unmounter.unmount(sighting, namespace -> true, fileSystem, tick);
+    unmounter.detachLoops(sighting);
+    stuckNamespaces = stuckNamespaces(sighting);
+    obstacles = obstacles(look, causesElsewhere);
+    boolean mayBeUnread =
+        !sighting.holders().unread().isEmpty()
+            || !sighting.graph().tables().others().unread().isEmpty();
+    if (!obstacles.isEmpty() || (mayBeUnread && now.isBefore(began.plus(WAIT_FOR_UNREAD)))) {
+      lastSignOfLife = now;
+    }
+    if (!stuckNamespaces.isEmpty() || isTimeToSweep(look.begun())) {
+      census.ask(tick, shared.actions::listResidents);
+    }
+    gap = Collections.min(List.of(gap.multipliedBy(2), LONGEST_GAP));
+    // On a large node a look is long, and the flush needs the processor more.
+    nextLook =
+        now.plus(gap)
+            .orLater(now.plus(Collections.min(List.of(now.since(look.begun()), FRESH_ENOUGH))));
+  }
+
+  private void killHolders(Lookout.Look look, Moment now) {
+    List<Holder> holders =
+        new ArrayList<>(look.running(role -> role.isJob() || role == Role.FUSE_DAEMON));
+    if (holders.stream().anyMatch(holder -> !victims.wasKilled(holder.id()))) {
+      lastOtherHolder = now;
+    } else if (!now.isBefore(lastOtherHolder.plus(DAEMONS_LAST_WORDS))) {
+      holders.addAll(look.running(Role.DAEMON::equals));
+    }
+    victims.kill(holders);
+  }
+
+  private void freeThoseStuck(Lookout.Look look, Tick tick) {
+    if (look.exiting().isEmpty()) {
+      lastExitProgress = tick.now();
+    } else if (!tick.now().isBefore(lastExitProgress.plus(STUCK_EXITING))) {
+      lastExitProgress = tick.now();
+      fuseAbort.ask(tick, () -> shared.actions.abortFuseBlocking(look.exiting()));
+    }
+  }
+
+  /** While the agent's own namespace has it, the end of another would free nothing. */
+  private Set<String> stuckNamespaces(Sighting sighting) {
+    List<Attachment> left = sighting.attachments();
+    return left.stream().anyMatch(attachment -> attachment.namespace().isOwn())
+        ? Set.of()
+        : left.stream()
+            .filter(unmounter::isStuck)
+            .map(attachment -> attachment.namespace().name())
+            .collect(toSet());
+  }
+
+  /** What is seen to be in the way, and so makes a sweep pointless. */
+  private List<String> obstacles(Lookout.Look look, List<String> causesElsewhere) {
+    List<String> found = new ArrayList<>();
+    look.running(role -> true).stream()
+        .limit(MOST_NAMED)
+        .forEach(holder -> found.add("held by " + Victims.describe(holder)));
+    look.exiting().stream()
+        .limit(MOST_NAMED)
+        .forEach(id -> found.add("pid " + id.pid() + " has not finished exiting"));
+    if (proof.isTearingDown()) {
+      found.add("the unmount has not finished");
+    }
+    look.sighting().attachments().stream()
+        .filter(attachment -> !deserted.contains(attachment.namespace().name()))
+        .limit(MOST_NAMED)
+        .forEach(attachment -> found.add("still mounted at " + attachment.describe()));
+    found.addAll(causesElsewhere);
+    return found;
+  }
+
+  private boolean isTimeToSweep(Moment lookBegan) {
+    return shared.maySweep
+        && obstacles.isEmpty()
+        && !lookBegan.isBefore(lastSignOfLife.plus(QUIET_BEFORE_SWEEP));
+  }
+
+  /** Acts on the answers that have come. */
+  void advance(Tick tick) {
+    fuseAbort
+        .take()
+        .flatMap(Call::value)
+        .orElse(List.of())
+        .forEach(
+            point ->
+                log.warn(
+                    "aborted the FUSE connection of "
+                        + point
+                        + ": a killed job could not exit while it hung"));
+    Optional<Call<List<Resident>>> answer = census.take();
+    // One that was long in coming may be for a state of things that has passed.
+    if (answer.isPresent() && tick.now().isBefore(answer.get().started().plus(WAIT_FOR_UNREAD))) {
+      Moment asked = answer.get().started();
+      answer.get().value().ifPresent(residents -> act(residents, asked, tick.now()));
+    }
+  }
+
+  private void act(List<Resident> residents, Moment asked, Moment now) {
+    Map<String, List<Resident>> byNamespace =
+        residents.stream().collect(groupingBy(Resident::namespace));
+    deserted.clear();
+    stuckNamespaces.stream().filter(name -> !byNamespace.containsKey(name)).forEach(deserted::add);
+    List<Resident> inTheWay =
+        residents.stream()
+            .filter(resident -> stuckNamespaces.contains(resident.namespace()))
+            .toList();
+    // If one may not be killed, its copy stays whatever becomes of the others.
+    if (!inTheWay.isEmpty() && inTheWay.stream().allMatch(Resident::sweepable)) {
+      victims.kill(
+          inTheWay.stream()
+              .map(resident -> resident.suspectedOf("a copy of the mount that cannot be unmounted"))
+              .toList());
+    }
+    if (isTimeToSweep(asked) && !proof.isTearingDown()) {
+      sweep(residents, asked, now);
+    }
+  }
+
+  private void sweep(List<Resident> residents, Moment asked, Moment now) {
+    List<Holder> guesses =
+        residents.stream()
+            .filter(Resident::sweepable)
+            .map(resident -> resident.suspectedOf("swept"))
+            .toList();
+    if (!guesses.isEmpty()) {
+      log.warn(
+          "still held with no holder in sight: killing "
+              + Text.count(guesses.size(), "process")
+              + " of ordinary users");
+      victims.kill(guesses);
+      sweep = sweep.or(() -> Optional.of(Step.of("sweep", shared.start, asked, now)));
+    }
+    lastSignOfLife = now;
+  }
+
+  List<String> obstacles() {
+    return obstacles;
+  }
+
+  /** The first sweep, if there has been one. */
+  Optional<Step> sweepStep() {
+    return sweep;
+  }
+}

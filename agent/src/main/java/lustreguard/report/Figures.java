@@ -1,0 +1,19 @@
+package lustreguard.report;
+
+import java.util.Map;
+import java.util.Optional;
+import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
+
+/**
+ * What the metrics are made from.
+ *
+ * @param eventCounts how many events there have been of each type
+ * @param outcomeCounts how many have reached each outcome
+ */
+public record Figures(
+    Status status,
+    Map<String, Long> eventCounts,
+    Map<Outcome, Long> outcomeCounts,
+    int acknowledged,
+    Optional<ReleaseReport> release) {}

@@ -1,0 +1,5 @@
+/** Undoing a release. */
+@NullMarked
+package lustreguard.restore;
+
+import org.jspecify.annotations.NullMarked;

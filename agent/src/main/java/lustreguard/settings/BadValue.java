@@ -1,0 +1,14 @@
+package lustreguard.settings;
+
+import lustreguard.text.Text;
+
+/** A value that cannot be used. The message follows the setting's name. */
+public final class BadValue extends IllegalArgumentException {
+  BadValue(String message) {
+    super(message);
+  }
+
+  BadValue(String value, String complaint) {
+    super(Text.quote(Text.shorten(value, 100)) + " " + complaint);
+  }
+}

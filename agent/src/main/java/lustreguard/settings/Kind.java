@@ -1,0 +1,120 @@
+package lustreguard.settings;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import lustreguard.scheduler.SchedulerKind;
+import lustreguard.text.Text;
+import okhttp3.HttpUrl;
+
+/** The types of value. Each turns what a person wrote into one plain spelling, or refuses it. */
+enum Kind {
+  MOUNT_POINTS("PATH"),
+  USERS("USER"),
+  PATH("PATH"),
+  NAME("NAME"),
+  DURATION("TIME"),
+  SWITCH("true|false"),
+  SCHEDULER("NAME"),
+  ENDPOINT("URL"),
+  SECRET_URL("URL");
+
+  private static final List<String> SCHEDULERS =
+      Stream.concat(
+              Stream.of("auto", "none"), Arrays.stream(SchedulerKind.values()).map(Text::label))
+          .toList();
+  private static final int LONGEST = 4000;
+
+  final String label;
+
+  Kind(String label) {
+    this.label = label;
+  }
+
+  boolean isRepeatable() {
+    return this == MOUNT_POINTS || this == USERS;
+  }
+
+  /** More than one value only for a list, which is how a template repeats a setting. */
+  List<String> read(String text) {
+    if (text.length() > LONGEST) {
+      throw new BadValue("the value is over " + LONGEST + " characters long");
+    }
+    if (!Text.escape(text).equals(text)) {
+      throw new BadValue("the value holds a control character, or an invisible one");
+    }
+    return switch (this) {
+      case MOUNT_POINTS -> Arrays.stream(text.split("[,;\\s]+(?=/|$)")).map(Kind::path).toList();
+      case USERS -> Arrays.stream(text.split("[,;\\s]+")).filter(user -> !user.isEmpty()).toList();
+      case PATH -> List.of(path(text));
+      case NAME -> List.of(name(text));
+      case DURATION -> List.of(Durations.format(Durations.parse(text)));
+      case SWITCH -> List.of(onOrOff(text));
+      case SCHEDULER -> List.of(scheduler(text));
+      case ENDPOINT -> List.of(endpoint(text));
+      case SECRET_URL -> List.of(url(text).toString());
+    };
+  }
+
+  private static String path(String text) {
+    if (!text.startsWith("/")) {
+      throw new BadValue(text, "is not an absolute path");
+    }
+    try {
+      String path = Path.of(text.strip()).toString();
+      if (!path.equals(path.strip())) {
+        throw new BadValue(text, "ends in a space");
+      }
+      return path;
+    } catch (InvalidPathException e) {
+      throw new BadValue(text, "cannot be a path in this machine's locale");
+    }
+  }
+
+  private static String name(String text) {
+    if (!text.matches("[^\\s,;*\"']+")) {
+      throw new BadValue(text, "is not one name");
+    }
+    return text;
+  }
+
+  private static String onOrOff(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on", "1" -> "true";
+      case "false", "no", "off", "0" -> "false";
+      default -> throw new BadValue(text, "is neither true nor false");
+    };
+  }
+
+  private static String scheduler(String text) {
+    String name = text.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "");
+    if (!SCHEDULERS.contains(name)) {
+      throw new BadValue(text, "is not one of " + String.join(", ", SCHEDULERS));
+    }
+    return name;
+  }
+
+  private static String endpoint(String text) {
+    HttpUrl url = url(text);
+    if (!url.encodedPath().equals("/")
+        || url.query() != null
+        || url.fragment() != null
+        || !url.username().isEmpty()
+        || !url.password().isEmpty()) {
+      throw new BadValue("give only the scheme, host and port, as in http://127.0.0.1:8169");
+    }
+    return url.toString().replaceFirst("/$", "");
+  }
+
+  /** The message leaves the value out, since it may be a secret. */
+  private static HttpUrl url(String text) {
+    HttpUrl url = HttpUrl.parse(text);
+    if (url == null) {
+      throw new BadValue("the value is not an http:// or https:// URL");
+    }
+    return url;
+  }
+}

@@ -1,0 +1,61 @@
+package lustreguard.settings;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import lustreguard.text.Text;
+
+/** What one source says, such as the flags or a file, and everything that is wrong with it. */
+public final class Layer {
+  /**
+   * One usable value.
+   *
+   * @param place where it was written, for a message: "FILE:LINE: key" or "--key"
+   */
+  record Entry(String value, String place) {}
+
+  private final Map<Setting, List<Entry>> entries = new EnumMap<>(Setting.class);
+  private final List<String> problems = new ArrayList<>();
+
+  /** An empty value leaves the default, as an empty field of a template's form does. */
+  void add(Setting setting, String text, String place) {
+    if (text.isBlank()) {
+      return;
+    }
+    try {
+      for (String value : setting.kind.read(text.strip())) {
+        List<Entry> earlier = entries.computeIfAbsent(setting, unused -> new ArrayList<>());
+        if (earlier.stream().anyMatch(entry -> entry.value().equals(value))) {
+          continue;
+        }
+        if (earlier.isEmpty() || setting.kind.isRepeatable()) {
+          earlier.add(new Entry(value, place));
+        } else {
+          complain(
+              place + ": given again with another value (first at " + earlier.get(0).place() + ")");
+        }
+      }
+    } catch (BadValue e) {
+      complain(place + ": " + Text.reason(e));
+    }
+  }
+
+  /** Each setting that the later one gives replaces all of this one's values for it. */
+  void overrideWith(Layer later) {
+    entries.putAll(later.entries);
+    problems.addAll(later.problems);
+  }
+
+  public void complain(String problem) {
+    problems.add(problem);
+  }
+
+  Map<Setting, List<Entry>> entries() {
+    return entries;
+  }
+
+  public List<String> problems() {
+    return List.copyOf(problems);
+  }
+}

@@ -1,0 +1,70 @@
+package lustreguard.settings;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import lustreguard.text.Text;
+
+/** Each is a flag, a line of the settings file and a template key. */
+public enum Setting {
+  MOUNT(
+      Kind.MOUNT_POINTS, "", "Guard this mount point, of any type, instead of every Lustre mount."),
+  IGNORE_MOUNT(Kind.MOUNT_POINTS, "", "Leave this mount point alone."),
+  ENDPOINT(Kind.ENDPOINT, "", "Scheme, host and port of a stand-in for Azure's metadata service."),
+  VM_NAME(Kind.NAME, "", "This VM's name in events, if not the instance's own."),
+  POLL_INTERVAL(Kind.DURATION, "1s", "The time between polls."),
+  GRACE_PREEMPT(Kind.DURATION, "3s", "The time from SIGTERM to SIGKILL on a Preempt."),
+  GRACE(Kind.DURATION, "20s", "The time from SIGTERM to SIGKILL otherwise."),
+  ACKNOWLEDGE(Kind.SWITCH, "true", "Let Azure go ahead once the release is proved."),
+  DRY_RUN(Kind.SWITCH, "false", "Say what would be done, and change nothing."),
+  SCHEDULER(Kind.SCHEDULER, "auto", "auto, slurm, openpbs, gridengine or none."),
+  NODE_NAME(Kind.NAME, "", "This node's name in the scheduler, if not jetpack's or the host's."),
+  SPARE_USER(Kind.USERS, "", "Never sweep this user's processes, nor the scheduler's and munge's."),
+  STATE_DIR(Kind.PATH, "/run/lustre-guard", "Where progress is kept."),
+  JETPACK_HOME(Kind.PATH, "/opt/cycle/jetpack", "Where jetpack is installed."),
+  HOOKS_DIR(Kind.PATH, "/etc/lustre-guard.d", "Holds the site's before/ and after/ hooks."),
+  REPORT_DIR(Kind.PATH, "", "Write each event's record to this directory."),
+  WEBHOOK(Kind.SECRET_URL, "", "Post each event's record to this URL."),
+  METRICS_FILE(Kind.PATH, "", "Keep metrics for node_exporter in this file.");
+
+  final Kind kind;
+  final String fallback;
+  final String help;
+
+  Setting(Kind kind, String fallback, String help) {
+    this.kind = kind;
+    this.fallback = fallback;
+    this.help = help;
+  }
+
+  /** As in the settings file: "grace-preempt". */
+  public String key() {
+    return Text.label(this);
+  }
+
+  public static List<String> keys() {
+    return Arrays.stream(values()).map(Setting::key).toList();
+  }
+
+  /** In any letter case, with _ or a space for -, and with or without a template's prefix. */
+  public static Optional<Setting> named(String spelling) {
+    String key = plain(spelling);
+    return Arrays.stream(values()).filter(setting -> setting.key().equals(key)).findFirst();
+  }
+
+  static String unknown(String spelling) {
+    return "unknown setting "
+        + Text.quote(Text.shorten(spelling, 60))
+        + "; did you mean "
+        + Text.nearest(plain(spelling), keys()).orElseThrow()
+        + "?";
+  }
+
+  private static String plain(String spelling) {
+    return spelling
+        .toLowerCase(Locale.ROOT)
+        .replaceAll("[_ ]", "-")
+        .replaceFirst("^(--|lustre-guard\\.)", "");
+  }
+}

@@ -1,0 +1,141 @@
+package lustreguard.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import lustreguard.events.Event;
+import lustreguard.linux.ProcessId;
+import lustreguard.record.Closure;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
+import lustreguard.record.Step;
+import lustreguard.record.Victim;
+import lustreguard.time.Moment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a restarted agent needs to resume a release, and {@code restore} to undo it. It is a {@link
+ * ReleaseReport} with more keys.
+ *
+ * @param unrestored what earlier releases of this boot unmounted
+ * @param displaced other file systems' mounts that an unmount may have taken along; null from 1.0.0
+ */
+public record Progress(
+    Event event,
+    @Nullable Outcome outcome,
+    boolean dryRun,
+    Instant startedAt,
+    long durationMs,
+    Closure scheduler,
+    List<Step> steps,
+    List<Part> fileSystems,
+    long startNanos,
+    @Nullable Long graceEndNanos,
+    List<SavedFileSystem> unrestored,
+    @Nullable List<SavedFileSystem> displaced) {
+  public static final String FILE = "release.json";
+
+  /**
+   * One file system's progress.
+   *
+   * @param doubts those of the reasons that will still hold once it is gone
+   * @param asked saved before their SIGTERM, so that none gets a second; null from 1.0.0
+   */
+  public record Part(
+      String source,
+      String type,
+      List<String> mountPoints,
+      @Nullable Outcome outcome,
+      List<String> reasons,
+      List<Step> steps,
+      List<Victim> victims,
+      SavedFileSystem identity,
+      List<String> doubts,
+      @Nullable List<ProcessId> asked) {
+    public Part {
+      requireNonNull(identity);
+      reasons = List.copyOf(reasons);
+      steps = List.copyOf(steps);
+      victims = List.copyOf(victims);
+      doubts = List.copyOf(doubts);
+    }
+
+    public static Part of(
+        FileSystemReport report,
+        SavedFileSystem identity,
+        List<String> doubts,
+        List<ProcessId> asked) {
+      return new Part(
+          report.source(),
+          report.type(),
+          report.mountPoints(),
+          report.outcome(),
+          report.reasons(),
+          report.steps(),
+          report.victims(),
+          identity,
+          doubts,
+          asked);
+    }
+
+    public FileSystemReport report() {
+      return new FileSystemReport(source, type, mountPoints, outcome, reasons, steps, victims);
+    }
+
+    public boolean isGone() {
+      return outcome != null && outcome.isGone();
+    }
+
+    /** Those that have had their SIGTERM, or may have. */
+    public List<ProcessId> signalled() {
+      return Stream.concat(
+              Stream.ofNullable(asked).flatMap(List::stream),
+              victims.stream().map(victim -> new ProcessId(victim.pid(), victim.startTicks())))
+          .toList();
+    }
+  }
+
+  public Progress {
+    requireNonNull(event);
+    requireNonNull(startedAt);
+    requireNonNull(scheduler);
+    steps = List.copyOf(steps);
+    fileSystems = List.copyOf(fileSystems);
+    unrestored = List.copyOf(unrestored);
+  }
+
+  /** Empty if nothing has been released since the boot, or the last restore. */
+  public static Optional<Progress> load(Store store) {
+    return store.read(FILE, Progress.class);
+  }
+
+  public ReleaseReport report() {
+    return new ReleaseReport(
+        event,
+        outcome,
+        dryRun,
+        startedAt,
+        durationMs,
+        scheduler,
+        steps,
+        fileSystems.stream().map(Part::report).toList());
+  }
+
+  public Optional<Moment> graceEnd() {
+    return Optional.ofNullable(graceEndNanos).map(Moment::new);
+  }
+
+  /** Everything that {@code restore} should bring back, oldest first. */
+  public List<SavedFileSystem> released() {
+    return Stream.concat(unrestored.stream(), fileSystems.stream().map(Part::identity)).toList();
+  }
+
+  public List<SavedFileSystem> bystanders() {
+    return requireNonNullElse(displaced, List.of());
+  }
+}

@@ -1,0 +1,53 @@
+package lustreguard.state;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import lustreguard.linux.Device;
+import lustreguard.linux.Mount;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What identifies a file system to a later process.
+ *
+ * @param device "major:minor", or empty if it was never seen
+ * @param covered the devices that it was mounted over; null in a file from 1.0.0
+ */
+public record SavedFileSystem(
+    String type,
+    String name,
+    String device,
+    List<String> sources,
+    List<String> points,
+    List<SavedMount> mounts,
+    @Nullable List<String> covered,
+    boolean unprovable) {
+  /** A damaged file must fail as it is read, and not in the middle of a release. */
+  public SavedFileSystem {
+    requireNonNull(type);
+    requireNonNull(name);
+    sources = List.copyOf(sources);
+    points = List.copyOf(points);
+    mounts = List.copyOf(mounts);
+    if (!device.isEmpty() || !mounts.isEmpty() || !type.equals(Mount.LUSTRE)) {
+      device = Device.parse(device).toString();
+    }
+  }
+
+  /** A mount of some other file system, which a release took along. */
+  public static SavedFileSystem ofBystander(Mount mount) {
+    return new SavedFileSystem(
+        mount.type(),
+        "",
+        mount.device().toString(),
+        List.of(mount.source()),
+        List.of(mount.point()),
+        List.of(SavedMount.of(mount)),
+        List.of(),
+        false);
+  }
+
+  public List<Mount> toMounts() {
+    return mounts.stream().map(mount -> mount.toMount(Device.parse(device), type)).toList();
+  }
+}

@@ -1,0 +1,17 @@
+package lustreguard.state;
+
+import java.util.List;
+import java.util.Optional;
+
+/** All that an earlier process of this boot left behind. */
+public record SavedState(
+    List<SavedFileSystem> guarded, Optional<Progress> progress, Ledger ledger) {
+  public static final SavedState NONE = new SavedState(List.of(), Optional.empty(), Ledger.EMPTY);
+
+  public static SavedState load(Store store) {
+    return new SavedState(
+        store.read(Guarded.FILE, Guarded.class).map(Guarded::fileSystems).orElse(List.of()),
+        Progress.load(store),
+        store.read(Ledger.FILE, Ledger.class).orElse(Ledger.EMPTY));
+  }
+}

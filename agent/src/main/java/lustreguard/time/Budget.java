@@ -1,0 +1,61 @@
+package lustreguard.time;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Shares out a notice among the steps. Where events overlap, the shortest of each part governs. */
+public final class Budget {
+  /** The part of the notice that is kept back from the grace period, for the release itself. */
+  public static final Duration RESERVE = Duration.ofSeconds(5);
+
+  private Duration grace;
+  // The journal's prefix reads it, on whichever thread has something to say.
+  private volatile @Nullable Moment deadline;
+  private @Nullable Moment graceEnd;
+
+  /** A release without an event has no deadline. */
+  public Budget(Duration grace, Optional<Moment> deadline) {
+    this.grace = grace;
+    this.deadline = deadline.orElse(null);
+  }
+
+  public void shorten(Moment now, Duration otherGrace, Moment otherDeadline) {
+    grace = otherGrace.compareTo(grace) < 0 ? otherGrace : grace;
+    deadline = deadline().map(otherDeadline::orEarlier).orElse(otherDeadline);
+    if (graceEnd != null) {
+      graceEnd = graceEnd.orEarlier(now.plus(otherGrace));
+    }
+  }
+
+  /** The grace period runs from the first SIGTERM, so that a slow scheduler does not eat it. */
+  public void beginGrace(Moment now) {
+    endGraceBy(now.plus(grace));
+  }
+
+  /** For a grace period that another process began. */
+  public void endGraceBy(Moment end) {
+    graceEnd = graceEnd == null ? end : graceEnd.orEarlier(end);
+  }
+
+  public boolean graceHasBegun() {
+    return graceEnd != null;
+  }
+
+  /** Before the grace period has begun, as if it began now. */
+  public Moment graceEnd(Moment now) {
+    return beforeReserve(requireNonNullElse(graceEnd, now.plus(grace)));
+  }
+
+  /** The moment, or the last that still leaves the release its part. */
+  public Moment beforeReserve(Moment wanted) {
+    Moment end = deadline;
+    return end == null ? wanted : wanted.orEarlier(end.minus(RESERVE));
+  }
+
+  public Optional<Moment> deadline() {
+    return Optional.ofNullable(deadline);
+  }
+}

@@ -1,0 +1,114 @@
+package lustreguard.work;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import lustreguard.time.Clock;
+import lustreguard.time.Deadline;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a machine its turns, one at a time. Whichever thread brings news takes the turn itself,
+ * since a turn never blocks; a thread in {@link #runUntil} takes those that time calls for.
+ */
+public final class Loop implements Calls {
+  private final Clock clock;
+  private final Crew crew;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition news = lock.newCondition();
+  private final List<BooleanSupplier> awaited = new ArrayList<>();
+  private Machine machine = tick -> {};
+  private @Nullable Moment alarm;
+
+  public Loop(Crew crew) {
+    this.clock = crew.clock();
+    this.crew = crew;
+  }
+
+  /** The machine comes second because it is built with this loop as its {@link Calls}. */
+  public void drive(Machine driven) {
+    tell(() -> machine = driven);
+  }
+
+  @Override
+  public <T> Call<T> start(Lane lane, Callable<T> action) {
+    Call<T> call = new Call<>(clock.now());
+    (lane == Lane.RELEASE ? crew.release() : crew.side()).execute(() -> tell(call.perform(action)));
+    return call;
+  }
+
+  /** Changes the machine between turns. */
+  public void tell(Runnable input) {
+    lock.lock();
+    try {
+      input.run();
+      turn();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Reads or changes the machine between turns. */
+  public <T> T ask(Supplier<T> question) {
+    lock.lock();
+    try {
+      T answer = question.get();
+      turn();
+      return answer;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Keeps the machine's time until the condition holds or the deadline, and says which. */
+  public boolean runUntil(BooleanSupplier condition, Deadline deadline) {
+    lock.lock();
+    try {
+      while (true) {
+        turn();
+        if (condition.getAsBoolean()) {
+          return true;
+        }
+        if (deadline.hasPassed()) {
+          return false;
+        }
+        sleep(condition, alarm == null ? deadline.moment() : alarm.orEarlier(deadline.moment()));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void sleep(BooleanSupplier condition, Moment until) throws InterruptedException {
+    awaited.add(condition);
+    try {
+      @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
+      long unused = news.awaitNanos(clock.now().until(until).toNanos());
+    } finally {
+      awaited.remove(condition);
+    }
+  }
+
+  private void turn() {
+    Tick tick = new Tick(clock);
+    machine.advance(tick);
+    Moment before = alarm;
+    alarm = tick.alarm().orElse(null);
+    boolean wake = alarm != null && (before == null || alarm.isBefore(before));
+    for (BooleanSupplier condition : awaited) {
+      wake |= condition.getAsBoolean();
+    }
+    if (wake) {
+      news.signalAll();
+    }
+  }
+}

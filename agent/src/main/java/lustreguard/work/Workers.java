@@ -1,0 +1,61 @@
+package lustreguard.work;
+
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Threads for calls that may never return. Some exist from the start, since a runaway job may have
+ * taken every pid by the time of the notice. More are added while all of those are busy or stuck.
+ */
+public final class Workers implements Executor {
+  private static final int MOST = 256;
+
+  private final BlockingQueue<Runnable> handOver =
+      new LinkedTransferQueue<>() {
+        // The pool adds a thread when its queue refuses, which this does unless one is idle.
+        @Override
+        public boolean offer(Runnable work) {
+          return tryTransfer(work);
+        }
+      };
+  private final ThreadPoolExecutor pool;
+
+  public Workers(String name, int permanent) {
+    pool =
+        new ThreadPoolExecutor(
+            permanent, MOST, 1, TimeUnit.MINUTES, handOver, body -> thread(name, body));
+    pool.prestartAllCoreThreads();
+  }
+
+  /** A named thread for a duty that lasts as long as the process. */
+  public static void spawn(String name, Runnable body) {
+    thread(name, body).start();
+  }
+
+  private static Thread thread(String name, Runnable body) {
+    Thread thread = new Thread(body, name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  @Override
+  public void execute(Runnable work) {
+    try {
+      pool.execute(work);
+    } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+      handOver.add(work);
+    }
+  }
+
+  public <T> Task<T> start(Callable<T> work) {
+    FutureTask<T> future = new FutureTask<>(work);
+    execute(future);
+    return new Task<>(future);
+  }
+}

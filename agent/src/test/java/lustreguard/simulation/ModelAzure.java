@@ -1,0 +1,120 @@
+package lustreguard.simulation;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SplittableRandom;
+import lustreguard.events.Document;
+import lustreguard.events.Event;
+import lustreguard.time.Moment;
+
+/** Scheduled Events: they appear, change and are cancelled, and polls of them may fail. */
+final class ModelAzure {
+  static final String VM = "hpc_7";
+
+  private final VirtualLoop loop;
+  private final SplittableRandom random;
+  private final History history;
+  private final Map<String, Event> listed = new LinkedHashMap<>();
+  private final Set<String> servedAsOursAlone = new HashSet<>();
+  final Set<String> acknowledged = new HashSet<>();
+
+  /** When an eviction of this VM was first served. */
+  Moment noticed;
+
+  /** The soonest deadline of any such eviction. */
+  Moment deadline;
+
+  ModelAzure(VirtualLoop loop, SplittableRandom random, History history) {
+    this.loop = loop;
+    this.random = random;
+    this.history = history;
+  }
+
+  /** Returns the id of the eviction that stays and comes to name this VM alone, if there is one. */
+  Optional<String> drawEvents() {
+    if (random.nextInt(3) == 0) {
+      publish(
+          "harmless",
+          List.of("Freeze", "Reboot", "Redeploy", "Novelty").get(random.nextInt(4)),
+          30,
+          List.of(VM));
+    }
+    if (random.nextInt(3) == 0) {
+      publish("foreign", "Preempt", 30, List.of(VM + "0"));
+    }
+    String type = random.nextBoolean() ? "Preempt" : "Terminate";
+    int notice = List.of(0, 7, 30, 30, 300).get(random.nextInt(5));
+    int kind = random.nextInt(12);
+    if (kind == 0) {
+      return Optional.empty();
+    }
+    publish("main", type, notice, kind == 1 || kind == 2 ? List.of(VM, "hpc_8") : List.of(VM));
+    Duration later = Duration.ofMillis(random.nextInt(5000));
+    switch (kind) {
+      case 2 -> loop.after(later, () -> publish("main", type, notice, List.of(VM)));
+      case 3 -> loop.after(later, () -> cancel("main"));
+      case 4 -> loop.after(later, () -> publish("second", "Preempt", 30, List.of(VM)));
+      case 5 -> loop.after(later, () -> publish("main", type, notice, List.of(VM, "hpc_8")));
+      default -> {}
+    }
+    return kind == 1 || kind == 3 || kind == 5 ? Optional.empty() : Optional.of("main");
+  }
+
+  private void publish(String id, String type, int notice, List<String> resources) {
+    history.note(
+        () ->
+            "Azure lists "
+                + type
+                + " "
+                + id
+                + " for "
+                + resources
+                + ", with "
+                + notice
+                + " s of notice");
+    listed.put(
+        id,
+        new Event(
+            id,
+            type,
+            "Scheduled",
+            notice == 0 ? null : loop.wallTime().plusSeconds(notice),
+            resources,
+            "",
+            ""));
+  }
+
+  private void cancel(String id) {
+    history.note(() -> "Azure cancels " + id);
+    listed.remove(id);
+  }
+
+  Document serve() {
+    Document document = new Document(List.copyOf(listed.values()), 0, loop.wallTime(), loop.now());
+    for (Event event : listed.values()) {
+      if (!event.id().equals("harmless") && event.resources().contains(VM)) {
+        noticed = requireNonNullElse(noticed, loop.now());
+        Moment due = document.deadlineOf(event).orElse(loop.now());
+        deadline = deadline == null ? due : deadline.orEarlier(due);
+        if (event.resources().size() == 1) {
+          servedAsOursAlone.add(event.id());
+        }
+      }
+    }
+    return document;
+  }
+
+  /**
+   * An event can change while the acknowledgement is on its way, so it is judged as it was served.
+   */
+  boolean wasServedAsOursAlone(String id) {
+    return servedAsOursAlone.contains(id);
+  }
+}

@@ -1,0 +1,382 @@
+package lustreguard.simulation;
+
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Holders;
+import lustreguard.kernel.Kernel;
+import lustreguard.kernel.Resident;
+import lustreguard.kernel.Role;
+import lustreguard.linux.Device;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.LoopDevice;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
+import lustreguard.linux.Namespace;
+import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Quarry;
+import lustreguard.linux.Signal;
+import lustreguard.linux.Superblocks;
+import lustreguard.linux.Unmount;
+import lustreguard.lustre.Client;
+import lustreguard.lustre.Target;
+
+/** Shows the {@link World} as the real edge shows a node, and carries out the agent's actions. */
+final class ModelKernel implements Kernel {
+  private final World world;
+  private final Trouble trouble;
+  private final Promises promises;
+
+  ModelKernel(World world, Trouble trouble, Promises promises) {
+    this.world = world;
+    this.trouble = trouble;
+    this.promises = promises;
+  }
+
+  @Override
+  public MountTable ownMounts() throws IOException {
+    trouble.strike("read the mounts");
+    return table(world.host);
+  }
+
+  private MountTable table(ModelNamespace namespace) {
+    List<Mount> lines = new ArrayList<>();
+    for (ModelMount mount : world.mounts) {
+      if (mount.attached && mount.namespace == namespace) {
+        lines.add(mount.line());
+      }
+    }
+    return new MountTable(namespace.identity, lines);
+  }
+
+  @Override
+  public OtherNamespaces otherMounts(MountTable own, Predicate<Mount> wanted) {
+    List<MountTable> tables = new ArrayList<>();
+    List<String> unread = new ArrayList<>();
+    BitSet listed = new BitSet();
+    for (ModelNamespace namespace : world.namespaces) {
+      if (namespace == world.host || namespace.ended) {
+        continue;
+      }
+      if (trouble.strikes("read a namespace")) {
+        unread.add(namespace.identity.name());
+      } else {
+        tables.add(table(namespace));
+        tables.get(tables.size() - 1).mounts().forEach(mount -> listed.set(mount.id()));
+      }
+    }
+    return new OtherNamespaces(tables, listed::get, unread);
+  }
+
+  @Override
+  public String resolve(MountTable own, String path) {
+    return path;
+  }
+
+  @Override
+  public boolean isVacant(MountTable own, String path) {
+    Superblock on = world.lookUp(world.host, path).superblock;
+    return !on.dead
+        && world.mounts.stream()
+            .flatMap(mount -> mount.layers.stream())
+            .noneMatch(layer -> layer.superblock == on);
+  }
+
+  @Override
+  public List<LoopDevice> loops() {
+    return List.of();
+  }
+
+  @Override
+  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled)
+      throws IOException {
+    trouble.strike("search for holders");
+    List<Holder> found = new ArrayList<>();
+    Set<Integer> held = new HashSet<>();
+    Set<Integer> unread = new HashSet<>();
+    for (ModelProcess process : world.processes) {
+      if (process.liveness != Liveness.GONE && world.loop.now().isBefore(process.unreadableUntil)) {
+        unread.add(process.id.pid());
+      } else if (process.holds != null && !process.hidden && matches(process.holds, quarry)) {
+        Role role =
+            process.role == Role.SCHEDULED_JOB && !slurmHasSignalled ? Role.ORDINARY : process.role;
+        found.add(new Holder(process.info(), "user", "open file", role));
+        held.add(process.holds.id);
+      }
+    }
+    return new Holders(found, held, unread);
+  }
+
+  /** As the search of /proc judges a descriptor. A file in an overlay has a device of its own. */
+  private static boolean matches(ModelMount mount, Quarry quarry) {
+    Device listed = quarry.mounts().get(mount.id);
+    if (listed == null && quarry.listed().test(mount.id)) {
+      return false;
+    }
+    Device device = mount.superblock.device;
+    boolean isWanted =
+        quarry.devices().contains(device)
+            || (mount.superblock.isLustre()
+                && quarry.unseenLustre().filter(others -> !others.contains(device)).isPresent());
+    return device.equals(listed)
+        || (isWanted && mount.layers.isEmpty())
+        || (!mount.attached && quarry.detachedIds().contains(mount.id));
+  }
+
+  @Override
+  public List<Resident> residents() throws IOException {
+    trouble.strike("list the processes");
+    return world.processes.stream()
+        .filter(process -> process.liveness != Liveness.GONE)
+        .map(
+            process ->
+                new Resident(
+                    process.info(),
+                    "user",
+                    process.namespace.identity.name(),
+                    process.isSweepable()))
+        .toList();
+  }
+
+  private ModelProcess process(ProcessId id) {
+    return world.processes.get(id.pid() - 100);
+  }
+
+  @Override
+  public Liveness liveness(ProcessId id) {
+    return process(id).liveness;
+  }
+
+  @Override
+  public Map<ProcessId, Boolean> signal(List<ProcessId> ids, Signal signal) {
+    if (signal == Signal.SIGKILL) {
+      trouble.hang("send SIGKILL");
+    }
+    Map<ProcessId, Boolean> delivered = new HashMap<>();
+    for (ProcessId id : ids) {
+      ModelProcess process = process(id);
+      delivered.put(id, process.liveness != Liveness.GONE);
+      if (process.liveness != Liveness.GONE) {
+        world.history.note(() -> signal + " reaches pid " + id.pid());
+        promises.beforeSignal(process, signal);
+        process.signals.add(signal);
+        if (signal == Signal.SIGKILL) {
+          world.exit(process);
+        } else {
+          terminate(process);
+        }
+      }
+    }
+    return delivered;
+  }
+
+  void terminate(ModelProcess process) {
+    process.askedAt = world.loop.now();
+    if (process.checkpoint != null) {
+      world.loop.after(
+          process.checkpoint,
+          process.letsGo ? () -> world.letGo(process) : () -> world.exit(process));
+    }
+  }
+
+  @Override
+  public List<String> abortFuseBlocking(List<ProcessId> stuck) throws IOException {
+    trouble.strike("abort FUSE");
+    List<ModelProcess> freed =
+        stuck.stream().map(this::process).filter(process -> process.stuckOnFuse).toList();
+    for (ModelProcess process : freed) {
+      process.stuckOnFuse = false;
+      world.finishExiting(process);
+    }
+    return freed.isEmpty() ? List.of() : List.of("/home/sshfs");
+  }
+
+  @Override
+  public Unmount.Result unmount(Unmount plan) throws IOException {
+    trouble.fail("unmount");
+    ModelNamespace namespace =
+        world.namespaces.stream()
+            .filter(other -> other.identity.equals(plan.namespace()))
+            .findFirst()
+            .orElseThrow();
+    List<ModelMount> covers = new ArrayList<>();
+    try {
+      for (Unmount.Cover cover : plan.covers()) {
+        covers.add(0, reach(namespace, cover.mount()));
+        covers.get(0).attached = false;
+      }
+      List<ModelMount> beneath = new ArrayList<>();
+      for (Mount child : plan.beneath()) {
+        reachIfThere(namespace, child).ifPresent(beneath::add);
+      }
+      ModelMount target = reach(namespace, plan.mount());
+      world.history.note(() -> "unmount " + target.point + " in " + namespace.identity.name());
+      promises.beforeUnmount(target, plan.putBack());
+      replace(target, plan, beneath);
+      return new Unmount.Result(true, plan.seal().isPresent(), List.of());
+    } catch (NoSuchFileException e) {
+      return Unmount.Result.NOT_THERE;
+    } finally {
+      putBack(covers, plan);
+      world.settle();
+      world.onHostChange.run();
+    }
+  }
+
+  private void replace(ModelMount target, Unmount plan, List<ModelMount> beneath) {
+    beneath.forEach(child -> child.parent = null);
+    if (plan.putBack()) {
+      world.childrenOf(target).forEach(world::detach);
+    } else {
+      world.detach(target);
+    }
+    if (plan.seal().isPresent()) {
+      ModelMount seal =
+          world.mount(world.superblock("tmpfs", plan.seal().get()), target.namespace, target.point);
+      beneath.forEach(child -> child.parent = seal);
+    }
+  }
+
+  private void putBack(List<ModelMount> covers, Unmount plan) {
+    for (int i = 0; i < covers.size(); i++) {
+      ModelMount cover = covers.get(i);
+      cover.parent = world.lookUp(cover.namespace, cover.point);
+      cover.attached = true;
+      if (!plan.covers().get(covers.size() - 1 - i).putBack() && !cover.parent.attached) {
+        world.detach(cover);
+      }
+    }
+  }
+
+  private ModelMount reach(ModelNamespace namespace, Mount mount) throws IOException {
+    ModelMount found =
+        reachIfThere(namespace, mount).orElseThrow(() -> new NoSuchFileException(mount.point()));
+    if (found.locked) {
+      throw new IOException("umount: Invalid argument");
+    }
+    return found;
+  }
+
+  private Optional<ModelMount> reachIfThere(ModelNamespace namespace, Mount mount) {
+    return namespace.ended
+        ? Optional.empty()
+        : Optional.of(walk(namespace, mount.point()))
+            .filter(
+                found -> found.id == mount.id() && found.superblock.device.equals(mount.device()));
+  }
+
+  /** A name is looked up in each mount on the way, so a dead one among them blocks. */
+  private ModelMount walk(ModelNamespace namespace, String path) {
+    ModelMount found = world.lookUp(namespace, path);
+    for (ModelMount on = found; on != null; on = on.parent) {
+      if (on.superblock.dead && !on.point.equals(path)) {
+        throw VirtualLoop.Blocked.forEver();
+      }
+    }
+    return found;
+  }
+
+  @Override
+  public boolean isTearingDown(Device device) {
+    return false;
+  }
+
+  @Override
+  public void detach(LoopDevice loop) {
+    throw new AssertionError("the model has no loop devices");
+  }
+
+  @Override
+  public boolean seal(Mount below, String point, String source) {
+    ModelMount on = walk(world.host, point);
+    if (on.id != below.id() || !on.superblock.device.equals(below.device())) {
+      return false;
+    }
+    promises.beforeSeal(on, point);
+    world.mount(world.superblock("tmpfs", source), world.host, point);
+    return true;
+  }
+
+  @Override
+  public int watch(Namespace namespace, Mount mount) {
+    return trouble.strikes("set a watch")
+        ? Superblocks.UNWATCHED
+        : world.superblocks.indexOf(
+            world.mounts.stream()
+                .filter(other -> other.id == mount.id())
+                .findFirst()
+                .orElseThrow()
+                .superblock);
+  }
+
+  @Override
+  public boolean hasEnded(int watch, Device device) {
+    return watch == Superblocks.UNWATCHED
+        ? world.superblocks.stream()
+            .noneMatch(superblock -> !superblock.ended && superblock.device.equals(device))
+        : world.superblocks.get(watch).ended;
+  }
+
+  @Override
+  public List<Client> lustreClients() throws IOException {
+    trouble.strike("list Lustre's clients");
+    List<Client> clients = new ArrayList<>();
+    for (Superblock superblock : world.superblocks) {
+      if (superblock.isLustre() && !superblock.ended) {
+        clients.add(
+            new Client(
+                "lustrefs", superblock.instance, superblock.tearingDown, superblock.targets()));
+      }
+    }
+    return clients;
+  }
+
+  private Superblock clientOf(String target) {
+    return world.superblocks.stream()
+        .filter(superblock -> target.endsWith(superblock.instance))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @Override
+  public Target lustreTarget(String name) {
+    Superblock client = clientOf(name);
+    return client.ended
+        ? new Target(name, "", true, -1, 0)
+        : new Target(
+            name,
+            client.dead ? "DISCONN" : "FULL",
+            true,
+            client.lockless ? 0 : 3,
+            client.lockless ? 0 : 4096);
+  }
+
+  @Override
+  public Optional<String> lustreInstanceOf(Namespace namespace, Mount mount) {
+    return world.mounts.stream()
+        .filter(other -> other.id == mount.id())
+        .findFirst()
+        .map(found -> found.superblock.instance);
+  }
+
+  @Override
+  public void dropLocks(String target) throws IOException {
+    Superblock client = clientOf(target);
+    promises.beforeDrop(client);
+    if (client.dead) {
+      throw VirtualLoop.Blocked.forEver();
+    }
+    trouble.fail("drop locks");
+    client.lockless = true;
+  }
+}

@@ -1,0 +1,43 @@
+package lustreguard.simulation;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import lustreguard.state.Store;
+
+/** The state directory: healthy, full, or on a server that dies. */
+final class ModelStore implements Store {
+  /** How the disk is. */
+  enum Health {
+    WELL,
+    FULL,
+    DEAD
+  }
+
+  private final Map<String, Object> files = new HashMap<>();
+  Health health = Health.WELL;
+
+  private void reach() {
+    if (health == Health.DEAD) {
+      throw VirtualLoop.Blocked.forEver();
+    }
+  }
+
+  @Override
+  public <T> Optional<T> read(String name, Class<T> type) {
+    reach();
+    return Optional.ofNullable(files.get(name)).map(type::cast);
+  }
+
+  @Override
+  public void write(String name, Object content) {
+    reach();
+    if (health == Health.WELL) {
+      files.put(name, content);
+    }
+  }
+
+  boolean has(String name) {
+    return files.containsKey(name);
+  }
+}

@@ -1,0 +1,185 @@
+package lustreguard.simulation;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.List;
+import lustreguard.kernel.Role;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.Mount;
+import lustreguard.linux.Signal;
+import lustreguard.record.EventRecord;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.Victim;
+import lustreguard.time.Budget;
+import lustreguard.time.Moment;
+
+/** The promises, each checked against the model's truth as the agent is about to act. */
+final class Promises {
+  // How old an observation may be when it is acted on, with the slowest calls that trouble draws.
+  private static final Duration STALE = Duration.ofSeconds(3);
+  private static final Duration SLACK = Duration.ofMillis(50);
+
+  private final World world;
+  private final ModelAzure azure;
+  private final Trouble trouble;
+  private final Duration shortestGrace;
+  private Moment firstAsked;
+
+  /** Whether the agent has lost what it knew, by a restart with no saved state. */
+  boolean hasForgotten;
+
+  boolean hasRestarted;
+  boolean slurmRequeued;
+
+  Promises(World world, ModelAzure azure, Trouble trouble, Duration shortestGrace) {
+    this.world = world;
+    this.azure = azure;
+    this.trouble = trouble;
+    this.shortestGrace = shortestGrace;
+  }
+
+  static void check(boolean holds, String promise) {
+    if (!holds) {
+      throw new AssertionError(promise);
+    }
+  }
+
+  void beforeApproval(String eventId) {
+    check(world.isReleased(), "1: acknowledged while the file system was still in the kernel");
+    check(
+        azure.wasServedAsOursAlone(eventId),
+        "1: acknowledged an event that is not this VM's eviction alone");
+  }
+
+  void beforeDrop(Superblock client) {
+    check(azure.noticed != null, "2: dropped locks with no eviction");
+    check(client.guarded, "2: dropped the locks of a file system that is not guarded");
+  }
+
+  void beforeSignal(ModelProcess process, Signal signal) {
+    check(azure.noticed != null, "2: signalled with no eviction");
+    Moment now = world.loop.now();
+    boolean holds =
+        (process.holdsGuarded() && !process.hidden)
+            || (process.heldUntil != null && isRecent(process.heldUntil));
+    if (signal == Signal.SIGTERM) {
+      firstAsked = requireNonNullElse(firstAsked, now);
+      check(holds, "2: SIGTERM to a process that holds nothing");
+      check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
+      check(
+          process.askedAt == null || hasForgotten || (trouble.hasStruck() && hasRestarted),
+          "2: a second SIGTERM");
+      check(
+          process.role != Role.FUSE_DAEMON || !isCalm() || !isAnyJobSaving(),
+          "2: ended a FUSE daemon before the jobs that it may serve");
+    } else if (holds) {
+      check(
+          !isCalm() || process.askedAt == null || isGraceOver(now),
+          "2: killed a holder before its grace period was over");
+    } else {
+      check(process.isSweepable(), "2: killed a system process on a guess");
+      check(couldFreeIt(process), "2: killed a process in vain");
+    }
+  }
+
+  private boolean isRecent(Moment moment) {
+    return world.loop.now().isBefore(moment.plus(trouble.hasStruck() ? STALE : SLACK));
+  }
+
+  /** With no fault to make an observation old, or a restart to make the agent forget one. */
+  private boolean isCalm() {
+    return !trouble.hasStruck() && !hasRestarted;
+  }
+
+  private boolean isGraceOver(Moment now) {
+    return !now.plus(SLACK)
+        .isBefore(
+            azure.noticed.plus(shortestGrace).orEarlier(azure.deadline.minus(Budget.RESERVE)));
+  }
+
+  private boolean isAnyJobSaving() {
+    return world.processes.stream()
+        .anyMatch(
+            job ->
+                job.role.isJob()
+                    && job.askedAt != null
+                    && job.holdsGuarded()
+                    && job.liveness == Liveness.RUNNING);
+  }
+
+  /** On a guess: something that no search finds holds it, and nothing that one does. */
+  private boolean couldFreeIt(ModelProcess process) {
+    if (world.superblocks.stream()
+            .anyMatch(
+                superblock ->
+                    superblock.guarded && superblock.ended && isRecent(superblock.endedAt))
+        || world.processes.stream()
+            .anyMatch(other -> other.heldUntil != null && isRecent(other.heldUntil))) {
+      return true;
+    }
+    List<ModelMount> attached =
+        world.mounts.stream().filter(mount -> mount.attached && mount.keepsGuarded()).toList();
+    if (!attached.isEmpty()) {
+      return attached.stream().allMatch(mount -> mount.namespace != world.host)
+          && (trouble.hasStruck()
+              || attached.stream()
+                  .anyMatch(mount -> mount.locked && mount.namespace == process.namespace));
+    }
+    // An overlay's file tells nothing once the overlay is detached, unless the agent saw it before.
+    return world.processes.stream()
+        .anyMatch(
+            other ->
+                other.holdsGuarded()
+                    && (other.hidden
+                        || !other.holds.layers.isEmpty()
+                        || isUnread(other)
+                        || isAmbiguous()));
+  }
+
+  private boolean isUnread(ModelProcess process) {
+    return isRecent(process.unreadableUntil);
+  }
+
+  private boolean isAmbiguous() {
+    return world.superblocks.stream()
+        .anyMatch(superblock -> superblock.isLustre() && !superblock.guarded);
+  }
+
+  void beforeUnmount(ModelMount mount, boolean isPutBack) {
+    check(azure.noticed != null, "2: unmounted with no eviction");
+    check(mount != world.host.root, "4: unmounted the root file system");
+    check(
+        isPutBack ? mount.superblock.dead : mount.keepsGuarded(),
+        "4: unmounted another file system");
+    check(
+        !isCalm() || isGraceOver(world.loop.now()) || !isAnyJobSaving(),
+        "2: unmounted under a job's checkpoint");
+  }
+
+  void beforeSeal(ModelMount below, String point) {
+    check(azure.noticed != null, "2: sealed with no eviction");
+    check(
+        !below.superblock.source.startsWith(Mount.SEAL) || !below.point.equals(point),
+        "4: sealed a mount point twice");
+  }
+
+  void beforeReport(EventRecord record) {
+    check(
+        !record.outcome().isGone() || world.isReleased(),
+        "6: the record says gone of what is there");
+    check(
+        record.scheduler().jobs().isEmpty() || slurmRequeued,
+        "6: the record says requeued, and the scheduler did not");
+    for (FileSystemReport part : record.fileSystems()) {
+      for (Victim victim : part.victims()) {
+        ModelProcess process = world.processes.get(victim.pid() - 100);
+        boolean wasSent =
+            victim.signal().equals("scheduler")
+                ? slurmRequeued
+                : process.signals.contains(Signal.valueOf(victim.signal()));
+        check(wasSent, "6: the record names a signal that was not sent");
+      }
+    }
+  }
+}

@@ -1,0 +1,277 @@
+package lustreguard.simulation;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import lustreguard.events.Document;
+import lustreguard.events.Event;
+import lustreguard.eviction.Agent;
+import lustreguard.eviction.EventPolicy;
+import lustreguard.eviction.HookApproval;
+import lustreguard.eviction.Outside;
+import lustreguard.journal.Log;
+import lustreguard.kernel.Role;
+import lustreguard.record.Closure;
+import lustreguard.record.Destination;
+import lustreguard.record.EventRecord;
+import lustreguard.release.Actions;
+import lustreguard.release.Release;
+import lustreguard.settings.Endpoint;
+import lustreguard.state.Guarded;
+import lustreguard.state.Progress;
+import lustreguard.state.SavedState;
+import lustreguard.time.Deadline;
+import lustreguard.time.Moment;
+import okhttp3.HttpUrl;
+
+/** One seed: the real {@link Agent} against a drawn node, drawn events and drawn faults. */
+final class Run {
+  private static final Duration POLL = Duration.ofSeconds(1);
+  private static final Duration PREEMPT_GRACE = Duration.ofSeconds(3);
+  private static final Duration OTHER_GRACE = Duration.ofSeconds(4);
+  private static final Duration TROUBLED_FOR = Duration.ofSeconds(8);
+  // The notice comes within a poll of the start; then the scheduler, the grace and a bad verdict.
+  private static final Duration OUTCOME_WITHIN = Duration.ofSeconds(14);
+  private static final Duration FINISHED_WITHIN = Duration.ofSeconds(45);
+
+  private final SplittableRandom random;
+  private final Trouble trouble;
+  private final VirtualLoop loop;
+  private final History history;
+  private final World world;
+  private final ModelAzure azure;
+  private final Promises promises;
+  private final ModelKernel kernel;
+  private final ModelStore store = new ModelStore();
+  private final List<EventRecord> records = new ArrayList<>();
+  private Scenario scenario;
+  private boolean jetpackWatches;
+  private Agent agent;
+  private HookApproval approval;
+
+  Run(long seed, boolean keepHistory) {
+    random = new SplittableRandom(seed);
+    trouble =
+        new Trouble(
+            random.split(),
+            List.of(0, 0, 100, 15).get(random.nextInt(4)),
+            new Moment(TROUBLED_FOR.toNanos()));
+    loop = new VirtualLoop(trouble::latency);
+    history = new History(loop, keepHistory);
+    trouble.attach(loop, history);
+    world = new World(loop, random.split(), history);
+    azure = new ModelAzure(loop, random.split(), history);
+    promises = new Promises(world, azure, trouble, PREEMPT_GRACE);
+    kernel = new ModelKernel(world, trouble, promises);
+  }
+
+  String history() {
+    return history.toString();
+  }
+
+  /** Throws an AssertionError that names the promise that broke. */
+  void play() {
+    checkEndpoint();
+    scenario = new Scenario(world);
+    jetpackWatches = random.nextInt(5) == 0;
+    world.onHostChange =
+        () -> loop.after(Duration.ofMillis(1), () -> tell(() -> agent.takeStock(loop.now())));
+    start();
+    poll();
+    Promises.check(
+        loop.runUntil(
+            () -> agent.hasTakenStock() && (agent.guarded().isEmpty() || store.has(Guarded.FILE)),
+            FINISHED_WITHIN),
+        "3: the agent never took stock");
+    scenario.goOn();
+    world.onHostChange.run();
+    Optional<String> staying = azure.drawEvents();
+    drawFaults();
+    boolean mustFinish = staying.isPresent() && scenario.canFinish;
+    BooleanSupplier finished = () -> azure.acknowledged.contains("main");
+    loop.runUntil(finished, staying.isEmpty() && scenario.isPlain ? TROUBLED_FOR : OUTCOME_WITHIN);
+    if (staying.isPresent() && !trouble.hasStruck() && !promises.hasRestarted) {
+      Promises.check(
+          agent.evictions().latestRelease().flatMap(Release::announcement).isPresent(),
+          "3: no outcome in time");
+    }
+    if (mustFinish) {
+      Promises.check(
+          loop.runUntil(finished, FINISHED_WITHIN),
+          "a release that could finish was never acknowledged");
+    }
+    checkWhatIsLeft();
+  }
+
+  private void checkEndpoint() {
+    boolean onAzure = random.nextBoolean();
+    Optional<HttpUrl> given =
+        Optional.of(Urls.ALL.get(random.nextInt(Urls.ALL.size())))
+            .filter(url -> random.nextBoolean());
+    Promises.check(
+        onAzure || Endpoint.choose(given, false).filter(Endpoint::isAzure).isEmpty(),
+        "5: would ask Azure from another machine");
+  }
+
+  /** Only compared. The simulation opens no connection. */
+  private static final class Urls {
+    static final List<HttpUrl> ALL =
+        List.of(
+            HttpUrl.get("http://127.0.0.1:8169"),
+            Endpoint.choose(Optional.empty(), true).orElseThrow());
+  }
+
+  private void drawFaults() {
+    if (random.nextInt(8) == 0) {
+      store.health = random.nextBoolean() ? ModelStore.Health.FULL : ModelStore.Health.DEAD;
+      history.note(() -> "the state directory is " + store.health);
+    }
+    // With nothing saved, a successor knows only Lustre, which sysfs shows.
+    boolean canResume =
+        store.health == ModelStore.Health.WELL
+            || world.superblocks.stream().anyMatch(found -> found.guarded && found.isLustre());
+    for (int i = random.nextInt(3) == 0 && canResume ? 1 + random.nextInt(2) : 0; i > 0; i--) {
+      // Most steps fall just after a poll.
+      long delay =
+          random.nextBoolean()
+              ? random.nextLong(6_000_000_000L)
+              : loop.now().until(nextPoll).toNanos() + random.nextInt(30_000_000);
+      loop.after(Duration.ofNanos(delay), this::restart);
+    }
+  }
+
+  private void start() {
+    SavedState saved =
+        store.health == ModelStore.Health.DEAD ? SavedState.NONE : SavedState.load(store);
+    Actions actions =
+        new Actions(loop, kernel, store, this::tellScheduler, this::runHooks, loop, false);
+    Outside outside =
+        new Outside(
+            List.of(new Receiver()),
+            Optional.of(this::acknowledge),
+            () -> "node",
+            () -> jetpackWatches);
+    agent =
+        new Agent(
+            new Agent.Orders(
+                scenario.selection(), new EventPolicy(PREEMPT_GRACE, OTHER_GRACE), false),
+            actions,
+            outside,
+            saved,
+            () -> {},
+            history);
+    agent.evictions().named(ModelAzure.VM);
+    agent.takeStock(loop.now());
+    approval = null;
+    loop.drive(agent);
+  }
+
+  private void restart() {
+    history.note(() -> "the agent is killed, and starts again");
+    promises.hasRestarted = true;
+    promises.hasForgotten |= store.health != ModelStore.Health.WELL;
+    start();
+  }
+
+  private void tell(Runnable input) {
+    loop.tell(input);
+  }
+
+  private Moment nextPoll;
+
+  private void poll() {
+    nextPoll = loop.now().plus(POLL);
+    loop.after(POLL, this::poll);
+    if (trouble.strikes("poll")) {
+      return;
+    }
+    Document document = azure.serve();
+    tell(() -> agent.evictions().polled(document, loop.now()));
+    if (jetpackWatches) {
+      beJetpack(document);
+    }
+  }
+
+  /** It runs its hook for an eviction, and takes the hook's success for an approval. */
+  private void beJetpack(Document document) {
+    Optional<Event> event =
+        document.events().stream().filter(listed -> listed.id().equals("main")).findFirst();
+    if (approval == null && event.isPresent()) {
+      tell(() -> approval = agent.evictions().hookBegan(event.get().type(), loop.now()));
+    } else if (approval != null && approval.answer().isPresent()) {
+      HookApproval ended = approval;
+      if (ended.answer().get().approved()) {
+        promises.beforeApproval("main");
+      }
+      approval = null;
+      tell(ended::end);
+      jetpackWatches = !ended.answer().get().approved();
+    }
+  }
+
+  private Closure tellScheduler(String reason, Log log) {
+    trouble.hang("tell the scheduler");
+    if (!scenario.hasSlurm) {
+      return Closure.NONE;
+    }
+    history.note(() -> "Slurm requeues its jobs");
+    promises.slurmRequeued = true;
+    world.processes.stream()
+        .filter(job -> job.role == Role.SCHEDULED_JOB && job.askedAt == null)
+        .forEach(kernel::terminate);
+    return new Closure("slurm", true, "", List.of(new Closure.Job("1", true)));
+  }
+
+  private void runHooks(
+      String phase, Map<String, String> environment, Supplier<Deadline> deadline, Log log) {
+    trouble.hang("run the " + phase + " hooks");
+  }
+
+  private void acknowledge(String eventId) throws IOException {
+    promises.beforeApproval(eventId);
+    trouble.strike("acknowledge");
+    history.note(() -> "Azure takes the acknowledgement of " + eventId);
+    azure.acknowledged.add(eventId);
+  }
+
+  private final class Receiver implements Destination {
+    @Override
+    public String name() {
+      return "the receiver";
+    }
+
+    @Override
+    public void send(EventRecord record, Deadline deadline) throws IOException {
+      promises.beforeReport(record);
+      trouble.strike("report");
+      records.add(record);
+    }
+  }
+
+  private void checkWhatIsLeft() {
+    for (ModelMount mount : scenario.bystanders) {
+      Promises.check(
+          mount.attached || isLeftToRestore(mount), "4: lost the mount at " + mount.point);
+    }
+    for (String key : agent.books().ledger().reported()) {
+      Promises.check(
+          records.stream()
+              .anyMatch(record -> key.equals(record.event().id() + " " + record.outcome())),
+          "6: noted a report that nobody took");
+    }
+  }
+
+  /** One that no path leads to, as below a dead Lustre, cannot be kept. */
+  private boolean isLeftToRestore(ModelMount mount) {
+    return mount.parent.superblock.dead
+        && (store.health != ModelStore.Health.WELL
+            || Progress.load(store).orElseThrow().bystanders().stream()
+                .anyMatch(saved -> saved.points().contains(mount.point)));
+  }
+}
