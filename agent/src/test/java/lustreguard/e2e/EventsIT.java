@@ -71,12 +71,14 @@ class EventsIT {
   }
 
   @Test
-  void anEventSharedWithAnotherVmIsReleasedForButNotAcknowledged() {
+  void anEventIsNotAcknowledgedForAsLongAsItNamesAnotherVmToo() {
     node.startAgent();
-    node.azure.publish("Terminate", 600, List.of(FakeAzure.VM, "hpc-k3x9_8"));
+    String event = node.azure.publish("Terminate", 600, List.of(FakeAzure.VM, "hpc-k3x9_8"));
     node.agent().says("names other VMs too");
     assertThat(node.isReleased()).isTrue();
     node.assertNotAcknowledged();
+    node.azure.rename(event, THIS_VM);
+    node.assertAcknowledged(event);
   }
 
   @Test
