@@ -10,7 +10,6 @@ import lustreguard.testing.FakeAzure;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
-import lustreguard.testing.Sandbox;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -89,7 +88,6 @@ class CheckIT {
 
   @Test
   void aReleasedNodeIsAProblemUntilItIsRestored() {
-    Sandbox.requireRoot();
     node.azure.withdraw(node.evict());
     assertThat(problems()).singleElement().asString().contains("but is still alive");
     node.command("restore").succeeds();

@@ -34,7 +34,6 @@ class CommandsIT {
 
   @Test
   void restoreMountsAsBeforeWithItsBinds() {
-    Sandbox.requireRoot();
     node.box.sh(
         "mkdir $DIR/apps; mount -n --bind $DIR/lustre $DIR/apps; mount -n -o remount,bind,ro,nosuid $DIR/apps");
     String before = node.mounts();
@@ -52,7 +51,6 @@ class CommandsIT {
 
   @Test
   void aRestoreThatFailsLeavesTheSealAndCanBeRepeated() {
-    Sandbox.requireRoot();
     node.command("release").succeeds();
     node.box.write("bin/mount", "#!/bin/sh\necho 'no route to host'; exit 32\n");
     Program failed = node.box.start("PATH=$DIR/bin:$PATH " + node.commandLine("restore"));
@@ -64,7 +62,6 @@ class CommandsIT {
 
   @Test
   void afterARestoreTheOldEventIsIgnoredAndANewOneIsNot() {
-    Sandbox.requireRoot();
     String old = node.evict();
     assertThat(node.command("restore").succeeds().out())
         .contains("Azure still lists Preempt " + old);

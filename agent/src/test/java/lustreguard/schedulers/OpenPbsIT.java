@@ -7,7 +7,6 @@ import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Fixtures;
 import lustreguard.testing.Node;
-import lustreguard.testing.Sandbox;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,7 +35,6 @@ class OpenPbsIT {
 
   @Test
   void theNodeGoesOfflineAndEachJobIsRerunUnforcedBeforeAnySignal() {
-    Sandbox.requireRoot();
     node.job(
         "trap 'echo SIGTERM >>$DIR/pbs/changes; exit' TERM; cd $M; echo ready; (cd /; exec sleep 600) & wait");
     String event = node.evict();
@@ -53,7 +51,6 @@ class OpenPbsIT {
 
   @Test
   void aNodeThatSomebodyElseTookOfflineKeepsTheirCommentAndStaysOffline() {
-    Sandbox.requireRoot();
     node.box.write("pbs/state", "offline,job-busy");
     node.box.write("pbs/comment", "bad DIMM");
     node.evict();

@@ -74,7 +74,7 @@ public final class Sandbox implements AutoCloseable {
     root = Path.of("/proc/" + unshare.children().findFirst().orElseThrow().pid() + "/root");
   }
 
-  /** A user namespace has no other users or loop devices, and {@code restore} fails there. */
+  /** A user namespace has no other users, and no devices. */
   public static void requireRoot() {
     Require.that(ROOT, "root");
   }
