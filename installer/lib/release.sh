@@ -24,8 +24,8 @@ identity() (
 
 copy_to() {
     local lack
-    lack=$(lack_of_room "$prefix" 120)
-    [[ -z $lack ]] || die "the agent needs 120 MB under $prefix, and $lack." "Make room there."
+    lack=$(lack_of_room "$prefix" 100)
+    [[ -z $lack ]] || die "the agent needs 100 MB under $prefix, and $lack." "Make room there."
     mkdir "$1"
     (cd "$here" && cp -R "${parts[@]}" "$1") || die "cannot copy the agent to $prefix." "Make room there."
     # Whatever the umask of whoever unpacked it.

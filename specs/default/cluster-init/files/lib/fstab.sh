@@ -35,7 +35,7 @@ is_source() {
 
 # Options that Lustre refuses, that mount again after a release, or that need a unit which most systems lack.
 is_harmful_option() {
-    case $1 in
+    case ${1,,} in
         nofail | nobootwait | x-systemd.automount | comment=systemd.automount | x-systemd.idle-timeout=*) ;;
         x-systemd.requires=network.service) ;;
         *) return 1 ;;

@@ -14,8 +14,8 @@ unpack() {
     local tarball=lustre-guard-$version-$1.tar.gz sums=lustre-guard-$version.sha256 sum lack
     local upload_again="Run scripts/package and upload the project again, so that its parts belong together."
     rm -rf "$unpacked"
-    lack=$(lack_of_room "$prefix" 220)
-    [[ -z $lack ]] || die "installing the agent needs 220 MB under $prefix, and $lack." "Make room there."
+    lack=$(lack_of_room "$prefix" 200)
+    [[ -z $lack ]] || die "installing the agent needs 200 MB under $prefix, and $lack." "Make room there."
     [[ -e $work/$sums ]] || download "$sums"
     download "$tarball"
     sum=$(awk -v name="$tarball" '$2 == name { print $1 }' "$work/$sums")
