@@ -54,9 +54,13 @@ write_settings() {
         json=$(retry 3 jetpack config lustre_guard --json) ||
             die "jetpack could not read the lustre_guard.* keys." "See $jetpack_home/logs/jetpack.log."
     fi
-    printf '%s\n' "$json" | JAVA_HOME=$java_home "$unpacked/bin/lustre-guard" settings --from-json >"$work/settings" ||
-        die "the agent does not accept the lustre_guard.* keys, for the reasons above." \
-            "Correct them in the cluster template, import the cluster again, and start the node again."
+    printf '%s\n' "$json" | JAVA_HOME=$java_home "$unpacked/bin/lustre-guard" settings --from-json >"$work/settings" &&
+        return
+    JAVA_HOME=$java_home version_of "$unpacked" &>/dev/null ||
+        die "version $version of the agent does not start, so it was not installed." \
+            "See its message above. $prefix must be on a file system that is not mounted noexec."
+    die "the agent does not accept the lustre_guard.* keys, for the reasons above." \
+        "Correct them in the cluster template, import the cluster again, and start the node again."
 }
 
 refuse_unsupported_system
@@ -70,7 +74,5 @@ mkdir -m 700 "$work"
 site_java='' java_home=''
 read_key site_java amlfs.java_home
 unpack_for_this_node
-JAVA_HOME=$java_home version_of "$unpacked" >/dev/null || die "version $version of the agent does not start, so it was not installed." \
-    "See its message above. $prefix must be on a file system that is not mounted noexec."
 write_settings
 JAVA_HOME=$site_java "$unpacked/install" --config "$work/settings" || exit

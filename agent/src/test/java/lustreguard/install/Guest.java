@@ -30,7 +30,8 @@ final class Guest implements AutoCloseable {
 
   static void require() {
     Sandbox.requireRoot();
-    for (String command : List.of("qemu-system-x86_64", "mmdebstrap", "mke2fs", "systemctl")) {
+    for (String command :
+        List.of("qemu-system-x86_64", "mmdebstrap", "mke2fs", "depmod", "systemctl")) {
       Require.command(command);
     }
   }

@@ -12,11 +12,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Tag("system")
-@Execution(ExecutionMode.SAME_THREAD)
 class PackageIT {
   private static final String NAME = "lustre-guard-" + Checkout.VERSION;
 

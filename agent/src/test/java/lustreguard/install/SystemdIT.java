@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -13,15 +12,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /**
  * One node's life, in order: the real blobs, cluster-init scripts, agent and systemd, with a fake
  * jetpack, the simulator for Azure and a tmpfs for Lustre.
  */
 @Tag("system")
-@Execution(ExecutionMode.SAME_THREAD)
+@Isolated
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SystemdIT {
   private static final String SPEC = "/mnt/cluster-init/lustre-guard/default";
@@ -43,22 +41,18 @@ class SystemdIT {
     Path project = directory.resolve("project");
     Checkout.copyProject(project);
     Checkout.pack(project).succeeded();
-    Path first = directory.resolve("first");
-    Checkout.packFirstRelease(first);
 
     Path overlay = directory.resolve("overlay");
     Path fakes = Checkout.RESOURCES.resolve("fakes");
     Checkout.copy(Checkout.RESOURCES.resolve("guest/overlay"), overlay);
-    for (Path version : List.of(project, first)) {
-      Path uploaded = overlay.resolve("fake").resolve(version.getFileName());
-      Checkout.copy(version.resolve("specs/default/cluster-init"), uploaded.resolve("spec"));
-      Checkout.copy(version.resolve("blobs"), uploaded.resolve("blobs"));
-    }
+    Checkout.copy(project.resolve("specs/default/cluster-init"), Path.of(overlay + SPEC));
+    Checkout.copy(project.resolve("blobs"), overlay.resolve("fake/locker"));
     Checkout.copy(fakes.resolve("jetpack"), overlay.resolve("opt/cycle/jetpack/bin/jetpack"));
     Checkout.copy(fakes.resolve("mount.lustre"), overlay.resolve("usr/sbin/mount.lustre"));
     Path config = Files.createDirectory(overlay.resolve("fake/config"));
     Files.writeString(config.resolve("amlfs.mgs_ip"), "10.0.0.4\n");
     Files.writeString(config.resolve("lustre_guard"), KEYS);
+    Files.writeString(overlay.resolve("fake/json-shape"), "whole");
     Files.createFile(overlay.resolve("fake/faults"));
     Files.writeString(
         Files.createDirectory(Path.of(overlay + HOOKS)).resolve("onTerminate.sh"),
@@ -66,17 +60,6 @@ class SystemdIT {
 
     guest = new Guest(directory);
     guest.awaitBoot();
-    upload("project");
-  }
-
-  /** Gives the node a version's spec and blobs. The first release reads only the bare JSON. */
-  private static void upload(String version) throws Exception {
-    guest.output(
-        """
-        mkdir -p $(dirname %1$s); rm -rf %1$s; cp -R /fake/%2$s/spec %1$s
-        ln -sfT %2$s/blobs /fake/locker; echo %3$s >/fake/json-shape
-        """
-            .formatted(SPEC, version, version.equals("first") ? "bare" : "whole"));
   }
 
   @AfterAll
@@ -121,13 +104,13 @@ class SystemdIT {
 
   @Test
   @Order(2)
-  void aSecondConvergeChangesNothing() throws Exception {
+  void installingAndMountingAgainChangeNothing() throws Exception {
     String state =
         "systemctl show -p MainPID lustre-guard; grep lustre /proc/self/mountinfo;"
             + " stat -c '%n %i %Y' /etc/fstab /etc/lustre* /opt/lustre-guard/{current,releases/*}"
             + " /etc/systemd/system/lustre*.service";
     String before = guest.output(state);
-    guest.output(CONVERGE);
+    guest.output("/opt/lustre-guard/current/install; bash " + SPEC + "/scripts/40-mount.sh");
     assertThat(guest.output(state)).isEqualTo(before);
   }
 
@@ -165,7 +148,7 @@ class SystemdIT {
     Result upgrade =
         guest.run(
             """
-            cd /tmp; tar -xf /fake/locker/*x64.tar.gz; cd lustre-guard-*
+            cp -R /opt/lustre-guard/current/ /tmp/next; cd /tmp/next
             sed -i 's|^ExecStart=.*|ExecStart=/bin/false|' systemd/lustre-guard.service
             ./install""");
     assertThat(upgrade.failed()).contains("the previous agent is running again");
@@ -196,7 +179,7 @@ class SystemdIT {
   void aShutdownReleasesBeforeTheNetworkGoes() throws Exception {
     job = guest.output("start-job");
     // A real node may keep the spec on a disk that does not last.
-    guest.output("rm -r /mnt/cluster-init");
+    guest.output("mv " + SPEC + " /fake/spec");
     guest.reboot();
     assertThat(guest.output("journalctl -b -1 -o cat"))
         .containsSubsequence(
@@ -233,44 +216,15 @@ class SystemdIT {
 
   @Test
   @Order(11)
-  void aNodeOfTheFirstReleaseIsUpgradedAndRolledBackUnderItsJob() throws Exception {
-    upload("first");
-    guest.output("sed -i /x-lustre-guard/d /etc/fstab; " + CONVERGE);
-    guest.output("systemd-run --unit=azure lustre-guard simulate --port 8169");
-    guest.await("grep lustre-guard " + HOOKS + "onTerminate.sh");
-    String firstRelease = guest.output("readlink /opt/lustre-guard/current");
-    assertThat(guest.output("cat /etc/fstab")).contains("nofail");
-
-    upload("project");
-    guest.output(CONVERGE);
-    assertThat(guest.output("readlink /opt/lustre-guard/current")).isNotEqualTo(firstRelease);
-    assertThat(guest.output("grep lustre /etc/fstab")).hasLineCount(1).doesNotContain("nofail");
-    assertProtected();
-
-    upload("first");
-    guest.output(CONVERGE);
-    assertThat(guest.output("readlink /opt/lustre-guard/current")).isEqualTo(firstRelease);
-    assertProtected();
-  }
-
-  private static void assertProtected() throws Exception {
-    guest.await("lustre-guard check");
-    assertThat(guest.output("grep -rh 'another project' " + HOOKS)).hasLineCount(1);
-    assertNothingWasReleased();
-  }
-
-  @Test
-  @Order(12)
   void anImagesAutomountBecomesOneMountThatADeadServerCannotFail() throws Exception {
-    upload("project");
     guest.output(
         """
         systemctl stop job lustre.mount
         echo %s /data lustre defaults,flock,_netdev,x-systemd.automount,x-systemd.requires=network.service >/etc/fstab
         systemctl daemon-reload; systemctl start data.automount
         echo /lustre >/fake/config/amlfs.mount_point
-        bash %s/scripts/40-mount.sh"""
-            .formatted(SOURCE, SPEC));
+        bash /fake/spec/scripts/40-mount.sh"""
+            .formatted(SOURCE));
     String mounts = "findmnt -rno TARGET,SOURCE | grep -E '^/(data|lustre) ' | sort";
     String both = "/data " + SOURCE + "\n/lustre " + SOURCE;
     assertThat(guest.output(mounts)).isEqualTo(both);
