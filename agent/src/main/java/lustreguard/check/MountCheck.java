@@ -29,7 +29,10 @@ public record MountCheck(
     // As at the start of a release.
     Inventory inventory =
         Stocktaking.take(
-            kernel, selection, known, true, new Inventory.Scope(true, Optional.of(List.of())));
+            kernel,
+            selection,
+            Stocktaking.Memory.inherited(known),
+            new Inventory.Scope(true, Optional.of(List.of())));
     MountTable own = inventory.tables().own();
     List<Finding> findings = new ArrayList<>(released(own));
     boolean wasReleased = !findings.isEmpty();

@@ -8,8 +8,10 @@ import java.util.Optional;
  * is proved gone.
  *
  * @param unknown what could not be read, and so may hide another
+ * @param selection the settings, with their links followed
  */
-public record Inventory(List<FileSystem> guarded, List<String> unknown, MountTables tables) {
+public record Inventory(
+    List<FileSystem> guarded, List<String> unknown, MountTables tables, Selection selection) {
   /**
    * How far to look.
    *

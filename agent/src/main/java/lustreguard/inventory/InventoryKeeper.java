@@ -33,7 +33,7 @@ public final class InventoryKeeper implements Machine {
   private final Saver saver;
   private final Outage outage;
   private final Probe<Answer> probe = new Probe<>();
-  private List<FileSystem> guarded;
+  private Stocktaking.Memory memory;
   private @Nullable Taken latest;
   private @Nullable Moment retryAt;
 
@@ -48,13 +48,13 @@ public final class InventoryKeeper implements Machine {
     this.calls = calls;
     this.kernel = kernel;
     this.selection = selection;
-    guarded = inherited;
+    memory = Stocktaking.Memory.inherited(inherited);
     saver =
         new Saver(
             calls,
             store,
             Guarded.FILE,
-            tick -> new Guarded(guarded.stream().map(FileSystem::saved).toList()));
+            tick -> new Guarded(guarded().stream().map(FileSystem::saved).toList()));
     outage =
         new Outage(
             log, "cannot list the mounts, and will keep trying", "the mounts can be listed again");
@@ -62,7 +62,7 @@ public final class InventoryKeeper implements Machine {
 
   /** As of the last inventory. */
   public List<FileSystem> guarded() {
-    return guarded;
+    return memory.guarded();
   }
 
   public Optional<Taken> latest() {
@@ -82,11 +82,10 @@ public final class InventoryKeeper implements Machine {
   }
 
   private Call<Answer> take(Inventory.Scope scope) {
-    List<FileSystem> known = guarded;
-    boolean inherited = latest == null;
+    Stocktaking.Memory known = memory;
     return calls.start(
         Calls.Lane.RELEASE,
-        () -> new Answer(Stocktaking.take(kernel, selection, known, inherited, scope), scope));
+        () -> new Answer(Stocktaking.take(kernel, selection, known, scope), scope));
   }
 
   @Override
@@ -107,10 +106,10 @@ public final class InventoryKeeper implements Machine {
   }
 
   private void accept(Taken taken) {
-    if (!taken.inventory().guarded().equals(guarded)) {
+    if (!taken.inventory().guarded().equals(guarded())) {
       saver.changed();
     }
     latest = taken;
-    guarded = taken.inventory().guarded();
+    memory = memory.after(taken.inventory());
   }
 }

@@ -30,6 +30,10 @@ public final class Seal {
         HexFormat.of().formatHex(KernelText.encode(fileSystem.source())));
   }
 
+  static boolean replacesLustre(Mount mount) {
+    return mount.isSeal() && mount.source().startsWith(Mount.SEAL + "|" + Mount.LUSTRE + "|");
+  }
+
   /** Empty for Lustre too, whose clients sysfs shows. */
   static Optional<FileSystem> behind(Mount seal) {
     Matcher fields = FORM.matcher(seal.source());

@@ -96,8 +96,10 @@ public record Selection(List<String> mounts, List<String> ignored) {
         own.mounts().stream()
             .filter(mount -> mount.point().equals(point) && !mount.isAutomount())
             .toList();
-    if (all.stream().anyMatch(Mount::isLustre)) {
-      return all.stream().filter(Mount::isLustre).toList();
+    List<Mount> lustre =
+        all.stream().filter(mount -> mount.isLustre() || Seal.replacesLustre(mount)).toList();
+    if (!lustre.isEmpty()) {
+      return lustre;
     }
     return own.at(point)
         .filter(all::contains)

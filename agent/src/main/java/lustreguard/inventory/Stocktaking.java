@@ -37,23 +37,35 @@ public final class Stocktaking {
   }
 
   /**
-   * Takes stock.
+   * What earlier inventories have shown.
    *
-   * @param known as the last inventory had them
-   * @param inherited whether they come from an earlier process, whose settings may have differed
+   * @param inherited whether it comes from an earlier process, whose settings may have differed
+   * @param accountedFor the mount points whose file system has been seen, even if it has ended
+   *     since
    */
-  public static Inventory take(
-      Kernel kernel,
-      Selection settings,
-      List<FileSystem> known,
-      boolean inherited,
-      Inventory.Scope scope)
-      throws IOException {
-    return new Stocktaking(kernel, scope).take(settings, known, inherited);
+  public record Memory(List<FileSystem> guarded, boolean inherited, Set<String> accountedFor) {
+    public static Memory inherited(List<FileSystem> guarded) {
+      return new Memory(guarded, true, Set.of());
+    }
+
+    Memory after(Inventory inventory) {
+      Set<String> points = new HashSet<>(accountedFor);
+      inventory.tables().own().mounts().stream()
+          .filter(
+              mount ->
+                  inventory.selection().mounts().contains(mount.point()) && !mount.isAutomount())
+          .forEach(mount -> points.add(mount.point()));
+      return new Memory(inventory.guarded(), false, points);
+    }
   }
 
-  private Inventory take(Selection settings, List<FileSystem> known, boolean inherited)
-      throws IOException {
+  public static Inventory take(
+      Kernel kernel, Selection settings, Memory memory, Inventory.Scope scope) throws IOException {
+    return new Stocktaking(kernel, scope).take(settings, memory);
+  }
+
+  private Inventory take(Selection settings, Memory memory) throws IOException {
+    boolean inherited = memory.inherited();
     Optional<List<Client>> before = clients();
     MountTable own = kernel.ownMounts();
     Selection selection = settings.resolved(path -> kernel.resolve(own, path));
@@ -63,16 +75,17 @@ public final class Stocktaking {
                 .filter(Mount::isSeal)
                 .flatMap(seal -> Seal.behind(seal).stream())
             : Stream.empty();
-    Stream.concat(sealed, known.stream())
+    Stream.concat(sealed, memory.guarded().stream())
         .filter(fileSystem -> !inherited || selection.wants(fileSystem))
         .forEach(fileSystem -> guarded.put(fileSystem.key(), fileSystem));
     List<FileSystem> releasing = scope.releasing().orElse(List.of());
     List<String> lost =
         selection.vacant(own).stream()
+            .filter(point -> !memory.accountedFor().contains(point))
             .filter(
                 point ->
                     Stream.concat(guarded.values().stream(), releasing.stream())
-                        .noneMatch(fileSystem -> fileSystem.mountPoints().contains(point)))
+                        .noneMatch(fileSystem -> fileSystem.seen().points().contains(point)))
             .toList();
     MountTables tables = readTables(own, selection, before.orElse(List.of()), lost);
     Optional<List<Client>> clients = clients();
@@ -95,7 +108,7 @@ public final class Stocktaking {
         .values()
         .removeIf(fileSystem -> fileSystem.isLustre() && isGone(fileSystem, tables, clients));
     return new Inventory(
-        List.copyOf(guarded.values()), unknown.stream().distinct().toList(), tables);
+        List.copyOf(guarded.values()), unknown.stream().distinct().toList(), tables, selection);
   }
 
   private Optional<List<Client>> clients() {

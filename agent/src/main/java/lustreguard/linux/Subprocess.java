@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -54,11 +55,11 @@ public final class Subprocess {
 
   public static Result run(List<String> command, Map<String, String> environment, Deadline deadline)
       throws IOException {
-    StringBuilder output = new StringBuilder();
+    StringJoiner output = new StringJoiner("\n");
     Consumer<String> collect =
         text -> {
           if (output.length() < MOST_OUTPUT) {
-            output.append(text).append('\n');
+            output.add(text);
           }
         };
     try {

@@ -1,6 +1,5 @@
 package lustreguard.lustre;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,10 +15,13 @@ public record Client(
   /** The name in a client's mount source, "10.0.0.4@tcp:/lustrefs/sub". A server's has none. */
   public static Optional<String> nameIn(String source) {
     int colon = source.indexOf(":/");
-    return colon < 0
+    int start = colon + 1;
+    while (colon >= 0 && source.startsWith("/", start)) {
+      start++;
+    }
+    int end = source.indexOf('/', start);
+    return colon < 0 || start == source.length()
         ? Optional.empty()
-        : Arrays.stream(source.substring(colon + 1).split("/"))
-            .filter(name -> !name.isEmpty())
-            .findFirst();
+        : Optional.of(source.substring(start, end < 0 ? source.length() : end));
   }
 }

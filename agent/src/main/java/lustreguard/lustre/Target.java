@@ -14,7 +14,7 @@ public record Target(
     String name, String state, boolean active, long lockedObjects, long dirtyBytes) {
   /** "lustrefs-OST0000". */
   public String label() {
-    return name.replaceFirst("-(osc|mdc)-[0-9a-f]+$", "");
+    return name.substring(0, Math.max(name.lastIndexOf("-osc-"), name.lastIndexOf("-mdc-")));
   }
 
   /** What is wrong with the connection, if anything is known to be. */

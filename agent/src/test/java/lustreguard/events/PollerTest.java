@@ -115,7 +115,7 @@ class PollerTest {
     replies.add(reply(" ".repeat(100_000)).throttleBody(1, 50, TimeUnit.MILLISECONDS).build());
     Await.until(replies::isEmpty);
     int before = documents.size();
-    Await.until(() -> !log.with("no whole reply in").isEmpty());
+    Await.until(() -> poller.health().failures() > 0);
     assertThat(documents).hasSizeGreaterThan(before + 3);
   }
 

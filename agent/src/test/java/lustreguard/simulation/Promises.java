@@ -60,9 +60,7 @@ final class Promises {
   void beforeSignal(ModelProcess process, Signal signal) {
     check(azure.noticed != null, "2: signalled with no eviction");
     Moment now = world.loop.now();
-    boolean holds =
-        (process.holdsGuarded() && !process.hidden)
-            || (process.heldUntil != null && isRecent(process.heldUntil));
+    boolean holds = (process.holdsGuarded() && !process.hidden) || heldWhenLastSeen(process);
     if (signal == Signal.SIGTERM) {
       firstAsked = requireNonNullElse(firstAsked, now);
       check(holds, "2: SIGTERM to a process that holds nothing");
@@ -81,6 +79,11 @@ final class Promises {
       check(process.isSweepable(), "2: killed a system process on a guess");
       check(couldFreeIt(process), "2: killed a process in vain");
     }
+  }
+
+  /** If no search answers at the end of the grace period, the agent goes by the last that did. */
+  private boolean heldWhenLastSeen(ModelProcess process) {
+    return process.heldUntil != null && (trouble.hasStruck() || isRecent(process.heldUntil));
   }
 
   private boolean isRecent(Moment moment) {

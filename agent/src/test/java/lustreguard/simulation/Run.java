@@ -136,7 +136,12 @@ final class Run {
     boolean canResume =
         store.health == ModelStore.Health.WELL
             || world.superblocks.stream().anyMatch(found -> found.guarded && found.isLustre());
-    for (int i = random.nextInt(3) == 0 && canResume ? 1 + random.nextInt(2) : 0; i > 0; i--) {
+    for (int i =
+            random.nextInt(3) == 0 && canResume && !scenario.needsMemory
+                ? 1 + random.nextInt(2)
+                : 0;
+        i > 0;
+        i--) {
       // Most steps fall just after a poll.
       long delay =
           random.nextBoolean()

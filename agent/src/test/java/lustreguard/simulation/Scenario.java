@@ -34,6 +34,11 @@ final class Scenario {
 
   boolean hasSlurm;
 
+  /** Whether only an agent that saw it mounted can know which file system its mount point had. */
+  boolean needsMemory;
+
+  private boolean hasLookalike;
+
   Scenario(World world) {
     this.world = world;
     random = world.random;
@@ -149,6 +154,7 @@ final class Scenario {
     ModelNamespace namespace = world.unshare(random.nextBoolean());
     ModelMount copy = world.lookUp(namespace, point);
     if (draws(5, "a container that has a local disk at the same path")) {
+      hasLookalike = isNamed;
       world.detach(copy);
       ModelMount disk = world.mount(world.superblock("xfs", "nvme"), namespace, point);
       bystanderProcess(namespace).holds = overlay(namespace, disk, point + "/job");
@@ -208,7 +214,8 @@ final class Scenario {
               .noneMatch(
                   mount ->
                       mount != guarded && mount.namespace == world.host && mount.keepsGuarded());
-      if (canBeFound && isOnlyOneOnHost && random.nextBoolean()) {
+      needsMemory = hasLookalike || (isNamed && !isOnlyOneOnHost);
+      if (canBeFound && !needsMemory && isOnlyOneOnHost && random.nextBoolean()) {
         world.history.note(() -> "before the agent started");
         world.detach(guarded);
       } else {
