@@ -4,11 +4,16 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import lustreguard.events.Event;
+import lustreguard.inventory.Selection;
 import lustreguard.journal.Journal;
 import lustreguard.journal.Log;
 import lustreguard.linux.Host;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.ReleaseRequest;
@@ -64,6 +69,9 @@ final class ReleaseCommand extends NodeCommand {
     // The shell that started this may be one of the holders.
     Host.ignoreHangUp();
 
+    if (!settings.dryRun()) {
+      letGoOfInheritedFiles(settings.selection(), journal);
+    }
     Wiring wiring = new Wiring(settings, CLOCK, journal);
     if (!shutdown) {
       wiring.node.learn(CLOCK.after(Schedulers.LIMIT));
@@ -85,6 +93,27 @@ final class ReleaseCommand extends NodeCommand {
       describe(report);
     }
     return report.isGone() ? 0 : 1;
+  }
+
+  /** A redirection, or a file that the shell had open, would make this process the last holder. */
+  private static void letGoOfInheritedFiles(Selection selection, Journal journal)
+      throws IOException {
+    MountTable own = MountTable.own();
+    List<String> needed = List.of(Wiring.home().toString(), System.getProperty("java.home"));
+    Map<Integer, String> files =
+        Host.openFiles(
+            path ->
+                selection.covers(path, own)
+                    && needed.stream().noneMatch(home -> Mount.isWithin(path, home)));
+    new TreeSet<>(files.values())
+        .forEach(
+            path ->
+                journal.warn(
+                    "closing " + path + ", which is on a file system that is being released"));
+    journal.flush();
+    for (int fd : files.keySet()) {
+      Host.letGoOf(fd);
+    }
   }
 
   private Optional<Duration> limit(Layer flags) {

@@ -1,6 +1,5 @@
 package lustreguard.eviction;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import lustreguard.events.Event;
@@ -53,6 +52,11 @@ public enum AckPolicy {
   }
 
   public static AckPolicy decide(Facts facts) {
-    return Arrays.stream(values()).filter(row -> row.applies.test(facts)).findFirst().orElseThrow();
+    for (AckPolicy row : values()) {
+      if (row.applies.test(facts)) {
+        return row;
+      }
+    }
+    throw new AssertionError("the last row always applies");
   }
 }

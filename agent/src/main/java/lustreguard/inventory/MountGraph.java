@@ -28,11 +28,19 @@ public final class MountGraph {
   private final Set<Device> restingDevices = new HashSet<>();
   private final List<LoopDevice> loops = new ArrayList<>();
 
+  // Known to rest on other file systems, whatever their layers' paths come to mean after an
+  // unmount.
+  private final Set<String> overlaysElsewhere;
   private final boolean sharesDevice;
 
   MountGraph(
-      FileSystem fileSystem, MountTables tables, List<LoopDevice> allLoops, OverlayLayers layers) {
+      FileSystem fileSystem,
+      MountTables tables,
+      List<LoopDevice> allLoops,
+      OverlayLayers layers,
+      Set<String> knownElsewhere) {
     this.fileSystem = fileSystem;
+    overlaysElsewhere = new HashSet<>(knownElsewhere);
     this.tables = tables;
 
     fileSystem.device().ifPresent(ownDevices::add);
@@ -58,6 +66,13 @@ public final class MountGraph {
       addResting(candidates, mount -> restsHere(mount, layers));
       if (members.size() + loops.size() == size && hasImageOutOfSight()) {
         addResting(candidates, mount -> mount.mount().isOverlay() && layers.areOutOfSight(mount));
+      }
+    }
+    for (Attachment candidate : candidates) {
+      if (candidate.mount().isOverlay()
+          && !members.contains(candidate.mount())
+          && layers.mountsUnder(candidate).stream().anyMatch(this::isAnothersAtOurPath)) {
+        overlaysElsewhere.add(identity(candidate.mount()));
       }
     }
   }
@@ -102,6 +117,7 @@ public final class MountGraph {
       return true;
     }
     return mount.isOverlay()
+        && !overlaysElsewhere.contains(identity(mount))
         && (layers.mountsUnder(candidate).stream().anyMatch(this::isOrWasHere)
             || wasMadeHere(candidate, layers));
   }
@@ -138,6 +154,20 @@ public final class MountGraph {
 
   private boolean isRoot(Device device) {
     return tables.own().root().filter(root -> root.device().equals(device)).isPresent();
+  }
+
+  private boolean isAnothersAtOurPath(Mount mount) {
+    return !mount.isAutomount()
+        && !fileSystem.seen().covered().contains(mount.device())
+        && !Collections.disjoint(fileSystem.seen().points(), MountTable.stepsTo(mount.point()));
+  }
+
+  private static String identity(Mount overlay) {
+    return overlay.device() + " " + overlay.superOptions();
+  }
+
+  Set<String> overlaysElsewhere() {
+    return overlaysElsewhere;
   }
 
   public MountTables tables() {

@@ -21,13 +21,13 @@ public final class Surveyor {
    * What to look at.
    *
    * @param others as they were read a moment ago, or empty to read them now
-   * @param heldMountIds as the last look found them
+   * @param last the last look, if there has been one
    * @param victims the processes to ask after
    */
   public record Request(
       FileSystem fileSystem,
       Optional<OtherNamespaces> others,
-      Set<Integer> heldMountIds,
+      Optional<Sighting> last,
       List<ProcessId> victims,
       boolean slurmHasSignalled) {}
 
@@ -44,13 +44,16 @@ public final class Surveyor {
                 ? request.others().get()
                 : kernel.otherMounts(
                     own, mount -> device.isPresent() && mount.device().equals(device.get())));
+    Set<String> elsewhere =
+        request.last().map(last -> last.graph().overlaysElsewhere()).orElse(Set.of());
     MountGraph graph =
-        new MountGraph(fileSystem, tables, kernel.loops(), new OverlayLayers(kernel, own));
+        new MountGraph(
+            fileSystem, tables, kernel.loops(), new OverlayLayers(kernel, own), elsewhere);
+    Set<Integer> heldBefore =
+        request.last().map(last -> last.holders().heldMountIds()).orElse(Set.of());
     Holders holders =
         kernel.holders(
-            fileSystem.key(),
-            HolderQuery.of(graph, request.heldMountIds()),
-            request.slurmHasSignalled());
+            fileSystem.key(), HolderQuery.of(graph, heldBefore), request.slurmHasSignalled());
     Map<ProcessId, Liveness> lingering = new LinkedHashMap<>();
     for (ProcessId victim : request.victims()) {
       Liveness liveness = kernel.liveness(victim);

@@ -104,7 +104,9 @@ public final class UnmountPlans {
   private List<Mount> beneath(Mount mount) {
     List<Mount> beneath = new ArrayList<>();
     for (Mount child : table.childrenOf(mount)) {
-      if (!child.point().equals(mount.point())) {
+      if (child.point().equals(mount.point())) {
+        beneath.addAll(graph.contains(child) ? beneath(child) : List.of());
+      } else {
         List<Mount> stack = stackOn(mount, child.point());
         Mount top = stack.get(stack.size() - 1);
         beneath.addAll(graph.contains(top) ? beneath(top) : List.of(top));

@@ -44,9 +44,13 @@ public final class Detachment {
 
   private Unmount.Result uncoverAndDetach() throws IOException {
     Deque<MountCopy> setAside = new ArrayDeque<>();
+    List<MountCopy> beneath = new ArrayList<>();
     boolean sealed;
     try {
       for (Unmount.Cover cover : plan.covers()) {
+        if (!cover.putBack()) {
+          beneath.addAll(0, copyBeneath());
+        }
         Fd pin = pin(cover.mount());
         Optional<MountCopy> copy =
             cover.putBack() ? copy(pin, cover.mount(), true) : Optional.empty();
@@ -58,7 +62,7 @@ public final class Detachment {
         detach(pin, true);
         copy.ifPresent(setAside::push);
       }
-      List<MountCopy> beneath = copyBeneath();
+      beneath.addAll(0, copyBeneath());
       Fd pin = pin(plan.mount());
       Optional<MountCopy> copy = plan.putBack() ? copy(pin, plan.mount(), false) : Optional.empty();
       detach(pin, plan.isolate());
@@ -72,6 +76,7 @@ public final class Detachment {
     return new Unmount.Result(true, sealed, List.copyOf(problems));
   }
 
+  /** Those that a path leads to now. Each of a stack of guarded mounts may have its own. */
   private List<MountCopy> copyBeneath() {
     List<MountCopy> beneath = new ArrayList<>();
     for (Mount mount : plan.beneath()) {

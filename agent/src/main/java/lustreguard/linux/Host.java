@@ -3,6 +3,10 @@ package lustreguard.linux;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Facts about this machine and this process, and the few calls that change the process itself. */
 public final class Host {
@@ -40,6 +44,28 @@ public final class Host {
   public static void detachFromCaller() throws IOException {
     Libc.check(Libc.chdir(Libc.string("/")), "chdir");
     Libc.umask(OTHERS_MAY_NOT_WRITE);
+  }
+
+  /** This process's descriptors whose file's path passes the test, with those paths. */
+  public static Map<Integer, String> openFiles(Predicate<String> wanted) throws IOException {
+    Map<Integer, String> files = new TreeMap<>();
+    for (String fd : Proc.ROOT.numbers("self/fd")) {
+      try {
+        Optional.of(Proc.ROOT.readlink("self/fd/" + fd))
+            .filter(path -> path.startsWith("/") && wanted.test(path))
+            .ifPresent(path -> files.put(Integer.valueOf(fd), path));
+      } catch (Errno closedMeanwhile) {
+        // As the listing's own has been.
+      }
+    }
+    return files;
+  }
+
+  /** Points the descriptor at /dev/null. */
+  public static void letGoOf(int fd) throws IOException {
+    try (Fd nothing = Fd.CWD.open("/dev/null", Libc.O_WRONLY)) {
+      Libc.check(Libc.dup2(nothing.number, fd), "dup2");
+    }
   }
 
   public static boolean isTerminal() {

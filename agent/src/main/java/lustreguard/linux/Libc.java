@@ -57,6 +57,8 @@ final class Libc {
 
   static native int fchdir(int fd);
 
+  static native int dup2(int from, int to);
+
   static native int mkdir(byte[] path, int mode);
 
   static native int umask(int mask);

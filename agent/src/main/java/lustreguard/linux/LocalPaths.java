@@ -43,7 +43,7 @@ public final class LocalPaths {
     if (!isLocal(own, path)) {
       return false;
     }
-    try (Fd directory = Fd.CWD.open(path, Libc.O_DIRECTORY)) {
+    try (Fd directory = Fd.CWD.open(path, Libc.O_DIRECTORY | Libc.O_NOFOLLOW)) {
       return directory.isEmptyDirectory();
     } catch (Errno e) {
       return e.meansGone();

@@ -29,7 +29,7 @@ public record Mount(
 
   private static final int LOOP_MAJOR = 7;
   private static final Set<String> LOCAL_TYPES =
-      Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "tmpfs", "ramfs", "rootfs", "overlay");
+      Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "tmpfs", "ramfs", "rootfs");
 
   public boolean isSeal() {
     return type.equals("tmpfs") && source.startsWith(SEAL);
@@ -62,7 +62,9 @@ public record Mount(
 
   /** Whether a name in it can be looked up without asking a server. */
   public boolean isLocal() {
-    return LOCAL_TYPES.contains(type);
+    // An image or an overlay may lie on a server, but the root is needed for every lookup anyway.
+    return (LOCAL_TYPES.contains(type) && !isOnLoopDevice())
+        || (point.equals("/") && (isOverlay() || isOnLoopDevice()));
   }
 
   /** A bind, a container's copy and a second mount of one source all look the same. */

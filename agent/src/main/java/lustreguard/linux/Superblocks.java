@@ -2,7 +2,9 @@ package lustreguard.linux;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
@@ -19,6 +21,7 @@ public final class Superblocks {
   private final int inotify = Libc.inotify_init1(Libc.O_CLOEXEC | Libc.O_NONBLOCK);
   private final Set<Integer> ended = new HashSet<>();
   private final Set<Integer> lost = new HashSet<>();
+  private final Map<Mount, Integer> watched = new HashMap<>();
   private final FanOut<Device, Boolean> queries;
   private final FanOut<Integer, Integer> watches;
 
@@ -27,8 +30,25 @@ public final class Superblocks {
     watches = new FanOut<>(crew.clock(), crew.release(), Duration.ofSeconds(1));
   }
 
-  /** Sets a watch, which holds no reference. */
+  /** Sets a watch, which holds no reference. To set it takes one, so that is done only once. */
   public int watch(Namespace namespace, Mount mount) {
+    synchronized (this) {
+      readEvents();
+      watched
+          .values()
+          .removeIf(watch -> watch == UNWATCHED || ended.contains(watch) || lost.contains(watch));
+      if (watched.containsKey(mount)) {
+        return watched.get(mount);
+      }
+    }
+    int watch = addWatch(namespace, mount);
+    synchronized (this) {
+      watched.put(mount, watch);
+    }
+    return watch;
+  }
+
+  private int addWatch(Namespace namespace, Mount mount) {
     return watches
         .ask(
             mount.id(),

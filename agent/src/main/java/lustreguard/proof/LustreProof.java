@@ -163,6 +163,6 @@ public final class LustreProof implements Proof {
 
   @Override
   public List<String> doubts() {
-    return List.copyOf(doubts.values());
+    return doubts.isEmpty() ? List.of() : List.copyOf(doubts.values());
   }
 }

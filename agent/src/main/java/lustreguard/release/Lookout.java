@@ -82,7 +82,7 @@ final class Lookout {
             new Surveyor.Request(
                 fileSystem,
                 others.filter(read -> !everywhere && read.unread().isEmpty()),
-                latest == null ? Set.of() : latest.sighting().holders().heldMountIds(),
+                latest().map(Look::sighting),
                 alive,
                 shared.closure.filter(Closure::jobsAreSignalled).isPresent()));
     askedAfter.put(call, alive);

@@ -56,7 +56,7 @@ final class Pursuit {
   private Moment lastOtherHolder;
   private Moment lastSignOfLife;
   private Moment lastExitProgress;
-  private Set<String> stuckNamespaces = Set.of();
+  private List<Attachment> attachments = List.of();
   private List<String> obstacles = List.of();
   private Optional<Step> sweep = Optional.empty();
 
@@ -89,7 +89,7 @@ final class Pursuit {
     freeThoseStuck(look, tick);
     unmounter.unmount(sighting, namespace -> true, fileSystem, tick);
     unmounter.detachLoops(sighting);
-    stuckNamespaces = stuckNamespaces(sighting);
+    attachments = sighting.attachments();
     obstacles = obstacles(look, causesElsewhere);
     boolean mayBeUnread =
         !sighting.holders().unread().isEmpty()
@@ -97,7 +97,7 @@ final class Pursuit {
     if (!obstacles.isEmpty() || (mayBeUnread && now.isBefore(began.plus(WAIT_FOR_UNREAD)))) {
       lastSignOfLife = now;
     }
-    if (!stuckNamespaces.isEmpty() || isTimeToSweep(look.begun())) {
+    if (!stuckNamespaces().isEmpty() || isTimeToSweep(look.begun())) {
       census.ask(tick, shared.actions::listResidents);
     }
     gap = Collections.min(List.of(gap.multipliedBy(2), LONGEST_GAP));
@@ -128,11 +128,10 @@ final class Pursuit {
   }
 
   /** While the agent's own namespace has it, the end of another would free nothing. */
-  private Set<String> stuckNamespaces(Sighting sighting) {
-    List<Attachment> left = sighting.attachments();
-    return left.stream().anyMatch(attachment -> attachment.namespace().isOwn())
+  private Set<String> stuckNamespaces() {
+    return attachments.stream().anyMatch(attachment -> attachment.namespace().isOwn())
         ? Set.of()
-        : left.stream()
+        : attachments.stream()
             .filter(unmounter::isStuck)
             .map(attachment -> attachment.namespace().name())
             .collect(toSet());
@@ -187,6 +186,7 @@ final class Pursuit {
   private void act(List<Resident> residents, Moment asked, Moment now) {
     Map<String, List<Resident>> byNamespace =
         residents.stream().collect(groupingBy(Resident::namespace));
+    Set<String> stuckNamespaces = stuckNamespaces();
     deserted.clear();
     stuckNamespaces.stream().filter(name -> !byNamespace.containsKey(name)).forEach(deserted::add);
     List<Resident> inTheWay =

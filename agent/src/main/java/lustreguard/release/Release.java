@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -114,7 +113,7 @@ public final class Release implements Machine {
   /** Nothing more is signalled or unmounted. */
   public void stop() {
     stopped = true;
-    saver.changed();
+    save();
   }
 
   /** Whether a stopped release has made its last call, and saved its progress for the last time. */
@@ -206,7 +205,14 @@ public final class Release implements Machine {
   private void close(Shared common, Closure closure, Moment began, Tick tick) {
     common.closure = Optional.of(closure);
     steps = List.of(Step.of("scheduler", common.start, began, tick.now()));
-    if (closure.closed() && seen != null) {
+    if (closure.closed()) {
+      save();
+    }
+  }
+
+  /** Until the first inventory this release knows less than what is saved. */
+  private void save() {
+    if (seen != null) {
       saver.changed();
     }
   }
@@ -315,7 +321,7 @@ public final class Release implements Machine {
     Outcome reached = worstOutcome(common, tick);
     if (reached != outcome) {
       outcome = reached;
-      saver.changed();
+      save();
     }
     if (reached == null) {
       return;
@@ -332,14 +338,17 @@ public final class Release implements Machine {
 
   /** Null while it is too early to say. Gone only once an inventory has shown nothing else. */
   private @Nullable Outcome worstOutcome(Shared common, Tick tick) {
-    if (common.closure.isEmpty() || parts.stream().anyMatch(part -> part.outcome().isEmpty())) {
+    if (common.closure.isEmpty()) {
       return null;
     }
-    Outcome worst =
-        parts.stream()
-            .flatMap(part -> part.outcome().stream())
-            .max(Comparator.naturalOrder())
-            .orElse(Outcome.RELEASED);
+    Outcome worst = Outcome.RELEASED;
+    for (FileSystemRelease part : parts) {
+      Optional<Outcome> own = part.outcome();
+      if (own.isEmpty()) {
+        return null;
+      }
+      worst = own.get().compareTo(worst) > 0 ? own.get() : worst;
+    }
     if (!worst.isGone()
         || (outcome == worst
             && announced != null
@@ -412,8 +421,7 @@ public final class Release implements Machine {
     for (FileSystemRelease part : parts) {
       still &= part.stop(tick);
     }
-    // Until the first inventory it knows less than what is saved.
-    atRest = still && (seen == null || saver.isSettled(tick));
+    atRest = still && saver.isSettled(tick);
     if (atRest) {
       turnstile.leave();
     }

@@ -37,6 +37,9 @@ final class Unmounter {
   private static final Duration BLOCKED = Duration.ofSeconds(1);
   // Once can be a race with another unmount.
   private static final int FAILURES_WHEN_STUCK = 2;
+  // A miss is common: the process that led into its namespace may just have been killed.
+  private static final int MISSES_PER_FAILURE = 3;
+  private static final int MISSES_WHEN_STUCK = FAILURES_WHEN_STUCK * MISSES_PER_FAILURE;
 
   private record Try(Attachment attachment, boolean direct, Unmount unmount) {}
 
@@ -47,6 +50,7 @@ final class Unmounter {
   private final Map<String, Try> tries = new HashMap<>();
   private final Map<String, Consumer<Call<Boolean>>> afterChores = new HashMap<>();
   private final Map<String, Integer> failures = new HashMap<>();
+  private final Map<String, Integer> misses = new HashMap<>();
   private final Set<String> givenUp = new HashSet<>();
   private boolean waitsForSave;
   private Moment lastChange;
@@ -159,7 +163,10 @@ final class Unmounter {
     Attachment attachment = attempt.attachment();
     Unmount.Result result = call.value().orElse(Unmount.Result.NOT_THERE);
     if (!result.detached()) {
-      if (failures.merge(attachment.key(), 1, Integer::sum) == FAILURES_WHEN_STUCK) {
+      boolean wasStuck = isStuck(attachment);
+      misses.merge(
+          attachment.key(), call.problem().isPresent() ? MISSES_PER_FAILURE : 1, Integer::sum);
+      if (!wasStuck && isStuck(attachment)) {
         log.warn(
             "cannot unmount "
                 + attachment.describe()
@@ -168,7 +175,7 @@ final class Unmounter {
       }
       return;
     }
-    failures.remove(attachment.key());
+    misses.remove(attachment.key());
     log.info(
         (result.sealed() ? "unmounted and sealed " : "unmounted ")
             + attachment.describe()
@@ -193,7 +200,7 @@ final class Unmounter {
 
   /** Whether it is locked or out of reach, so that only the end of its namespace can free it. */
   boolean isStuck(Attachment attachment) {
-    return failures.getOrDefault(attachment.key(), 0) >= FAILURES_WHEN_STUCK;
+    return misses.getOrDefault(attachment.key(), 0) >= MISSES_WHEN_STUCK;
   }
 
   /** Drops the calls that have not started. */

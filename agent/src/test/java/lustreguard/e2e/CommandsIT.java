@@ -96,6 +96,18 @@ class CommandsIT {
   }
 
   @Test
+  void aReleaseThatWritesToTheMountIsNotItsLastHolder() {
+    node.box
+        .start(
+            "exec 3<$DIR/lustre/job/data; exec "
+                + node.commandLine("release")
+                + " >$DIR/lustre/log")
+        .says("closing")
+        .succeeds();
+    assertThat(node.isReleased()).isTrue();
+  }
+
+  @Test
   void atShutdownABrokenSettingsFileDoesNotStopTheRelease() {
     node.set("grase", "1s");
     assertThat(node.command("release").status()).isEqualTo(2);

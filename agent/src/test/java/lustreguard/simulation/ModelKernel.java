@@ -210,16 +210,21 @@ final class ModelKernel implements Kernel {
             .findFirst()
             .orElseThrow();
     List<ModelMount> covers = new ArrayList<>();
+    List<ModelMount> beneath = new ArrayList<>();
     try {
       for (Unmount.Cover cover : plan.covers()) {
-        covers.add(0, reach(namespace, cover.mount()));
-        covers.get(0).attached = false;
-      }
-      List<ModelMount> beneath = new ArrayList<>();
-      for (Mount child : plan.beneath()) {
-        reachIfThere(namespace, child).ifPresent(beneath::add);
+        ModelMount found = reach(namespace, cover.mount());
+        if (cover.putBack()) {
+          found.attached = false;
+          covers.add(0, found);
+        } else {
+          promises.beforeUnmount(found, false);
+          setAside(namespace, plan, beneath);
+          world.detach(found);
+        }
       }
       ModelMount target = reach(namespace, plan.mount());
+      setAside(namespace, plan, beneath);
       world.history.note(() -> "unmount " + target.point + " in " + namespace.identity.name());
       promises.beforeUnmount(target, plan.putBack());
       replace(target, plan, beneath);
@@ -227,14 +232,20 @@ final class ModelKernel implements Kernel {
     } catch (NoSuchFileException e) {
       return Unmount.Result.NOT_THERE;
     } finally {
-      putBack(covers, plan);
+      putBack(covers);
       world.settle();
       world.onHostChange.run();
     }
   }
 
+  private void setAside(ModelNamespace namespace, Unmount plan, List<ModelMount> beneath) {
+    List<ModelMount> found =
+        plan.beneath().stream().flatMap(child -> reachIfThere(namespace, child).stream()).toList();
+    found.forEach(child -> child.parent = null);
+    beneath.addAll(found);
+  }
+
   private void replace(ModelMount target, Unmount plan, List<ModelMount> beneath) {
-    beneath.forEach(child -> child.parent = null);
     if (plan.putBack()) {
       world.childrenOf(target).forEach(world::detach);
     } else {
@@ -247,14 +258,10 @@ final class ModelKernel implements Kernel {
     }
   }
 
-  private void putBack(List<ModelMount> covers, Unmount plan) {
-    for (int i = 0; i < covers.size(); i++) {
-      ModelMount cover = covers.get(i);
+  private void putBack(List<ModelMount> covers) {
+    for (ModelMount cover : covers) {
       cover.parent = world.lookUp(cover.namespace, cover.point);
       cover.attached = true;
-      if (!plan.covers().get(covers.size() - 1 - i).putBack() && !cover.parent.attached) {
-        world.detach(cover);
-      }
     }
   }
 

@@ -36,6 +36,8 @@ final class Run {
   private static final Duration PREEMPT_GRACE = Duration.ofSeconds(3);
   private static final Duration OTHER_GRACE = Duration.ofSeconds(4);
   private static final Duration TROUBLED_FOR = Duration.ofSeconds(8);
+  // Events change and the agent is restarted within this time.
+  private static final Duration EVENTFUL_FOR = Duration.ofSeconds(7);
   // The notice comes within a poll of the start; then the scheduler, the grace and a bad verdict.
   private static final Duration OUTCOME_WITHIN = Duration.ofSeconds(14);
   private static final Duration FINISHED_WITHIN = Duration.ofSeconds(45);
@@ -52,6 +54,7 @@ final class Run {
   private final List<EventRecord> records = new ArrayList<>();
   private Scenario scenario;
   private boolean jetpackWatches;
+  private Moment nextPoll;
   private Agent agent;
   private HookApproval approval;
 
@@ -81,7 +84,7 @@ final class Run {
     scenario = new Scenario(world);
     jetpackWatches = random.nextInt(5) == 0;
     world.onHostChange =
-        () -> loop.after(Duration.ofMillis(1), () -> tell(() -> agent.takeStock(loop.now())));
+        () -> loop.after(Duration.ofMillis(1), () -> loop.tell(() -> agent.takeStock(loop.now())));
     start();
     poll();
     Promises.check(
@@ -95,11 +98,10 @@ final class Run {
     drawFaults();
     boolean mustFinish = staying.isPresent() && scenario.canFinish;
     BooleanSupplier finished = () -> azure.acknowledged.contains("main");
-    loop.runUntil(finished, staying.isEmpty() && scenario.isPlain ? TROUBLED_FOR : OUTCOME_WITHIN);
+    loop.runUntil(finished, EVENTFUL_FOR);
+    loop.runUntil(() -> azure.noticed == null || hasOutcome(), OUTCOME_WITHIN.minus(EVENTFUL_FOR));
     if (staying.isPresent() && !trouble.hasStruck() && !promises.hasRestarted) {
-      Promises.check(
-          agent.evictions().latestRelease().flatMap(Release::announcement).isPresent(),
-          "3: no outcome in time");
+      Promises.check(hasOutcome(), "3: no outcome in time");
     }
     if (mustFinish) {
       Promises.check(
@@ -109,13 +111,17 @@ final class Run {
     checkWhatIsLeft();
   }
 
+  private boolean hasOutcome() {
+    return agent.evictions().latestRelease().flatMap(Release::announcement).isPresent();
+  }
+
   private void checkEndpoint() {
-    boolean onAzure = random.nextBoolean();
+
     Optional<HttpUrl> given =
         Optional.of(Urls.ALL.get(random.nextInt(Urls.ALL.size())))
             .filter(url -> random.nextBoolean());
     Promises.check(
-        onAzure || Endpoint.choose(given, false).filter(Endpoint::isAzure).isEmpty(),
+        Endpoint.choose(given, false).filter(Endpoint::isAzure).isEmpty(),
         "5: would ask Azure from another machine");
   }
 
@@ -184,12 +190,6 @@ final class Run {
     start();
   }
 
-  private void tell(Runnable input) {
-    loop.tell(input);
-  }
-
-  private Moment nextPoll;
-
   private void poll() {
     nextPoll = loop.now().plus(POLL);
     loop.after(POLL, this::poll);
@@ -197,7 +197,7 @@ final class Run {
       return;
     }
     Document document = azure.serve();
-    tell(() -> agent.evictions().polled(document, loop.now()));
+    loop.tell(() -> agent.evictions().polled(document, loop.now()));
     if (jetpackWatches) {
       beJetpack(document);
     }
@@ -208,14 +208,14 @@ final class Run {
     Optional<Event> event =
         document.events().stream().filter(listed -> listed.id().equals("main")).findFirst();
     if (approval == null && event.isPresent()) {
-      tell(() -> approval = agent.evictions().hookBegan(event.get().type(), loop.now()));
+      loop.tell(() -> approval = agent.evictions().hookBegan(event.get().type(), loop.now()));
     } else if (approval != null && approval.answer().isPresent()) {
       HookApproval ended = approval;
       if (ended.answer().get().approved()) {
         promises.beforeApproval("main");
       }
       approval = null;
-      tell(ended::end);
+      loop.tell(ended::end);
       jetpackWatches = !ended.answer().get().approved();
     }
   }
@@ -274,7 +274,7 @@ final class Run {
 
   /** One that no path leads to, as below a dead Lustre, cannot be kept. */
   private boolean isLeftToRestore(ModelMount mount) {
-    return mount.parent.superblock.dead
+    return world.superblocks.stream().anyMatch(above -> above.guarded && above.dead)
         && (store.health != ModelStore.Health.WELL
             || Progress.load(store).orElseThrow().bystanders().stream()
                 .anyMatch(saved -> saved.points().contains(mount.point)));

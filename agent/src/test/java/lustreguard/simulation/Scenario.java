@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
 import lustreguard.inventory.Selection;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Mount;
@@ -29,9 +28,6 @@ final class Scenario {
   /** Whether anything that the agent may do frees the file system. */
   boolean canFinish = true;
 
-  /** Whether nothing in it makes a step wait for its limit. */
-  boolean isPlain = true;
-
   boolean hasSlurm;
 
   /** Whether only an agent that saw it mounted can know which file system its mount point had. */
@@ -50,7 +46,6 @@ final class Scenario {
     if (hasDeadParent) {
       ModelMount parent = bystander("nfs", "/shared");
       afterTheStart.add(() -> parent.superblock.dead = true);
-      isPlain = false;
     } else if (draws(8, "a local disk beneath")) {
       bystanderProcess(world.host).holds = bystander("xfs", point);
     }
@@ -102,6 +97,9 @@ final class Scenario {
     if (isLustre && draws(6, "a second client")) {
       places.add(mountGuarded(guarded.superblock.source, "/scratch"));
     }
+    if (isLustre && draws(10, "a second client on top of the first")) {
+      places.add(mountGuarded(guarded.superblock.source, point));
+    }
     if (draws(6, "an overlay on it")) {
       places.add(overlay(world.host, guarded, point + "/job"));
     }
@@ -142,11 +140,9 @@ final class Scenario {
     }
     if (draws(15, "a holder that is stuck on FUSE")) {
       process.stuckOnFuse = true;
-      isPlain = false;
     }
     if (draws(15, "a holder that takes long to read")) {
       process.unreadableUntil = new Moment(random.nextLong(Duration.ofSeconds(6).toNanos()));
-      isPlain = false;
     }
   }
 
@@ -167,7 +163,6 @@ final class Scenario {
       boolean isRoots = random.nextInt(4) == 0;
       world.spawn(isRoots ? 0 : USER, namespace);
       canFinish &= !isRoots;
-      isPlain = false;
     } else if (draws(2, "a job in a container")) {
       drawHolder(
           world.spawn(USER, namespace),
@@ -183,7 +178,6 @@ final class Scenario {
       process.holds = guarded;
       process.hidden = true;
       canFinish &= process.isSweepable();
-      isPlain = false;
     }
     if (isLustre && draws(15, "a dead Lustre server")) {
       afterTheStart.add(() -> guarded.superblock.dead = true);
@@ -194,10 +188,11 @@ final class Scenario {
     }
     if (draws(10, "a cover over its parent")) {
       Runnable cover = () -> bystanderProcess(world.host).holds = bystander("ext4", "/mnt");
-      (random.nextBoolean()
-              ? (Consumer<Runnable>) Runnable::run
-              : (Consumer<Runnable>) afterTheStart::add)
-          .accept(cover);
+      if (random.nextBoolean()) {
+        cover.run();
+      } else {
+        afterTheStart.add(cover);
+      }
     } else if (isLustre && draws(10, "a cover on top of it")) {
       bystanderProcess(world.host).holds = bystander("ramfs", point);
     } else if (bystanders.isEmpty() && draws(8, "somebody else has unmounted it")) {
@@ -221,7 +216,6 @@ final class Scenario {
       } else {
         afterTheStart.add(() -> world.detach(guarded));
       }
-      isPlain = false;
     }
   }
 

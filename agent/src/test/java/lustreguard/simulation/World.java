@@ -124,6 +124,10 @@ final class World {
     going.forEach(mount -> mount.attached = false);
     for (ModelMount follower : List.copyOf(mounts)) {
       if (follower.attached && follower.master == target) {
+        // What that namespace has mounted over it stays.
+        childrenOf(follower).stream()
+            .filter(child -> child.master == null && child.point.equals(follower.point))
+            .forEach(child -> child.parent = follower.parent);
         detach(follower);
       }
     }
