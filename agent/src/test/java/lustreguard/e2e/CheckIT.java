@@ -11,6 +11,7 @@ import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd
@@ -62,6 +63,7 @@ class CheckIT {
   }
 
   @Test
+  @Tag("system")
   void aNearlyFullDiskIsNamed() {
     node.box.sh(
         "mkdir $DIR/state; mount -n -t tmpfs -o size=100m small $DIR/state; fallocate -l 97m $DIR/state/filler");
@@ -69,6 +71,7 @@ class CheckIT {
   }
 
   @Test
+  @Tag("system")
   void aDryRunThatCannotPollIsNoProtection() {
     node.set("dry-run", "true").startAgent();
     node.azure.pollFaults.addAll(Collections.nCopies(10_000, new FakeAzure.Fault(410, "")));
@@ -87,6 +90,7 @@ class CheckIT {
   }
 
   @Test
+  @Tag("system")
   void aReleasedNodeIsAProblemUntilItIsRestored() {
     node.azure.withdraw(node.evict());
     assertThat(problems()).singleElement().asString().contains("but is still alive");

@@ -12,6 +12,7 @@ import lustreguard.testing.Program;
 import lustreguard.testing.Sandbox;
 import lustreguard.testing.Witness;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,6 +51,7 @@ class CommandsIT {
   }
 
   @Test
+  @Tag("system")
   void aRestoreThatFailsLeavesTheSealAndCanBeRepeated() {
     node.command("release").succeeds();
     node.box.write("bin/mount", "#!/bin/sh\necho 'no route to host'; exit 32\n");
@@ -61,6 +63,7 @@ class CommandsIT {
   }
 
   @Test
+  @Tag("system")
   void afterARestoreTheOldEventIsIgnoredAndANewOneIsNot() {
     String old = node.evict();
     assertThat(node.command("restore").succeeds().out())
@@ -75,6 +78,7 @@ class CommandsIT {
   }
 
   @Test
+  @Tag("system")
   void aReleaseByHandSweepsOnlyWhenAsked() {
     node.withRareDeviceNumber();
     Program hidden = Hold.HIDDEN_FROM_PROC.start(node);
@@ -85,6 +89,7 @@ class CommandsIT {
   }
 
   @Test
+  @Tag("system")
   void aReleaseOutlivesTheShellThatStartedItFromTheMount() {
     node.box
         .start(
@@ -159,6 +164,7 @@ class CommandsIT {
   }
 
   @Test
+  @Tag("system")
   void theSimulatorDrivesTheAgent() {
     String launcher = node.launcher();
     Program simulator =

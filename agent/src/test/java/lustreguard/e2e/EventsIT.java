@@ -12,6 +12,7 @@ import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,6 +52,7 @@ class EventsIT {
   }
 
   @Test
+  @Tag("system")
   void anEventThatHasStartedGetsNoGrace() {
     Program job = Hold.IGNORES_SIGTERM.start(node);
     String event =
@@ -61,6 +63,7 @@ class EventsIT {
   }
 
   @Test
+  @Tag("system")
   void aPreemptCutsATerminatesGraceShort() {
     Hold.IGNORES_SIGTERM.start(node);
     node.set("grace", "10m").startAgent();
@@ -82,6 +85,7 @@ class EventsIT {
   }
 
   @Test
+  @Tag("system")
   void acknowledgingCanBeSwitchedOff() {
     node.set("acknowledge", "no").startAgent();
     node.azure.publish("Preempt");
@@ -165,6 +169,7 @@ class EventsIT {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("system")
   void aRestartedAgentRemembersTheMountPointsAlreadyUnmounted(boolean withOverlay) {
     node.withRareDeviceNumber();
     node.box.sh("mkdir $DIR/apps; mount -n --bind $DIR/lustre/job $DIR/apps");
@@ -188,6 +193,7 @@ class EventsIT {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("system")
   void unmountedIsNeverTakenForReleased(boolean stateIsLost) {
     Program system = node.withRareDeviceNumber().job(Hold.hidden(""));
     node.startAgent();

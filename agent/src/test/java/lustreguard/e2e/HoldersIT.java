@@ -70,6 +70,7 @@ class HoldersIT {
   }
 
   @Test
+  @Tag("system")
   void aJobCanCheckpointByPathAndTheReleaseGoesOnWhenItHas() {
     node.set("grace", "10m").startAgent();
     Program job =
@@ -95,6 +96,7 @@ class HoldersIT {
   }
 
   @Test
+  @Tag("system")
   void aNamespaceThatOnlyADescriptorKeepsIsFound() {
     Program owner = node.job(COPY);
     node.bystander("exec 3</proc/" + owner.pid() + "/ns/mnt; rest");

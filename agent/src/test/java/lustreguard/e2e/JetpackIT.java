@@ -46,6 +46,7 @@ class JetpackIT {
   }
 
   @Test
+  @Tag("system")
   void theHookReturnsOnlyOnceTheReleaseIsProved() {
     Program system = node.job(Hold.hidden(""));
     node.startAgent();
@@ -69,6 +70,7 @@ class JetpackIT {
   }
 
   @Test
+  @Tag("system")
   void theHookRefusesASharedEvent() {
     node.startAgent();
     node.azure.publish("Preempt", 30, List.of(FakeAzure.VM, "other_7"));
@@ -78,6 +80,7 @@ class JetpackIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"KILL", "STOP"})
+  @Tag("system")
   void withTheAgentDeadOrHungTheHookReleasesWithTheAgentsSettings(String signal) {
     Hold.OPEN_FILE.start(node);
     node.set("report-dir", node.box.path("it's here")).startAgent().signal(signal);
@@ -90,6 +93,7 @@ class JetpackIT {
   }
 
   @Test
+  @Tag("system")
   void anotherProjectsHookRunsOnceAndBesideTheRelease() {
     String theirs =
         "#!/bin/sh\necho \"ran$LUSTRE_GUARD_SETTINGS\" >>$DIR/theirs\nuntil [ -e $DIR/finish ]; do sleep 0.05; done\n";

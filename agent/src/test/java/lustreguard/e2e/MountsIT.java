@@ -12,6 +12,7 @@ import lustreguard.testing.Program;
 import lustreguard.testing.Sandbox;
 import lustreguard.testing.Witness;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +41,7 @@ class MountsIT {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("system")
   void nobodyIsKilledInVainForAMountWhoseParentIsCovered(boolean beforeTheAgentStarts) {
     Sandbox.requireRoot();
     node.guardOnly("mnt/lustre");

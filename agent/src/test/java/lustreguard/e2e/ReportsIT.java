@@ -22,6 +22,7 @@ import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd
@@ -64,6 +65,7 @@ class ReportsIT {
   }
 
   @Test
+  @Tag("system")
   void destinationsThatHangCostAWarningEachAndNoSecret() {
     FakeJetpack.install(node, false);
     node.box.sh("echo '[ $1 != log ] || sleep 600' >>$DIR/jetpack/bin/jetpack");

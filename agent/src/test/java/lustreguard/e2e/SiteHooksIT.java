@@ -11,6 +11,7 @@ import lustreguard.testing.Require;
 import lustreguard.testing.Sandbox;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd
@@ -67,6 +68,7 @@ class SiteHooksIT {
   }
 
   @Test
+  @Tag("system")
   void theExampleTellsAnApplicationToCheckpoint() {
     Require.command("pkill");
     node.box.write(

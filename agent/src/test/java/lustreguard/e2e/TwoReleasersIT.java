@@ -45,6 +45,7 @@ class TwoReleasersIT {
   }
 
   @Test
+  @Tag("system")
   void aCommandDuringTheAgentsRelease() {
     String event = node.beginSlowEviction();
     job.says("asked");
@@ -72,6 +73,7 @@ class TwoReleasersIT {
   }
 
   @Test
+  @Tag("system")
   void aCommandFinishesForOneThatWasKilled() {
     Program first = release();
     job.says("asked");

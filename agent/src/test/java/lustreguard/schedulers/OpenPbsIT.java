@@ -9,6 +9,7 @@ import lustreguard.testing.Fixtures;
 import lustreguard.testing.Node;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,6 +51,7 @@ class OpenPbsIT {
   }
 
   @Test
+  @Tag("system")
   void aNodeThatSomebodyElseTookOfflineKeepsTheirCommentAndStaysOffline() {
     node.box.write("pbs/state", "offline,job-busy");
     node.box.write("pbs/comment", "bad DIMM");
@@ -65,6 +67,7 @@ class OpenPbsIT {
         "echo 'echo Connection refused; exit 1' >pbsnodes",
         "rm pbsnodes"
       })
+  @Tag("system")
   void aSchedulerThatIsSlowDownOrMissingCostsOneWarning(String fault) {
     node.box.sh("cd $DIR/pbs/bin; " + fault);
     node.evict();
@@ -79,6 +82,7 @@ class OpenPbsIT {
   }
 
   @Test
+  @Tag("system")
   void nothingIsDoneOnALoginNodeOrAtShutdown() {
     node.command("release --shutdown").succeeds();
     FakeJetpack.install(node, false);
