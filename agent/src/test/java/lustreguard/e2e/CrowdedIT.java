@@ -29,7 +29,7 @@ class CrowdedIT {
 
   private void assertEvicts(Program job) {
     node.evict();
-    assertThat(job.status()).isEqualTo(Node.TERMINATED);
+    assertThat(job.status()).as(node.journal()).isEqualTo(Node.TERMINATED);
     assertThat(node.agent().isRunning()).as(node.journal()).isTrue();
   }
 
@@ -104,7 +104,7 @@ class CrowdedIT {
                     if os.fstat(1).st_size == 0: os.write(1, b"ready")
                     time.sleep(0.001)'""");
     node.evict();
-    assertThat(job.status()).isEqualTo(Node.KILLED);
+    assertThat(job.status()).as(node.journal()).isEqualTo(Node.KILLED);
     assertThat(node.agent().isRunning()).as(node.journal()).isTrue();
     node.assertSealed("lustre");
   }
