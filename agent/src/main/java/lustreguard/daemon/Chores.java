@@ -20,6 +20,7 @@ import lustreguard.state.Store;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
+import lustreguard.time.Moment;
 import lustreguard.time.Wakeup;
 import lustreguard.work.Workers;
 
@@ -27,6 +28,8 @@ import lustreguard.work.Workers;
 record Chores(RunningAgent agent, Clock clock, Log log) {
   private static final Duration REOPEN_WITHIN = Duration.ofHours(1);
   private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final int REST_PER_LOOK = 9;
+  private static final Duration LONGEST_REST = Duration.ofMillis(250);
 
   /** Unless it is given, asks until the metadata service says what this VM is called. */
   void learnName(Optional<String> given) {
@@ -67,7 +70,9 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
     AtomicReference<String> said = new AtomicReference<>("");
     Runnable takeStock =
         () -> {
+          Moment began = clock.now();
           List<FileSystem> guarded = agent.takeStock(clock.after(PATIENCE));
+          Duration took = clock.now().since(began);
           if (!agent.isReleasing() && !describe(guarded).equals(said.get())) {
             said.set(describe(guarded));
             log.info(describe(guarded));
@@ -76,6 +81,8 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
               guarding.run();
             }
           }
+          // A node that mounts without cease must not keep the agent busy.
+          LockSupport.parkNanos(Math.min(took.toNanos() * REST_PER_LOOK, LONGEST_REST.toNanos()));
         };
     Workers.spawn(
         "follow-mounts",

@@ -18,7 +18,7 @@ import lustreguard.work.Workers;
 
 /** Keeps jetpack's two hook scripts in place, for as long as jetpack watches the events. */
 public final class HookKeeper {
-  private static final Duration INTERVAL = Duration.ofSeconds(3);
+  private static final Duration INTERVAL = Duration.ofSeconds(4);
 
   private final Map<HookScript, String> scripts = new LinkedHashMap<>();
   private final BooleanSupplier jetpackWatches;

@@ -3,7 +3,8 @@ package lustreguard.linux;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import com.sun.jna.Pointer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
@@ -60,25 +62,34 @@ public final class Accounts {
   }
 
   private static String lookUpName(long uid) {
-    try (Memory entry = new Memory(ENTRY_SIZE);
-        Memory buffer = new Memory(BUFFER_SIZE)) {
-      long[] found = {0};
-      Libc.getpwuid_r((int) uid, entry, buffer, BUFFER_SIZE, found);
-      return found[0] == 0 ? Long.toString(uid) : entry.getPointer(0).getString(0, "UTF-8");
-    }
+    return lookUp(
+            (entry, buffer, found) -> Libc.getpwuid_r((int) uid, entry, buffer, BUFFER_SIZE, found),
+            entry -> entry.getPointer(0).getString(0, "UTF-8"))
+        .orElse(Long.toString(uid));
   }
 
   private static Optional<Long> lookUpUid(String user) {
-    if (user.matches("[0-9]{1,10}")) {
-      return Optional.of(Long.parseLong(user));
-    }
-    try (Memory entry = new Memory(ENTRY_SIZE);
-        Memory buffer = new Memory(BUFFER_SIZE)) {
+    return user.matches("[0-9]{1,10}")
+        ? Optional.of(Long.parseLong(user))
+        : lookUp(
+            (entry, buffer, found) ->
+                Libc.getpwnam_r(Libc.string(user), entry, buffer, BUFFER_SIZE, found),
+            entry -> Integer.toUnsignedLong(entry.getInt(UID_OFFSET)));
+  }
+
+  private interface Query {
+    void run(Pointer entry, Pointer buffer, long[] found);
+  }
+
+  /** Not with JNA's Memory, which starts a thread that the node may have no pid for. */
+  private static <T> Optional<T> lookUp(Query query, Function<Pointer, T> read) {
+    long address = Native.malloc(ENTRY_SIZE + BUFFER_SIZE);
+    try {
       long[] found = {0};
-      Libc.getpwnam_r(Libc.string(user), entry, buffer, BUFFER_SIZE, found);
-      return found[0] == 0
-          ? Optional.empty()
-          : Optional.of(Integer.toUnsignedLong(entry.getInt(UID_OFFSET)));
+      query.run(new Pointer(address), new Pointer(address + ENTRY_SIZE), found);
+      return found[0] == 0 ? Optional.empty() : Optional.of(read.apply(new Pointer(address)));
+    } finally {
+      Native.free(address);
     }
   }
 }

@@ -101,7 +101,9 @@ public final class Mounts {
           MountCopy.of(root, child.point(), true).ifPresent(beneath::add);
         }
       }
-      while (MountTable.own().at(point).filter(Mount::isSeal).isPresent()) {
+      for (Optional<Mount> top = seal;
+          top.filter(mount -> mount.isSeal() && mount.point().equals(point)).isPresent();
+          top = own.parentOf(top.get())) {
         Libc.check(Libc.umount2(Libc.string(point), DETACH_NOFOLLOW), "umount");
       }
       try {

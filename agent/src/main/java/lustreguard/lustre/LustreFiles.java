@@ -35,11 +35,13 @@ public final class LustreFiles {
   private static final long OLDER_GET_NAME = 0xC008667FL;
 
   private final Path sysfs;
+  private final Path fileSystemTypes;
   private final List<Path> stateRoots;
 
   /** The root is "/" but for fixtures. */
   public LustreFiles(Path root) {
     sysfs = root.resolve("sys/fs/lustre");
+    fileSystemTypes = root.resolve("proc/filesystems");
     stateRoots =
         List.of(sysfs, root.resolve("proc/fs/lustre"), root.resolve("sys/kernel/debug/lustre"));
   }
@@ -78,7 +80,9 @@ public final class LustreFiles {
         names.add(entry.getFileName().toString());
       }
     } catch (NoSuchFileException e) {
-      if (!Files.isDirectory(sysfs.resolveSibling(""))) {
+      // Without sysfs, only a kernel that does not know Lustre at all is sure to have no client.
+      if (!Files.isDirectory(sysfs.resolveSibling(""))
+          && Files.readString(fileSystemTypes).contains("\tlustre\n")) {
         throw new IOException("/sys is not mounted", e);
       }
     } catch (DirectoryIteratorException e) {

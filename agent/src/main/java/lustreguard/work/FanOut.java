@@ -131,7 +131,8 @@ public final class FanOut<K, V> {
     private Optional<V> answer(K key) {
       try {
         return Optional.of(question.ask(key));
-      } catch (IOException | RuntimeException unknown) {
+      } catch (IOException | RuntimeException | OutOfMemoryError unknown) {
+        // The error is how Java says that the node has no pid left for a thread.
         return Optional.empty();
       }
     }

@@ -1,6 +1,7 @@
 package lustreguard.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
 
 import java.io.IOException;
@@ -19,6 +20,7 @@ import lustreguard.eviction.Outside;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
 import lustreguard.lustre.Client;
+import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Target;
 import lustreguard.record.Closure;
 import lustreguard.record.Outcome;
@@ -209,6 +211,15 @@ class LustreReleaseTest {
     assertThat(await(Outcome.LOCKS_DROPPED)).contains("cannot be read");
     Files.delete(node.find("/sys/fs/lustre/osc").get(0));
     await(Outcome.RELEASED);
+  }
+
+  @Test
+  void withoutSysfsOnlyAKernelThatLacksLustreHasNoClient(@TempDir Path root) throws IOException {
+    Path types = Files.createDirectory(root.resolve("proc")).resolve("filesystems");
+    Files.writeString(types, "nodev\ttmpfs\n");
+    assertThat(new LustreFiles(root).clients()).isEmpty();
+    Files.writeString(types, "nodev\ttmpfs\nnodev\tlustre\n");
+    assertThatThrownBy(new LustreFiles(root)::clients).hasMessageContaining("/sys is not mounted");
   }
 
   @Test
