@@ -2,6 +2,7 @@ package lustreguard.inventory;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import lustreguard.kernel.Holders;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
@@ -11,6 +12,7 @@ import lustreguard.linux.ProcessId;
  *
  * @param attachments what to unmount
  * @param lingering those of the processes asked about that have not ended
+ * @param watchedMountIds the mounts that the next look must know even if they are detached by then
  * @param ended for types other than Lustre: it has left the kernel
  */
 public record Sighting(
@@ -18,4 +20,5 @@ public record Sighting(
     List<Attachment> attachments,
     Holders holders,
     Map<ProcessId, Liveness> lingering,
+    Set<Integer> watchedMountIds,
     boolean ended) {}

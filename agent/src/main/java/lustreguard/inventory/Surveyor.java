@@ -1,6 +1,7 @@
 package lustreguard.inventory;
 
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +50,7 @@ public final class Surveyor {
     MountGraph graph =
         new MountGraph(
             fileSystem, tables, kernel.loops(), new OverlayLayers(kernel, own), elsewhere);
-    Set<Integer> heldBefore =
-        request.last().map(last -> last.holders().heldMountIds()).orElse(Set.of());
+    Set<Integer> heldBefore = request.last().map(Sighting::watchedMountIds).orElse(Set.of());
     Holders holders =
         kernel.holders(
             fileSystem.key(), HolderQuery.of(graph, heldBefore), request.slurmHasSignalled());
@@ -61,10 +61,15 @@ public final class Surveyor {
         lingering.put(victim, liveness);
       }
     }
+    Set<Integer> watched = new HashSet<>(holders.heldMountIds());
+    if (!holders.unread().isEmpty()) {
+      watched.addAll(heldBefore);
+      graph.members().forEach(mount -> watched.add(mount.id()));
+    }
     // Asked last: only while it is still there is its device number surely its own.
     return !fileSystem.isLustre() && hasEnded(kernel, fileSystem, tables)
-        ? new Sighting(graph, List.of(), Holders.NONE, lingering, true)
-        : new Sighting(graph, graph.outermost(), holders, lingering, false);
+        ? new Sighting(graph, List.of(), Holders.NONE, lingering, Set.of(), true)
+        : new Sighting(graph, graph.outermost(), holders, lingering, watched, false);
   }
 
   /** For types other than Lustre. */

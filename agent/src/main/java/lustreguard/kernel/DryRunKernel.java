@@ -100,7 +100,8 @@ public final class DryRunKernel implements Kernel {
             .filter(holder -> !signalled.contains(holder.id()))
             .toList(),
         holders.heldMountIds(),
-        holders.unread());
+        holders.unread(),
+        holders.stillReading());
   }
 
   @Override

@@ -9,9 +9,11 @@ import java.util.function.Predicate;
  * What one search found.
  *
  * @param unread the pids that could not be read yet, and so may be holders
+ * @param stillReading one of them is only slow, and has got further since the last search
  */
-public record Holders(List<Holder> found, Set<Integer> heldMountIds, Set<Integer> unread) {
-  public static final Holders NONE = new Holders(List.of(), Set.of(), Set.of());
+public record Holders(
+    List<Holder> found, Set<Integer> heldMountIds, Set<Integer> unread, boolean stillReading) {
+  public static final Holders NONE = new Holders(List.of(), Set.of(), Set.of(), false);
 
   /** Those in such a role that a signal can still reach. */
   public List<Holder> running(Predicate<Role> wanted) {

@@ -96,7 +96,10 @@ public final class LinuxKernel implements Kernel {
     HolderSearch.Result found =
         searches.computeIfAbsent(search, unused -> new HolderSearch(crew, namespaces)).run(quarry);
     return new Holders(
-        roles.classify(found.holds(), slurmHasSignalled), found.heldMountIds(), found.unread());
+        roles.classify(found.holds(), slurmHasSignalled),
+        found.heldMountIds(),
+        found.unread(),
+        found.stillReading());
   }
 
   @Override

@@ -15,6 +15,11 @@ public enum Role {
   /** PID 1. */
   UNTOUCHABLE;
 
+  /** Whether it is ended with the grace period, and not only as the last holder. */
+  public boolean isAsked() {
+    return isJob() || this == FUSE_DAEMON;
+  }
+
   /** Whether the grace period is for it. */
   public boolean isJob() {
     return this == ORDINARY || this == SCHEDULED_JOB || this == OWN_CHILD;

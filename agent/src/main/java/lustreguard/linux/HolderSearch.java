@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
@@ -27,12 +28,15 @@ public final class HolderSearch {
    * What a search found.
    *
    * @param unread the pids that could not be read yet, and so may be holders
+   * @param stillReading one of them is only slow, and has got further since the last search
    */
-  public record Result(List<Hold> holds, Set<Integer> heldMountIds, Set<Integer> unread) {}
+  public record Result(
+      List<Hold> holds, Set<Integer> heldMountIds, Set<Integer> unread, boolean stillReading) {}
 
   private final Namespaces namespaces;
   private final FanOut<String, Optional<Hold>> inspections;
   private final AtomicInteger readingMaps = new AtomicInteger();
+  private final AtomicBoolean lateProgress = new AtomicBoolean();
 
   public HolderSearch(Crew crew, Namespaces namespaces) {
     this.namespaces = namespaces;
@@ -40,10 +44,18 @@ public final class HolderSearch {
   }
 
   public Result run(Quarry quarry) throws IOException {
-    Inspector inspector = new Inspector(quarry, namespaces, readingMaps);
+    AtomicBoolean isOver = new AtomicBoolean();
+    Runnable progress =
+        () -> {
+          if (isOver.get()) {
+            lateProgress.set(true);
+          }
+        };
+    Inspector inspector = new Inspector(quarry, namespaces, readingMaps, progress);
     List<String> pids = Proc.pids();
     pids.remove(Integer.toString(Processes.OWN_PID));
     Map<String, Optional<Hold>> read = inspections.ask(pids, inspector::inspect);
+    isOver.set(true);
     List<Hold> holds = new ArrayList<>();
     Set<Integer> unread = new HashSet<>();
     for (String pid : pids) {
@@ -54,6 +66,6 @@ public final class HolderSearch {
         hold.ifPresent(holds::add);
       }
     }
-    return new Result(holds, inspector.heldMountIds(), unread);
+    return new Result(holds, inspector.heldMountIds(), unread, lateProgress.getAndSet(false));
   }
 }

@@ -31,10 +31,12 @@ final class Inspector {
   private final Quarry quarry;
   private final Namespaces namespaces;
   private final AtomicInteger readingMaps;
+  private final Runnable progress;
   private final Map<Integer, Verdict> verdicts = new ConcurrentHashMap<>();
   private final Map<Device, Boolean> lustreDevices = new ConcurrentHashMap<>();
 
-  Inspector(Quarry quarry, Namespaces namespaces, AtomicInteger readingMaps) {
+  Inspector(Quarry quarry, Namespaces namespaces, AtomicInteger readingMaps, Runnable progress) {
+    this.progress = progress;
     this.readingMaps = readingMaps;
     this.quarry = quarry;
     this.namespaces = namespaces;
@@ -139,6 +141,7 @@ final class Inspector {
     try (Fd descriptors = task.open("fdinfo")) {
       return descriptors.anyNumber(
           fd -> {
+            progress.run();
             try {
               String link = "fd/" + fd;
               return switch (judge(Proc.mountId(descriptors, fd), task, link)) {
@@ -185,6 +188,7 @@ final class Inspector {
     return task.anyChunk(
         "maps",
         (chunk, size) -> {
+          progress.run();
           for (Maps.Mapping mapping : maps.feed(chunk, size)) {
             if (isWanted(mapping.device())) {
               return true;

@@ -149,7 +149,7 @@ final class FileSystemRelease {
       return;
     }
     endStep("ask", tick);
-    List<Holder> rest = last.get().running(role -> role.isJob() || role == Role.FUSE_DAEMON);
+    List<Holder> rest = victims.due(last.get().running(Role::isAsked), tick.now());
     if (!rest.isEmpty()) {
       log.info("the grace period is over: killing " + Text.count(rest.size(), "holder"));
       victims.kill(rest);
@@ -296,7 +296,13 @@ final class FileSystemRelease {
     List<String> why = new ArrayList<>(proof.reasons(target -> drops.isSilent(target, tick)));
     why.addAll(rounds.obstacles());
     if (rounds.obstacles().isEmpty()) {
-      why.add(lookout.problem().orElse("something that /proc does not show holds it"));
+      Optional<String> unread =
+          lookout
+              .latest()
+              .flatMap(look -> look.neverRead().stream().findFirst())
+              .map(pid -> "pid " + pid + " cannot be read yet, and may hold it");
+      why.add(
+          lookout.problem().or(() -> unread).orElse("something that /proc does not show holds it"));
     }
     conclude(proof.outcome(), why);
   }

@@ -1,10 +1,8 @@
 package lustreguard.release;
 
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import lustreguard.inventory.FileSystem;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
@@ -25,8 +23,7 @@ final class Grace {
   private final Victims victims;
   private final Lookout lookout;
   private final Moment waitForUnreadUntil;
-  // No search has read them yet. Any other that turns up later may be a checkpoint's own helper.
-  private final Set<Integer> unread;
+
   private Lookout.Look look;
   private @Nullable ExitWatch watch;
   private @Nullable Moment wantedLook;
@@ -46,7 +43,7 @@ final class Grace {
     this.lookout = lookout;
     look = first;
     waitForUnreadUntil = first.ended().plus(WAIT_FOR_UNREAD);
-    unread = new HashSet<>(askedBefore ? Set.of() : first.sighting().holders().unread());
+
     shared.budget.beginGrace(first.ended());
     shared.saver.changed();
     if (!askedBefore) {
@@ -105,11 +102,8 @@ final class Grace {
     wantedLook = null;
     watch = null;
     sawHooksRunning = false;
-    victims.ask(
-        next.running(Role::isJob).stream()
-            .filter(holder -> unread.contains(holder.process().pid()))
-            .toList());
-    unread.retainAll(next.sighting().holders().unread());
+    victims.askLate(
+        next.lateHolders().stream().filter(holder -> holder.role().isJob()).toList(), next.ended());
   }
 
   /** The jobs; and when they and the hooks have ended, the daemons that may have served them. */
@@ -124,7 +118,7 @@ final class Grace {
   }
 
   private boolean isMissingSomebody(Tick tick) {
-    return !unread.isEmpty() && !tick.hasReached(waitForUnreadUntil);
+    return !look.neverRead().isEmpty() && !tick.hasReached(waitForUnreadUntil);
   }
 
   private boolean isTimeToLook(Tick tick) {

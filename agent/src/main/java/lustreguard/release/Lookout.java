@@ -1,6 +1,7 @@
 package lustreguard.release;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -34,8 +35,17 @@ final class Lookout {
    * A sighting, which shows the node as it was at some time after it was begun.
    *
    * @param exiting the victims and holders that are on their way out
+   * @param neverRead the pids that no look has been able to read
+   * @param lateHolders those that were there from the start, but could not be read before. Any
+   *     other that turns up later may be a checkpoint's own helper.
    */
-  record Look(Sighting sighting, List<ProcessId> exiting, Moment begun, Moment ended) {
+  record Look(
+      Sighting sighting,
+      List<ProcessId> exiting,
+      Set<Integer> neverRead,
+      List<Holder> lateHolders,
+      Moment begun,
+      Moment ended) {
     List<Holder> running(Predicate<Role> wanted) {
       return sighting.holders().running(wanted);
     }
@@ -103,7 +113,17 @@ final class Lookout {
         }
       }
       others = Optional.of(sighting.graph().tables().others());
-      latest = new Look(sighting, List.copyOf(exiting), call.started(), now);
+      Set<Integer> unreadBefore = latest == null ? sighting.holders().unread() : latest.neverRead();
+      latest =
+          new Look(
+              sighting,
+              List.copyOf(exiting),
+              unreadBefore.stream().filter(sighting.holders().unread()::contains).collect(toSet()),
+              sighting.holders().running(Role::isAsked).stream()
+                  .filter(holder -> unreadBefore.contains(holder.process().pid()))
+                  .toList(),
+              call.started(),
+              now);
     }
   }
 

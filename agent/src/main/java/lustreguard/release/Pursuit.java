@@ -56,6 +56,7 @@ final class Pursuit {
   private Moment lastOtherHolder;
   private Moment lastSignOfLife;
   private Moment lastExitProgress;
+  private Moment lastReading;
   private List<Attachment> attachments = List.of();
   private List<String> obstacles = List.of();
   private Optional<Step> sweep = Optional.empty();
@@ -71,6 +72,7 @@ final class Pursuit {
     lastOtherHolder = now;
     lastSignOfLife = now;
     lastExitProgress = now;
+    lastReading = now;
   }
 
   Moment nextLook() {
@@ -91,10 +93,8 @@ final class Pursuit {
     unmounter.detachLoops(sighting);
     attachments = sighting.attachments();
     obstacles = obstacles(look, causesElsewhere);
-    boolean mayBeUnread =
-        !sighting.holders().unread().isEmpty()
-            || !sighting.graph().tables().others().unread().isEmpty();
-    if (!obstacles.isEmpty() || (mayBeUnread && now.isBefore(began.plus(WAIT_FOR_UNREAD)))) {
+    lastReading = sighting.holders().stillReading() ? now : lastReading;
+    if (!obstacles.isEmpty() || isWorthWaitingForTheUnread(look, now)) {
       lastSignOfLife = now;
     }
     if (!stuckNamespaces().isEmpty() || isTimeToSweep(look.begun())) {
@@ -107,15 +107,25 @@ final class Pursuit {
             .orLater(now.plus(Collections.min(List.of(now.since(look.begun()), FRESH_ENOUGH))));
   }
 
+  /** What is slow to read is waited for. What is stuck may be any user's doing, and is not. */
+  private boolean isWorthWaitingForTheUnread(Lookout.Look look, Moment now) {
+    Sighting sighting = look.sighting();
+    boolean anyUnread =
+        !sighting.holders().unread().isEmpty()
+            || !sighting.graph().tables().others().unread().isEmpty();
+    return (anyUnread && now.isBefore(began.plus(WAIT_FOR_UNREAD)))
+        || (!look.neverRead().isEmpty() && now.isBefore(lastReading.plus(WAIT_FOR_UNREAD)));
+  }
+
   private void killHolders(Lookout.Look look, Moment now) {
-    List<Holder> holders =
-        new ArrayList<>(look.running(role -> role.isJob() || role == Role.FUSE_DAEMON));
+    victims.askLate(look.lateHolders(), now);
+    List<Holder> holders = new ArrayList<>(look.running(Role::isAsked));
     if (holders.stream().anyMatch(holder -> !victims.wasKilled(holder.id()))) {
       lastOtherHolder = now;
     } else if (!now.isBefore(lastOtherHolder.plus(DAEMONS_LAST_WORDS))) {
       holders.addAll(look.running(Role.DAEMON::equals));
     }
-    victims.kill(holders);
+    victims.kill(victims.due(holders, now));
   }
 
   private void freeThoseStuck(Lookout.Look look, Tick tick) {

@@ -2,6 +2,7 @@ package lustreguard.release;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -18,6 +19,7 @@ import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Signal;
 import lustreguard.record.Victim;
 import lustreguard.state.Progress;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,7 @@ final class Victims {
   private final Log log;
   private final Map<ProcessId, Victim> victims = new LinkedHashMap<>();
   private final Set<ProcessId> asked = new LinkedHashSet<>();
+  private final Map<ProcessId, Moment> askedLateAt = new HashMap<>();
   private final Set<ProcessId> killed = new HashSet<>();
   private final Set<ProcessId> refused = new HashSet<>();
   private final Set<ProcessId> maybeAlive = new LinkedHashSet<>();
@@ -73,6 +76,25 @@ final class Victims {
         }
       }
     }
+  }
+
+  /** Each gets a grace period of its own, which holds up nobody else. */
+  void askLate(List<Holder> holders, Moment now) {
+    holders.stream()
+        .filter(holder -> !asked.contains(holder.id()))
+        .forEach(holder -> askedLateAt.put(holder.id(), now));
+    ask(holders);
+  }
+
+  /** Those that are not within a grace period of their own. */
+  List<Holder> due(List<Holder> holders, Moment now) {
+    return holders.stream().filter(holder -> hasHadItsGrace(holder.id(), now)).toList();
+  }
+
+  private boolean hasHadItsGrace(ProcessId id, Moment now) {
+    Moment since = askedLateAt.get(id);
+    // Even with no time left, the SIGTERM goes first.
+    return since == null || (toAsk.isEmpty() && !now.isBefore(shared.budget.lateGraceEnd(since)));
   }
 
   void kill(List<Holder> holders) {

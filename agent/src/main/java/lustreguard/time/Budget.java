@@ -49,6 +49,11 @@ public final class Budget {
     return beforeReserve(requireNonNullElse(graceEnd, now.plus(grace)));
   }
 
+  /** For a holder that was found too late to be asked with the others. */
+  public Moment lateGraceEnd(Moment asked) {
+    return beforeReserve(asked.plus(grace));
+  }
+
   /** The moment, or the last that still leaves the release its part. */
   public Moment beforeReserve(Moment wanted) {
     Moment end = deadline;

@@ -175,7 +175,10 @@ final class FakeLustreNode implements Kernel {
   @Override
   public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled) {
     return new Holders(
-        liveness(job.id()) == Liveness.RUNNING ? List.of(job) : List.of(), Set.of(), Set.of());
+        liveness(job.id()) == Liveness.RUNNING ? List.of(job) : List.of(),
+        Set.of(),
+        Set.of(),
+        false);
   }
 
   @Override

@@ -114,7 +114,7 @@ final class ModelKernel implements Kernel {
         held.add(process.holds.id);
       }
     }
-    return new Holders(found, held, unread);
+    return new Holders(found, held, unread, !unread.isEmpty());
   }
 
   /** As the search of /proc judges a descriptor. A file in an overlay has a device of its own. */

@@ -73,6 +73,9 @@ final class Promises {
           "2: ended a FUSE daemon before the jobs that it may serve");
     } else if (holds) {
       check(
+          !isCalm() || process.askedAt != null || !process.role.isJob(),
+          "2: killed a holder that was never asked");
+      check(
           !isCalm() || process.askedAt == null || isGraceOver(now),
           "2: killed a holder before its grace period was over");
     } else {
@@ -134,14 +137,7 @@ final class Promises {
         .anyMatch(
             other ->
                 other.holdsGuarded()
-                    && (other.hidden
-                        || !other.holds.layers.isEmpty()
-                        || isUnread(other)
-                        || isAmbiguous()));
-  }
-
-  private boolean isUnread(ModelProcess process) {
-    return isRecent(process.unreadableUntil);
+                    && (other.hidden || !other.holds.layers.isEmpty() || isAmbiguous()));
   }
 
   private boolean isAmbiguous() {
