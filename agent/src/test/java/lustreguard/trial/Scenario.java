@@ -1,0 +1,72 @@
+package lustreguard.trial;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A node's life. By default it has just converged, a job appends to a file, and a Preempt comes.
+ */
+final class Scenario {
+  interface Step {
+    void take(Node node, Server server) throws IOException, InterruptedException;
+  }
+
+  static final Ending PREEMPT = Ending.preempt(Duration.ofSeconds(30));
+
+  final String name;
+  final String description;
+
+  Image image = Image.BARE;
+  Map<String, String> settings = Map.of();
+  Step prelude = (node, server) -> {};
+  String jobs = "job append $D/log";
+  Ending ending = PREEMPT;
+  List<Expectation> expectations = Expectation.CLEAN;
+
+  Scenario(String name, String description) {
+    this.name = name;
+    this.description = description;
+  }
+
+  Scenario image(Image before) {
+    image = before;
+    return this;
+  }
+
+  /** The template's {@code lustre_guard.*} keys. */
+  Scenario settings(Map<String, String> keys) {
+    settings = keys;
+    return this;
+  }
+
+  /** What happens between the converge and the jobs. */
+  Scenario prelude(Step step) {
+    prelude = step;
+    return this;
+  }
+
+  /** Bash that starts the holders. The guest's job.py has the kinds of {@code job}. */
+  Scenario jobs(String commands) {
+    jobs = commands;
+    return this;
+  }
+
+  Scenario ending(Ending how) {
+    ending = how;
+    return this;
+  }
+
+  Scenario expecting(Expectation... all) {
+    expectations = List.of(all);
+    return this;
+  }
+
+  List<String> faults(Measurement run) {
+    return expectations.stream()
+        .filter(expectation -> !expectation.holds().test(run))
+        .map(Expectation::fault)
+        .toList();
+  }
+}

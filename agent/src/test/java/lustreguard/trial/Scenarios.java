@@ -1,0 +1,75 @@
+package lustreguard.trial;
+
+import java.time.Duration;
+import java.util.List;
+
+/** What the trial tries. */
+final class Scenarios {
+  private static final Ending PREEMPT_AND_VISIT =
+      Scenario.PREEMPT.thenCheck(
+          """
+          ls /lustre/. $D || true
+          if touch /lustre/late || grep ' - lustre ' /proc/self/mountinfo; then exit 1; fi
+          """);
+
+  static final List<Scenario> ALL =
+      List.of(
+          new Scenario("writer", "A writer"),
+          new Scenario("flock", "A flock").jobs("job flock $D/locked"),
+          new Scenario("map", "A memory map, with the file closed").jobs("job map $D/mapped"),
+          new Scenario("namespace", "A writer, and a copy of the mount in another namespace")
+              .jobs(
+                  """
+                  job append $D/log
+                  systemd-run --quiet --property=Type=notify --property=NotifyAccess=all \
+                      unshare --mount sh -c 'systemd-notify --ready; exec sleep infinity'
+                  """),
+          new Scenario("loop", "A writer in an ext4 image on a loop device")
+              .jobs(
+                  """
+                  mke2fs -q -t ext4 $D/image 8M
+                  mkdir /image
+                  mount -o loop $D/image /image
+                  chmod 777 /image
+                  job append /image/log image:log
+                  """),
+          new Scenario("two-mounts", "Two mounts, with a writer on each")
+              .jobs(
+                  """
+                  mkdir /second
+                  mount -t lustre -o noatime,flock %s /second
+                  job append $D/log
+                  job append ${D/lustre/second}/second-log
+                  """
+                      .formatted(Server.SOURCE)),
+          new Scenario("jetpack", "A writer, and jetpack approves when its hook has succeeded")
+              .prelude((node, server) -> node.letJetpackMonitor())
+              .ending(Ending.preempt(Duration.ofMinutes(5))),
+          new Scenario("shutdown", "A writer, and an ordinary shutdown").ending(Ending.SHUTDOWN),
+          new Scenario("reboot", "A reboot under a writer, then a writer and a Preempt")
+              .prelude(
+                  (node, server) -> {
+                    node.run("job append $D/before-the-reboot");
+                    node.reboot();
+                  }),
+          new Scenario("server-down", "A boot with the server down, then a writer once it is back")
+              .prelude(
+                  (node, server) -> {
+                    node.run("umount /lustre");
+                    server.stopAnswering();
+                    node.reboot();
+                    node.run(
+                        """
+                        systemctl is-active multi-user.target
+                        systemctl is-active remote-fs.target
+                        if touch /lustre/unmounted; then exit 1; fi
+                        """);
+                    server.answerAgain();
+                    node.run("systemctl start lustre.mount");
+                  }),
+          new Scenario("automount", "An image whose automount is in use, visited after the release")
+              .image(Image.AUTOMOUNT)
+              .ending(PREEMPT_AND_VISIT));
+
+  private Scenarios() {}
+}

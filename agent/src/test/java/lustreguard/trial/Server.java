@@ -1,0 +1,90 @@
+package lustreguard.trial;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The guest that has the MGS, the MDT, both OSTs, and the other client. */
+final class Server implements AutoCloseable {
+  static final String SOURCE = Machine.SERVER.address + "@tcp:/lustrefs";
+  static final String DIRECTORY = "/lustre/job";
+
+  private static final String PEER = "/usr/local/lib/trial/peer.py";
+  private static final String NODE = Machine.NODE.address;
+
+  final Guest guest;
+
+  Server(Path kernel, Path home, Path logs) throws IOException, InterruptedException {
+    guest = new Guest(Machine.SERVER, kernel, home, logs, System.err::println);
+  }
+
+  /** With static ARP a dead node is silent, as it is in Azure. */
+  void start() throws IOException, InterruptedException {
+    guest.awaitBoot();
+    guest.run(
+        """
+        ip neighbour add %s lladdr %s dev eth0
+        lustre-server start
+        mkdir -m 777 %3$s
+        lfs setstripe --stripe-count 2 --stripe-size 64k %3$s
+        """
+            .formatted(NODE, Machine.NODE.mac, DIRECTORY));
+  }
+
+  /** A resumed QEMU has translated no code yet, and that time must not pass for a stall. */
+  void rehearse() throws IOException, InterruptedException {
+    guest.run(
+        """
+        mkdir /lustre/rehearsal
+        echo >/lustre/rehearsal/file
+        python3 -S %s /lustre/rehearsal %s %d file=0
+        """
+            .formatted(PEER, NODE, Guest.LIMIT.toSeconds()));
+  }
+
+  /** To the node the server is down: nothing comes back, not even a refusal. */
+  void stopAnswering() throws IOException, InterruptedException {
+    guest.run("ip route add blackhole " + NODE);
+  }
+
+  void answerAgain() throws IOException, InterruptedException {
+    guest.run("ip route delete blackhole " + NODE);
+  }
+
+  /** The node's connections to the MDT and the OSTs, as the server sees them. */
+  int exports() throws IOException, InterruptedException {
+    return (int) guest.run("lustre-server exports " + NODE).lines().count();
+  }
+
+  /** Uses the dead node's files as the other client, and checks what they hold. */
+  Aftermath inspect(Map<String, Long> written, Duration patience)
+      throws IOException, InterruptedException {
+    int exports = exports();
+    String claims = written.entrySet().stream().map(Object::toString).collect(joining(" "));
+    List<String> lines =
+        guest
+            .run(
+                "python3 -S %s %s %s %d %s"
+                    .formatted(PEER, DIRECTORY, NODE, patience.toSeconds(), claims),
+                patience.plus(Guest.LIMIT))
+            .lines()
+            .toList();
+    Duration stall = Duration.ofMillis(Math.round(1000 * Double.parseDouble(lines.get(0))));
+    List<Aftermath.File> files =
+        lines.stream()
+            .skip(1)
+            .map(line -> line.split(" ", 2))
+            .map(file -> new Aftermath.File(file[0], written.get(file[0]), Long.parseLong(file[1])))
+            .toList();
+    return new Aftermath(stall, stall.compareTo(patience) >= 0, files, exports);
+  }
+
+  @Override
+  public void close() {
+    guest.close();
+  }
+}

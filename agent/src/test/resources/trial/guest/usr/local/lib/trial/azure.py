@@ -1,0 +1,91 @@
+"""Azure's metadata service on loopback, for a Spot VM. It lists a Preempt once NOT_BEFORE holds a date.
+
+The forms are those of https://learn.microsoft.com/azure/virtual-machines/linux/scheduled-events.
+Standard output goes to the host, which kills this VM when it reads of the acknowledgement.
+"""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+NOT_BEFORE = Path("/run/not-before")
+POLLED = Path("/run/polled")
+RECORDS = Path("/var/log/evictions")
+COMPUTE = {"name": "trial_0", "priority": "Spot", "evictionPolicy": "Delete"}
+EVENT_ID = "5B1E0C52-7A41-4D0B-9C3E-2F6A8D914E70"
+EVENTS = "/metadata/scheduledevents"
+
+
+def events():
+    POLLED.touch()
+    if not NOT_BEFORE.exists():
+        return {"DocumentIncarnation": 0, "Events": []}
+    preempt = {
+        "EventId": EVENT_ID,
+        "EventType": "Preempt",
+        "ResourceType": "VirtualMachine",
+        "Resources": [COMPUTE["name"]],
+        "EventStatus": "Scheduled",
+        "NotBefore": NOT_BEFORE.read_text().strip(),
+        "Description": "",
+        "EventSource": "Platform",
+        "DurationInSeconds": -1,
+    }
+    return {"DocumentIncarnation": 1, "Events": [preempt]}
+
+
+def outcome():
+    records = [json.loads(file.read_bytes()) for file in RECORDS.glob(f"*{EVENT_ID}.json")]
+    return records[0]["outcome"] if records else "no record"
+
+
+def approve():
+    os.write(1, f"acknowledged {outcome()}\n".encode())
+
+
+class Service(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        # The agent gives up a poll that is slow.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def route(self):
+        url = urlsplit(self.path)
+        return url.path if self.headers["Metadata"] == "true" and "api-version" in parse_qs(url.query) else None
+
+    def do_GET(self):
+        documents = {
+            EVENTS: events,
+            "/metadata/instance": lambda: {"compute": COMPUTE},
+            "/metadata/instance/compute": lambda: COMPUTE,
+        }
+        document = documents.get(self.route())
+        self.reply(200, json.dumps(document())) if document else self.reply(400)
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        accepted = self.route() == EVENTS and {"EventId": EVENT_ID} in request["StartRequests"]
+        if accepted:
+            approve()
+        self.reply(200 if accepted else 400)
+
+    def reply(self, status, body=""):
+        self.send_response_only(status)
+        self.send_header("Date", self.date_time_string())
+        self.send_header("Content-Type", "application/json; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+
+if sys.argv[1:] == ["approve"]:
+    approve()
+else:
+    ThreadingHTTPServer(("127.0.0.1", 8169), Service).serve_forever()

@@ -1,0 +1,30 @@
+"""What a job writes: bytes that depend on the file's name and the offset, and are never zero."""
+
+import random
+
+# A prime, so that a page in the wrong place does not match.
+PERIOD = 65521
+
+
+class Content:
+    def __init__(self, name):
+        self.period = random.Random(name).randbytes(PERIOD).replace(b"\0", b"\1")
+
+    def at(self, offset, length):
+        start = offset % PERIOD
+        return (self.period * ((start + length) // PERIOD + 1))[start : start + length]
+
+    def missing_from(self, path, written):
+        """How many of the first `written` bytes are absent from the file, or wrong."""
+        try:
+            file = open(path, "rb")
+        except FileNotFoundError:
+            return written
+        missing = 0
+        with file:
+            for offset in range(0, written, 1 << 20):
+                wanted = self.at(offset, min(1 << 20, written - offset))
+                found = file.read(len(wanted))
+                if found != wanted:
+                    missing += len(wanted) - sum(a == b for a, b in zip(found, wanted))
+        return missing
