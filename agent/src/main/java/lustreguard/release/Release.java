@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,10 +12,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.events.Event;
 import lustreguard.inventory.FileSystem;
-import lustreguard.inventory.Inventory;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.journal.Log;
-import lustreguard.linux.OtherNamespaces;
 import lustreguard.record.Closure;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
@@ -24,6 +21,7 @@ import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
 import lustreguard.scheduler.Schedulers;
 import lustreguard.state.Progress;
+import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.Budget;
@@ -35,14 +33,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One release of every guarded file system, each at its own pace. Until it is stopped it keeps
- * trying, and takes on any that is mounted in the meantime.
+ * trying, and announces each change of the outcome.
  */
 public final class Release implements Machine {
   private static final Duration AFTER_HOOKS_LIMIT = Duration.ofSeconds(30);
   private static final Duration SHORTEST_HOOK_LIMIT = Duration.ofSeconds(1);
-  private static final Duration LOOK_FOR_NEWCOMERS = Duration.ofSeconds(1);
   private static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
   private static final Duration SCHEDULER_LIMIT = Schedulers.LIMIT.plusMillis(100);
+
+  /** What there is once the turnstile has let the release in. */
+  private record Underway(Succession succession, Shared shared, Roster roster) {}
 
   private final ReleaseRequest request;
   private final Actions actions;
@@ -53,19 +53,14 @@ public final class Release implements Machine {
   private final Turnstile turnstile;
   private final Saver saver;
   private final Moment requested;
-  private final List<FileSystemRelease> parts = new ArrayList<>();
   private Instant startedAt;
   private boolean maySweep;
-  private @Nullable Succession succession;
-  private @Nullable Shared shared;
+  private @Nullable Underway underway;
   private @Nullable Call<Closure> scheduler;
   private List<Step> steps = List.of();
   private @Nullable Call<Boolean> beforeHooks;
   // The hooks read it between turns.
   private volatile Moment hooksCutOff;
-  private Moment nextInventory;
-  private InventoryKeeper.@Nullable Taken seen;
-  private boolean hasSeenEverywhere;
   private @Nullable Outcome outcome;
   private @Nullable Announcement announced;
   private boolean stopped;
@@ -97,7 +92,6 @@ public final class Release implements Machine {
     requested = tick.now();
     startedAt = tick.wallTime();
     hooksCutOff = requested;
-    nextInventory = requested;
   }
 
   /** Another event, or news of the same one, leaves less time. */
@@ -124,151 +118,92 @@ public final class Release implements Machine {
   @Override
   public void advance(Tick tick) {
     if (stopped) {
-      comeToRest(tick);
-      return;
-    }
-    if (shared == null && !enter(tick)) {
-      return;
-    }
-    Shared common = requireNonNull(shared);
-    common.maySweep = maySweep;
-    hooksCutOff = budget.graceEnd(tick.now()).orLater(common.start.plus(SHORTEST_HOOK_LIMIT));
-    awaitScheduler(common, tick);
-    takeStock(common, tick);
-    common.hooksAreRunning = beforeHooks != null && !beforeHooks.isDone();
-    // Twice, so that one which waits for another's grace period sees it end in the same turn.
-    for (int pass = Math.min(2, parts.size()); pass > 0; pass--) {
-      for (FileSystemRelease part : parts) {
-        part.advance(tick, () -> isAnyInGraceBelow(part));
+      atRest = (underway == null || underway.roster().stop(tick)) && saver.isSettled(tick);
+    } else {
+      underway = underway == null ? enter(tick) : underway;
+      if (underway != null) {
+        proceed(underway, tick);
       }
     }
-    judge(common, tick);
-    if (announced != null) {
+    if (atRest || announced != null) {
       turnstile.leave();
     }
+  }
+
+  private void proceed(Underway now, Tick tick) {
+    Shared shared = now.shared();
+    shared.maySweep = maySweep;
+    hooksCutOff = budget.graceEnd(tick.now()).orLater(shared.start.plus(SHORTEST_HOOK_LIMIT));
+    awaitScheduler(shared, tick);
+    now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
+    shared.hooksAreRunning = beforeHooks != null && !beforeHooks.isDone();
+    now.roster().advance(tick);
+    judge(now, tick);
     saver.advance(tick);
   }
 
-  private boolean enter(Tick tick) {
+  private @Nullable Underway enter(Tick tick) {
     Moment waitUntil = budget.beforeReserve(budget.graceEnd(requested).plus(Schedulers.LIMIT));
-    succession = turnstile.enter(tick, waitUntil, isStillListed).orElse(null);
+    Succession succession = turnstile.enter(tick, waitUntil, isStillListed).orElse(null);
     if (succession == null) {
-      return false;
+      return null;
     }
     Optional<Progress> resumed = succession.ifResumed();
-    Shared common =
+    Shared shared =
         new Shared(
             actions,
             budget,
             saver,
             log,
             resumed.map(progress -> new Moment(progress.startNanos())).orElse(requested));
-    shared = common;
     startedAt = resumed.map(Progress::startedAt).orElse(startedAt);
     // Whoever has waited for another process has given its holders their grace period.
     succession
         .graceEnd()
         .ifPresent(end -> budget.endGraceBy(resumed.isPresent() ? end : end.orEarlier(waitUntil)));
-    succession
-        .saved()
-        .map(Progress::bystanders)
-        .orElse(List.of())
-        .forEach(saved -> common.displaced.put(saved.points().get(0), saved));
+    for (SavedFileSystem saved : succession.saved().map(Progress::bystanders).orElse(List.of())) {
+      shared.displaced.put(saved.points().get(0), saved);
+    }
     if (turnstile.isDiskSilent()) {
       saver.stopWaiting();
     }
     Optional<Progress> told = resumed.filter(progress -> !progress.steps().isEmpty());
     if (told.isPresent()) {
-      common.closure = told.map(Progress::scheduler);
+      shared.closure = told.map(Progress::scheduler);
       steps = told.get().steps();
     } else if (request.tellScheduler()) {
       scheduler = actions.tellScheduler(request.cause().label(), log);
     } else {
-      close(common, Closure.NONE, tick.now(), tick);
+      close(shared, Closure.NONE, tick.now(), tick);
     }
-    nextInventory = tick.now();
-    return true;
+    return new Underway(succession, shared, new Roster(shared, inventory, succession, tick.now()));
   }
 
-  private void awaitScheduler(Shared common, Tick tick) {
+  private void awaitScheduler(Shared shared, Tick tick) {
     Call<Closure> call = scheduler;
     if (call != null && call.isSettled(tick, SCHEDULER_LIMIT)) {
       scheduler = null;
       close(
-          common,
+          shared,
           call.value().orElse(Closure.skipped("none", call.problem().orElse("no answer in time"))),
           call.started(),
           tick);
     }
   }
 
-  private void close(Shared common, Closure closure, Moment began, Tick tick) {
-    common.closure = Optional.of(closure);
-    steps = List.of(Step.of("scheduler", common.start, began, tick.now()));
+  private void close(Shared shared, Closure closure, Moment began, Tick tick) {
+    shared.closure = Optional.of(closure);
+    steps = List.of(Step.of("scheduler", shared.start, began, tick.now()));
     if (closure.closed()) {
       save();
     }
   }
 
-  /** Until the first inventory this release knows less than what is saved. */
-  private void save() {
-    if (seen != null) {
-      saver.changed();
-    }
-  }
-
-  private void takeStock(Shared common, Tick tick) {
-    Optional<InventoryKeeper.Taken> taken = inventory.since(nextInventory, this::scope, tick);
-    if (taken.isEmpty()) {
-      return;
-    }
-    InventoryKeeper.Taken latest = taken.get();
-    boolean everywhere = latest.scope().everywhere();
-    if (seen == null && !everywhere) {
-      nextInventory = tick.now().orLater(latest.begun().plus(Duration.ofNanos(1)));
-      takeStock(common, tick);
-      return;
-    }
-    hasSeenEverywhere |= everywhere && latest.inventory().unknown().isEmpty();
-    Optional<OtherNamespaces> others =
-        Optional.of(latest.inventory().tables().others()).filter(read -> everywhere);
-    if (seen == null) {
-      begin(common, latest.inventory().guarded(), others, tick);
-    } else {
-      takeOnNewcomers(common, latest, others, tick);
-    }
-    for (FileSystemRelease part : parts) {
-      String key = part.fileSystem().key();
-      part.update(
-          latest.inventory().guarded().stream()
-              .filter(current -> current.key().equals(key))
-              .findFirst(),
-          latest,
-          tick);
-    }
-    seen = latest;
-    nextInventory = tick.now().plus(LOOK_FOR_NEWCOMERS);
-    tick.wakeAt(nextInventory);
-  }
-
-  private Inventory.Scope scope() {
-    return new Inventory.Scope(
-        !hasSeenEverywhere,
-        Optional.of(seen == null && succession != null ? succession.fileSystems() : fileSystems()));
-  }
-
-  private void begin(
-      Shared common, List<FileSystem> guarded, Optional<OtherNamespaces> others, Tick tick) {
-    Succession from = requireNonNull(succession);
-    for (Succession.Start start : from.starts(guarded)) {
-      parts.add(
-          new FileSystemRelease(
-              common, start.fileSystem(), start.earlier(), from.resumed(), others, tick.now()));
-    }
-    if (from.resumed()) {
+  private void begin(Underway now, List<FileSystem> guarded, Tick tick) {
+    if (now.succession().resumed()) {
       log.info(
           "resuming the release that began "
-              + Text.duration(tick.now().since(common.start))
+              + Text.duration(tick.now().since(now.shared().start))
               + " ago");
     } else {
       log.info(
@@ -287,111 +222,37 @@ public final class Release implements Machine {
     }
   }
 
-  private void takeOnNewcomers(
-      Shared common, InventoryKeeper.Taken taken, Optional<OtherNamespaces> others, Tick tick) {
-    for (FileSystem fileSystem : taken.inventory().guarded()) {
-      // One that ended while the inventory was being taken is no newcomer.
-      if (parts.stream()
-          .noneMatch(
-              part ->
-                  part.fileSystem().key().equals(fileSystem.key())
-                      && (part.phase() != Phase.DONE
-                          || taken.begun().isBefore(part.phaseBegan())))) {
-        parts.add(
-            new FileSystemRelease(
-                common,
-                fileSystem,
-                Succession.Start.afresh(fileSystem).earlier(),
-                false,
-                others,
-                tick.now()));
-      }
+  private void judge(Underway now, Tick tick) {
+    boolean hasNewcomer =
+        announced == null || announced.report().fileSystems().size() < now.roster().size();
+    Outcome reached =
+        now.shared().closure.isEmpty() ? null : now.roster().worstOutcome().orElse(null);
+    if (reached != null && reached.isGone() && (reached != outcome || hasNewcomer)) {
+      reached = confirm(reached, now.roster(), tick);
     }
-  }
-
-  private boolean isAnyInGraceBelow(FileSystemRelease upper) {
-    return parts.stream()
-        .anyMatch(
-            part ->
-                part.phase().compareTo(Phase.GRACE) <= 0
-                    && part.fileSystem().isMountedBelow(upper.fileSystem()));
-  }
-
-  private void judge(Shared common, Tick tick) {
-    Outcome reached = worstOutcome(common, tick);
     if (reached != outcome) {
       outcome = reached;
       save();
     }
-    if (reached == null) {
-      return;
-    }
-    boolean isNews =
-        announced == null
-            || announced.report().outcome() != reached
-            || announced.report().fileSystems().size() < parts.size();
     // Saved first, so that whoever hears of it and asks for the status finds it.
-    if (isNews && saver.isSettled(tick)) {
-      announce(report(tick.now()), tick);
+    if (reached != null
+        && (hasNewcomer || requireNonNull(announced).report().outcome() != reached)
+        && saver.isSettled(tick)) {
+      announce(now, reached, tick);
     }
   }
 
-  /** Null while it is too early to say. Gone only once an inventory has shown nothing else. */
-  private @Nullable Outcome worstOutcome(Shared common, Tick tick) {
-    if (common.closure.isEmpty()) {
-      return null;
+  /** They count as gone only once an inventory has shown nothing else. Null until then. */
+  private @Nullable Outcome confirm(Outcome gone, Roster roster, Tick tick) {
+    Moment finishedAt = roster.finishedAt(requested);
+    if (roster.isGoneSince(finishedAt, tick)) {
+      return gone;
     }
-    Outcome worst = Outcome.RELEASED;
-    for (FileSystemRelease part : parts) {
-      Optional<Outcome> own = part.outcome();
-      if (own.isEmpty()) {
-        return null;
-      }
-      worst = own.get().compareTo(worst) > 0 ? own.get() : worst;
-    }
-    if (!worst.isGone()
-        || (outcome == worst
-            && announced != null
-            && announced.report().fileSystems().size() == parts.size())) {
-      return worst;
-    }
-    Moment lastEnd =
-        parts.stream().map(FileSystemRelease::phaseBegan).reduce(requested, Moment::orLater);
-    if (isGoneSince(lastEnd, tick)) {
-      return worst;
-    }
-    return tick.hasReached(lastEnd.plus(BEFORE_A_BAD_VERDICT)) ? Outcome.HELD : null;
+    return tick.hasReached(finishedAt.plus(BEFORE_A_BAD_VERDICT)) ? Outcome.HELD : null;
   }
 
-  /** Whether an inventory begun at that moment or later shows nothing left. Asks for one if not. */
-  public boolean isGoneSince(Moment moment, Tick tick) {
-    return isFinished()
-        && hasTakenStockSince(moment, tick)
-        && hasSeenEverywhere
-        && requireNonNull(seen).inventory().isProvedEmpty();
-  }
-
-  /** Whether every file system that it knows of is gone. */
-  public boolean isFinished() {
-    return !stopped && seen != null && parts.stream().allMatch(part -> part.phase() == Phase.DONE);
-  }
-
-  /**
-   * Asks for an inventory sooner than it would, but not while its own unmounts change the table.
-   */
-  public boolean hasTakenStockSince(Moment moment, Tick tick) {
-    if (seen != null && !seen.begun().isBefore(moment)) {
-      return true;
-    }
-    if (isFinished() && moment.isBefore(nextInventory)) {
-      nextInventory = moment;
-      inventory.since(moment, this::scope, tick).ifPresent(alreadyThere -> tick.wakeAt(tick.now()));
-    }
-    return false;
-  }
-
-  private void announce(ReleaseReport report, Tick tick) {
-    Outcome reached = requireNonNull(report.outcome());
+  private void announce(Underway now, Outcome reached, Tick tick) {
+    ReleaseReport report = report(tick.now());
     log.write(
         reached == Outcome.RELEASED
             ? Log.Level.INFO
@@ -399,14 +260,11 @@ public final class Release implements Machine {
         report.summary());
     // A restarted agent does not repeat what its predecessor did for the same outcome.
     boolean repeated =
-        requireNonNull(succession)
-            .ifResumed()
-            .filter(progress -> progress.outcome() == reached)
-            .isPresent();
+        now.succession().ifResumed().filter(progress -> progress.outcome() == reached).isPresent();
     Moment limit = tick.now().plus(AFTER_HOOKS_LIMIT);
     Map<String, String> environment =
         HookEnvironment.of(
-            request.cause(), budget, fileSystems(), Optional.of(reached), tick.now());
+            request.cause(), budget, now.roster().fileSystems(), Optional.of(reached), tick.now());
     announced =
         new Announcement(
             announced == null ? 1 : announced.number() + 1,
@@ -416,19 +274,25 @@ public final class Release implements Machine {
                 : Optional.of(actions.runHooks("after", environment, () -> limit, log)));
   }
 
-  private void comeToRest(Tick tick) {
-    boolean still = true;
-    for (FileSystemRelease part : parts) {
-      still &= part.stop(tick);
-    }
-    atRest = still && saver.isSettled(tick);
-    if (atRest) {
-      turnstile.leave();
+  /** Until the first inventory this release knows less than what is saved. */
+  private void save() {
+    if (underway != null && underway.roster().hasTakenStock()) {
+      saver.changed();
     }
   }
 
-  private List<FileSystem> fileSystems() {
-    return parts.stream().map(FileSystemRelease::fileSystem).toList();
+  /** Whether every file system that it knows of is gone. */
+  public boolean isFinished() {
+    return !stopped && underway != null && underway.roster().isFinished();
+  }
+
+  /** Whether an inventory begun at that moment or later shows nothing left. Asks for one if not. */
+  public boolean isGoneSince(Moment moment, Tick tick) {
+    return !stopped && underway != null && underway.roster().isGoneSince(moment, tick);
+  }
+
+  public boolean hasTakenStockSince(Moment moment, Tick tick) {
+    return underway != null && underway.roster().hasTakenStockSince(moment, tick);
   }
 
   /** The latest outcome. */
@@ -441,8 +305,8 @@ public final class Release implements Machine {
   }
 
   public ReleaseReport report(Moment now) {
-    List<FileSystemReport> reports = parts.stream().map(FileSystemRelease::report).toList();
-    long duration = now.since(shared == null ? requested : shared.start).toMillis();
+    List<FileSystemReport> reports = underway == null ? List.of() : underway.roster().reports();
+    long duration = now.since(underway == null ? requested : underway.shared().start).toMillis();
     if (outcome != null && outcome.isGone()) {
       duration =
           Stream.concat(steps.stream(), reports.stream().flatMap(report -> report.steps().stream()))
@@ -450,13 +314,14 @@ public final class Release implements Machine {
               .max()
               .orElse(0);
     }
-    Closure closure = shared == null ? Closure.NONE : shared.closure.orElse(Closure.NONE);
+    Closure closure =
+        underway == null ? Closure.NONE : underway.shared().closure.orElse(Closure.NONE);
     return new ReleaseReport(
         request.cause(), outcome, actions.dryRun(), startedAt, duration, closure, steps, reports);
   }
 
   private Progress progress(Moment now) {
-    Shared common = requireNonNull(shared);
+    Underway known = requireNonNull(underway);
     ReleaseReport report = report(now);
     return new Progress(
         report.event(),
@@ -466,10 +331,10 @@ public final class Release implements Machine {
         report.durationMs(),
         report.scheduler(),
         report.steps(),
-        parts.stream().map(FileSystemRelease::progress).toList(),
-        common.start.nanos(),
+        known.roster().progress(),
+        known.shared().start.nanos(),
         budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
-        requireNonNull(succession).unrestored(),
-        List.copyOf(common.displaced.values()));
+        known.succession().unrestored(),
+        List.copyOf(known.shared().displaced.values()));
   }
 }
