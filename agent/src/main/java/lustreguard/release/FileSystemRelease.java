@@ -35,6 +35,8 @@ final class FileSystemRelease {
   private static final Duration LAST_FLUSH = Duration.ofMillis(500);
   private static final Duration LAST_READING = Duration.ofMillis(250);
   private static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
+  // A first search that is only slow, as on a node that is short of CPU, is no cause for alarm.
+  private static final Duration BEFORE_A_SEARCH_COUNTS_AS_STUCK = Duration.ofSeconds(10);
   private static final Duration LAST_MOMENTS = Duration.ofSeconds(10);
 
   private final Shared shared;
@@ -136,7 +138,9 @@ final class FileSystemRelease {
     if (first.isPresent()) {
       grace = new Grace(shared, victims, lookout, first.get(), askedBefore, log);
       enter(Phase.GRACE, tick);
-    } else if (isTimeForABadVerdict(tick)) {
+    } else if (isTimeForABadVerdict(
+        lookout.problem().isPresent() ? BEFORE_A_BAD_VERDICT : BEFORE_A_SEARCH_COUNTS_AS_STUCK,
+        tick)) {
       conclude(
           Outcome.HELD,
           List.of(lookout.problem().orElse("the search for its holders does not answer")));
@@ -247,7 +251,7 @@ final class FileSystemRelease {
     if (look.isPresent()) {
       pursue(rounds, look.get(), tick);
     }
-    if (isTimeForABadVerdict(tick) && (look.isPresent() || outcome == null)) {
+    if (isTimeForABadVerdict(BEFORE_A_BAD_VERDICT, tick) && (look.isPresent() || outcome == null)) {
       concludeBadly(rounds, tick);
     }
   }
@@ -281,14 +285,15 @@ final class FileSystemRelease {
   }
 
   /** Soon enough to be reported before the VM goes, but not while a healthy teardown runs. */
-  private boolean isTimeForABadVerdict(Tick tick) {
+  private boolean isTimeForABadVerdict(Duration patience, Tick tick) {
     boolean aboutToDie =
         shared
             .budget
             .deadline()
             .filter(end -> tick.hasReached(end.minus(LAST_MOMENTS)))
             .isPresent();
-    return tick.hasReached(phaseBegan.plus(BEFORE_A_BAD_VERDICT.dividedBy(aboutToDie ? 2 : 1)));
+    return tick.hasReached(
+        phaseBegan.plus(aboutToDie ? BEFORE_A_BAD_VERDICT.dividedBy(2) : patience));
   }
 
   private void concludeBadly(Pursuit rounds, Tick tick) {
