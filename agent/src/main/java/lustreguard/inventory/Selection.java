@@ -83,11 +83,14 @@ public record Selection(List<String> mounts, List<String> ignored) {
         .toList();
   }
 
-  /** Nothing says which Lustre a lost mount point had, so any that the host lacks may be it. */
+  /**
+   * Nothing says which Lustre a lost mount point had, so any that the host lacks may be it. Of the
+   * other types only disks have a major number, and a container's disk is its own.
+   */
   private boolean isLost(Mount elsewhere, List<String> lost) {
     return elsewhere.isLustre()
         ? !lost.isEmpty() || mounts.contains(elsewhere.point())
-        : lost.contains(elsewhere.point());
+        : lost.contains(elsewhere.point()) && elsewhere.device().major() == 0;
   }
 
   /** Lustre, even under a cover; or else the one on top; or else any whose parent is covered. */

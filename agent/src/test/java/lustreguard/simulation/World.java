@@ -41,7 +41,11 @@ final class World {
         .filter(other -> !other.ended && other.device.major() == 0)
         .forEach(other -> taken.set(other.device.minor()));
     Device device =
-        type.equals(Mount.LUSTRE) ? Superblock.LUSTRE : new Device(0, taken.nextClearBit(20));
+        switch (type) {
+          case Mount.LUSTRE -> Superblock.LUSTRE;
+          case "xfs" -> new Device(259, superblocks.size());
+          default -> new Device(0, taken.nextClearBit(20));
+        };
     Superblock made = new Superblock(type, source, device, superblocks.size());
     superblocks.add(made);
     return made;
