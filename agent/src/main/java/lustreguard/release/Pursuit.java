@@ -168,7 +168,15 @@ final class Pursuit {
   }
 
   private boolean isTimeToSweep(Moment lookBegan) {
+    // The unseen holder may be a job that the scheduler has asked, and that is checkpointing.
+    boolean jobsAreInGrace =
+        shared
+                .closure
+                .filter(closure -> closure.jobsAreSignalled() && !closure.jobs().isEmpty())
+                .isPresent()
+            && lookBegan.isBefore(shared.budget.graceEnd(lookBegan));
     return shared.maySweep
+        && !jobsAreInGrace
         && obstacles.isEmpty()
         && !lookBegan.isBefore(lastSignOfLife.plus(QUIET_BEFORE_SWEEP));
   }

@@ -210,13 +210,24 @@ final class Scenario {
                   mount ->
                       mount != guarded && mount.namespace == world.host && mount.keepsGuarded());
       needsMemory = hasLookalike || (isNamed && !isOnlyOneOnHost);
-      if (canBeFound && !needsMemory && isOnlyOneOnHost && random.nextBoolean()) {
+      if (canBeFound
+          && !needsMemory
+          && isOnlyOneOnHost
+          && !wouldOrphanAnOverlay()
+          && random.nextBoolean()) {
         world.history.note(() -> "before the agent started");
         world.detach(guarded);
       } else {
         afterTheStart.add(() -> world.detach(guarded));
       }
     }
+  }
+
+  /** A stated limit: nothing ties an overlay to a layer that went before the agent started. */
+  private boolean wouldOrphanAnOverlay() {
+    return world.mounts.stream()
+        .flatMap(mount -> mount.layers.stream())
+        .anyMatch(layer -> layer.superblock.guarded && layer.master != null);
   }
 
   private boolean isKeptByAContainer() {
