@@ -53,8 +53,8 @@ def lost(name, written):
     image, _, inside = name.rpartition(":")
     if not image:
         return Content(name).missing_from(name, written)
-    # A copy, because mounting replays the journal.
-    subprocess.run(f"cp {image} /tmp/image && mount -o loop /tmp/image /mnt", shell=True, check=True)
+    # A copy, because mounting replays the journal. cp would seek holes for ever: osd-wbcfs answers 0 to every seek.
+    subprocess.run(f"dd status=none bs=1M if={image} of=/tmp/image && mount -o loop /tmp/image /mnt", shell=True, check=True)
     try:
         return Content(name).missing_from("/mnt/" + inside, written)
     finally:
