@@ -80,6 +80,9 @@ final class Promises {
           "2: killed a holder before its grace period was over");
     } else {
       check(process.isSweepable(), "2: killed a system process on a guess");
+      check(
+          !isCalm() || !process.hidden || process.askedAt == null || isGraceOver(now),
+          "2: swept a job before its grace period was over");
       check(couldFreeIt(process), "2: killed a process in vain");
     }
   }
@@ -110,6 +113,7 @@ final class Promises {
             job ->
                 job.role.isJob()
                     && job.askedAt != null
+                    && !job.hidden
                     && job.holdsGuarded()
                     && job.liveness == Liveness.RUNNING);
   }

@@ -177,6 +177,10 @@ final class Scenario {
       ModelProcess process = world.spawn(random.nextInt(3) == 0 ? 0 : USER, world.host);
       process.holds = guarded;
       process.hidden = true;
+      if (hasSlurm && process.isSweepable()) {
+        process.role = Role.SCHEDULED_JOB;
+        process.checkpoint = null;
+      }
       canFinish &= process.isSweepable();
     }
     if (isLustre && draws(15, "a dead Lustre server")) {
