@@ -27,6 +27,8 @@ class SimulationTest {
     assertThat(LongStream.rangeClosed(1, 50).mapToObj(Simulate::replay))
         .containsExactlyElementsOf(histories);
     assertThat(histories)
-        .anyMatch(history -> history.contains("acknowledged") && history.contains("starts again"));
+        .anyMatch(
+            history ->
+                history.contains("takes the acknowledgement") && history.contains("starts again"));
   }
 }
