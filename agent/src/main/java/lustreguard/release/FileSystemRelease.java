@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class FileSystemRelease {
   private static final Duration LAST_FLUSH = Duration.ofMillis(500);
   private static final Duration LAST_READING = Duration.ofMillis(250);
-  private static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
+  static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
   // A first search that is only slow, as on a node that is short of CPU, is no cause for alarm.
   private static final Duration BEFORE_A_SEARCH_COUNTS_AS_STUCK = Duration.ofSeconds(10);
   private static final Duration LAST_MOMENTS = Duration.ofSeconds(10);

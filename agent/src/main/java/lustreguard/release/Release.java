@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 public final class Release implements Machine {
   private static final Duration AFTER_HOOKS_LIMIT = Duration.ofSeconds(30);
   private static final Duration SHORTEST_HOOK_LIMIT = Duration.ofSeconds(1);
-  private static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
   private static final Duration SCHEDULER_LIMIT = Schedulers.LIMIT.plusMillis(100);
 
   /** What there is once the turnstile has let the release in. */
@@ -248,7 +247,8 @@ public final class Release implements Machine {
     if (roster.isGoneSince(finishedAt, tick)) {
       return gone;
     }
-    return tick.hasReached(finishedAt.plus(BEFORE_A_BAD_VERDICT)) ? Outcome.HELD : null;
+    Moment verdictAt = finishedAt.plus(FileSystemRelease.BEFORE_A_BAD_VERDICT);
+    return tick.hasReached(verdictAt) ? Outcome.HELD : null;
   }
 
   private void announce(Underway now, Outcome reached, Tick tick) {
