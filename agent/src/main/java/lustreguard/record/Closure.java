@@ -1,8 +1,11 @@
 package lustreguard.record;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import lustreguard.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What came of telling the scheduler.
@@ -14,8 +17,41 @@ import java.util.List;
 public record Closure(String name, boolean closed, String note, List<Job> jobs) {
   public static final Closure NONE = skipped("none", "");
 
-  /** A job that was running on the node. */
-  public record Job(String id, boolean requeued) {}
+  /**
+   * A job that was running on the node. What is not known is "", as in 1.0.0's records.
+   *
+   * @param requeued the scheduler has said so
+   * @param name its owner's choice, so any text
+   * @param arrayId what an array's task goes by: "12_3", "12[3].server" or "12.3"
+   * @param warning the signal that it asked for and was sent, such as "B:USR1"
+   */
+  public record Job(
+      String id, boolean requeued, String user, String name, String arrayId, String warning) {
+    private static final int LONGEST_TEXT = 200;
+
+    public Job(
+        String id,
+        boolean requeued,
+        @Nullable String user,
+        @Nullable String name,
+        @Nullable String arrayId,
+        @Nullable String warning) {
+      this.id = requireNonNull(id);
+      this.requeued = requeued;
+      this.user = bounded(user);
+      this.name = bounded(name);
+      this.arrayId = bounded(arrayId);
+      this.warning = bounded(warning);
+    }
+
+    public Job(String id, boolean requeued) {
+      this(id, requeued, "", "", "", "");
+    }
+
+    private static String bounded(@Nullable String text) {
+      return Text.shorten(requireNonNullElse(text, ""), LONGEST_TEXT);
+    }
+  }
 
   public Closure {
     requireNonNull(name);
