@@ -84,7 +84,7 @@ public record Document(List<Event> events, int unreadable, Instant receivedAt, M
         Text.shorten(text(fields.get("Description")), 1000));
   }
 
-  private static String text(@Nullable Object value) {
+  static String text(@Nullable Object value) {
     return value == null || value instanceof Map || value instanceof List
         ? ""
         : value.toString().strip();

@@ -72,12 +72,17 @@ public final class MetadataClient {
   }
 
   public String vmName() throws IOException {
+    return instance().name();
+  }
+
+  public Instance instance() throws IOException {
     Call call = http.newCall(name);
     call.timeout().timeout(REQUEST_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
     if (JsonCodec.EXACT.anyFrom(send(call).body().toByteArray()) instanceof Map<?, ?> compute
         && compute.get("name") instanceof String found
         && !found.isBlank()) {
-      return found;
+      return new Instance(
+          found, Document.text(compute.get("vmSize")), Document.text(compute.get("priority")));
     }
     throw new IOException("the reply has no name");
   }

@@ -1,6 +1,7 @@
 package lustreguard.record;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outcome null while it is too early to say
  * @param reasons why it is not released
+ * @param abandoned the unwritten data that was given up
  */
 public record FileSystemReport(
     String source,
@@ -18,13 +20,33 @@ public record FileSystemReport(
     @Nullable Outcome outcome,
     List<String> reasons,
     List<Step> steps,
-    List<Victim> victims) {
+    List<Victim> victims,
+    List<Abandoned> abandoned) {
   public FileSystemReport {
     requireNonNull(source);
     mountPoints = List.copyOf(mountPoints);
     reasons = List.copyOf(reasons);
     steps = List.copyOf(steps);
     victims = List.copyOf(victims);
+    // 1.0.0 wrote no such key.
+    abandoned = List.copyOf(requireNonNullElse(abandoned, List.of()));
+  }
+
+  /** One that gave up nothing. */
+  public static FileSystemReport of(
+      String source,
+      String type,
+      List<String> mountPoints,
+      @Nullable Outcome outcome,
+      List<String> reasons,
+      List<Step> steps,
+      List<Victim> victims) {
+    return new FileSystemReport(
+        source, type, mountPoints, outcome, reasons, steps, victims, List.of());
+  }
+
+  public long abandonedBytes() {
+    return abandoned.stream().mapToLong(Abandoned::bytes).sum();
   }
 
   /** What to call it in a line of text. */

@@ -31,6 +31,10 @@ public record ReleaseReport(
     return outcome != null && outcome.isGone();
   }
 
+  public long abandonedBytes() {
+    return fileSystems.stream().mapToLong(FileSystemReport::abandonedBytes).sum();
+  }
+
   /** One line for a person. */
   public String summary() {
     if (fileSystems.isEmpty()) {

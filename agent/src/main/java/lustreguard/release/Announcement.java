@@ -1,6 +1,8 @@
 package lustreguard.release;
 
+import java.util.List;
 import java.util.Optional;
+import lustreguard.record.OpenFile;
 import lustreguard.record.ReleaseReport;
 import lustreguard.work.Call;
 
@@ -9,5 +11,10 @@ import lustreguard.work.Call;
  *
  * @param number counts from 1
  * @param afterHooks the site's hooks, if any were started for it
+ * @param openForWriting for report-dir alone
  */
-public record Announcement(int number, ReleaseReport report, Optional<Call<Boolean>> afterHooks) {}
+public record Announcement(
+    int number,
+    ReleaseReport report,
+    Optional<Call<Boolean>> afterHooks,
+    List<OpenFile> openForWriting) {}

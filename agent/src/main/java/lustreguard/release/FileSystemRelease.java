@@ -389,7 +389,7 @@ final class FileSystemRelease {
   }
 
   FileSystemReport report() {
-    return new FileSystemReport(
+    return FileSystemReport.of(
         fileSystem.source(),
         fileSystem.type(),
         fileSystem.mountPoints(),

@@ -54,6 +54,7 @@ public final class Release implements Machine {
   private final Moment requested;
   private Instant startedAt;
   private boolean maySweep;
+  private boolean awaitsNeighbours;
   private @Nullable Underway underway;
   private @Nullable Call<Closure> scheduler;
   private List<Step> steps = List.of();
@@ -103,6 +104,11 @@ public final class Release implements Machine {
     maySweep = allowed;
   }
 
+  /** While other projects' hooks have work to do, the grace period runs to its end. */
+  public void awaitNeighbours(boolean busy) {
+    awaitsNeighbours = busy;
+  }
+
   /** Nothing more is signalled or unmounted. */
   public void stop() {
     stopped = true;
@@ -135,7 +141,7 @@ public final class Release implements Machine {
     hooksCutOff = budget.graceEnd(tick.now()).orLater(shared.start.plus(SHORTEST_HOOK_LIMIT));
     awaitScheduler(shared, tick);
     now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
-    shared.hooksAreRunning = beforeHooks != null && !beforeHooks.isDone();
+    shared.hooksAreRunning = awaitsNeighbours || (beforeHooks != null && !beforeHooks.isDone());
     now.roster().advance(tick);
     judge(now, tick);
     saver.advance(tick);
@@ -271,7 +277,8 @@ public final class Release implements Machine {
             report,
             repeated
                 ? Optional.empty()
-                : Optional.of(actions.runHooks("after", environment, () -> limit, log)));
+                : Optional.of(actions.runHooks("after", environment, () -> limit, log)),
+            List.of());
   }
 
   /** Until the first inventory this release knows less than what is saved. */

@@ -79,7 +79,7 @@ record Succession(Optional<Progress> saved, boolean resumed, boolean waited) {
       doubts.add("it disconnected while the agent was not running");
     }
     FileSystemReport report =
-        new FileSystemReport(
+        FileSystemReport.of(
             part.source(),
             part.type(),
             part.mountPoints(),
@@ -93,7 +93,7 @@ record Succession(Optional<Progress> saved, boolean resumed, boolean waited) {
   private static Progress.Part part(
       FileSystem fileSystem, List<String> doubts, List<ProcessId> asked) {
     FileSystemReport blank =
-        new FileSystemReport(
+        FileSystemReport.of(
             fileSystem.source(),
             fileSystem.type(),
             List.of(),

@@ -19,6 +19,9 @@ enum Kind {
   DURATION("TIME"),
   SWITCH("true|false"),
   SCHEDULER("NAME"),
+  SHIELD("auto|on|off"),
+  WEBHOOK_FORMAT("NAME"),
+  WEBHOOK_ON("all|trouble"),
   ENDPOINT("URL"),
   SECRET_URL("URL");
 
@@ -53,7 +56,10 @@ enum Kind {
       case NAME -> List.of(name(text));
       case DURATION -> List.of(Durations.format(Durations.parse(text)));
       case SWITCH -> List.of(onOrOff(text));
-      case SCHEDULER -> List.of(scheduler(text));
+      case SCHEDULER -> List.of(oneOf(SCHEDULERS, text));
+      case SHIELD -> List.of(shield(text));
+      case WEBHOOK_FORMAT -> List.of(oneOf(List.of("record", "slack", "teams"), text));
+      case WEBHOOK_ON -> List.of(oneOf(List.of("all", "trouble"), text));
       case ENDPOINT -> List.of(endpoint(text));
       case SECRET_URL -> List.of(url(text).toString());
     };
@@ -89,10 +95,18 @@ enum Kind {
     };
   }
 
-  private static String scheduler(String text) {
+  private static String shield(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "1" -> "on";
+      case "false", "no", "0" -> "off";
+      default -> oneOf(List.of("auto", "on", "off"), text);
+    };
+  }
+
+  private static String oneOf(List<String> choices, String text) {
     String name = text.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "");
-    if (!SCHEDULERS.contains(name)) {
-      throw new BadValue(text, "is not one of " + String.join(", ", SCHEDULERS));
+    if (!choices.contains(name)) {
+      throw new BadValue(text, "is not one of " + String.join(", ", choices));
     }
     return name;
   }

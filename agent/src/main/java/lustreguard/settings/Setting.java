@@ -16,6 +16,13 @@ public enum Setting {
   POLL_INTERVAL(Kind.DURATION, "1s", "The time between polls."),
   GRACE_PREEMPT(Kind.DURATION, "3s", "The time from SIGTERM to SIGKILL on a Preempt."),
   GRACE(Kind.DURATION, "20s", "The time from SIGTERM to SIGKILL otherwise."),
+  GRACE_CHECKPOINT(
+      Kind.DURATION, "10s", "The time that a job which asked for a warning has first."),
+  REQUEUE(Kind.SWITCH, "true", "Have the scheduler requeue the node's jobs."),
+  SHIELD(Kind.SHIELD, "auto", "Keep a sudden death cheap: auto (on Spot), on or off."),
+  FLUSH_INTERVAL(Kind.DURATION, "2s", "How often the shield writes out what is unwritten."),
+  LOCK_AGE(Kind.DURATION, "", "Have the shield give back locks that are unused for this long."),
+  ABANDON_UNWRITTEN(Kind.SWITCH, "true", "Give up what cannot be written before the deadline."),
   ACKNOWLEDGE(Kind.SWITCH, "true", "Let Azure go ahead once the release is proved."),
   DRY_RUN(Kind.SWITCH, "false", "Say what would be done, and change nothing."),
   SCHEDULER(Kind.SCHEDULER, "auto", "auto, slurm, openpbs, gridengine or none."),
@@ -26,6 +33,8 @@ public enum Setting {
   HOOKS_DIR(Kind.PATH, "/etc/lustre-guard.d", "Holds the site's before/ and after/ hooks."),
   REPORT_DIR(Kind.PATH, "", "Write each event's record to this directory."),
   WEBHOOK(Kind.SECRET_URL, "", "Post each event's record to this URL."),
+  WEBHOOK_FORMAT(Kind.WEBHOOK_FORMAT, "record", "record, slack or teams."),
+  WEBHOOK_ON(Kind.WEBHOOK_ON, "all", "Post all records, or only those of trouble."),
   METRICS_FILE(Kind.PATH, "", "Keep metrics for node_exporter in this file.");
 
   final Kind kind;

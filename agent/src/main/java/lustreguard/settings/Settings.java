@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,6 +16,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.inventory.Selection;
 import lustreguard.scheduler.SchedulerKind;
+import lustreguard.shield.ShieldPolicy;
 import lustreguard.text.Text;
 import okhttp3.HttpUrl;
 
@@ -115,6 +117,25 @@ public final class Settings {
     return Durations.parse(one(Setting.GRACE));
   }
 
+  public Duration graceCheckpoint() {
+    return Durations.parse(one(Setting.GRACE_CHECKPOINT));
+  }
+
+  public boolean requeue() {
+    return Boolean.parseBoolean(one(Setting.REQUEUE));
+  }
+
+  public ShieldPolicy shield() {
+    return new ShieldPolicy(
+        ShieldPolicy.Mode.valueOf(one(Setting.SHIELD).toUpperCase(Locale.ROOT)),
+        Durations.parse(one(Setting.FLUSH_INTERVAL)),
+        optional(Setting.LOCK_AGE).map(Durations::parse));
+  }
+
+  public boolean abandonUnwritten() {
+    return Boolean.parseBoolean(one(Setting.ABANDON_UNWRITTEN));
+  }
+
   public boolean acknowledge() {
     return Boolean.parseBoolean(one(Setting.ACKNOWLEDGE));
   }
@@ -170,6 +191,14 @@ public final class Settings {
 
   public Optional<HttpUrl> webhook() {
     return optional(Setting.WEBHOOK).map(HttpUrl::get);
+  }
+
+  public String webhookFormat() {
+    return one(Setting.WEBHOOK_FORMAT);
+  }
+
+  public boolean webhookOnlyOnTrouble() {
+    return one(Setting.WEBHOOK_ON).equals("trouble");
   }
 
   public Optional<Path> metricsFile() {

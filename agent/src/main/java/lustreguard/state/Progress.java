@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import lustreguard.events.Event;
 import lustreguard.linux.ProcessId;
+import lustreguard.record.Abandoned;
 import lustreguard.record.Closure;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
@@ -54,6 +55,7 @@ public record Progress(
       List<String> reasons,
       List<Step> steps,
       List<Victim> victims,
+      List<Abandoned> abandoned,
       SavedFileSystem identity,
       List<String> doubts,
       @Nullable List<ProcessId> asked) {
@@ -62,6 +64,7 @@ public record Progress(
       reasons = List.copyOf(reasons);
       steps = List.copyOf(steps);
       victims = List.copyOf(victims);
+      abandoned = List.copyOf(requireNonNullElse(abandoned, List.of()));
       doubts = List.copyOf(doubts);
     }
 
@@ -78,13 +81,15 @@ public record Progress(
           report.reasons(),
           report.steps(),
           report.victims(),
+          report.abandoned(),
           identity,
           doubts,
           asked);
     }
 
     public FileSystemReport report() {
-      return new FileSystemReport(source, type, mountPoints, outcome, reasons, steps, victims);
+      return new FileSystemReport(
+          source, type, mountPoints, outcome, reasons, steps, victims, abandoned);
     }
 
     public boolean isGone() {

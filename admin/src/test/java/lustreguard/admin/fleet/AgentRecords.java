@@ -21,7 +21,7 @@ final class AgentRecords {
   private AgentRecords() {}
 
   static FileSystemReport scratch(Outcome outcome, String... reasons) {
-    return new FileSystemReport(
+    return FileSystemReport.of(
         "10.0.2.4@tcp:/lustrefs",
         "lustre",
         List.of("/scratch"),
