@@ -7,16 +7,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import lustreguard.daemon.ManualRelease;
+import lustreguard.daemon.ShutdownTrace;
 import lustreguard.events.Event;
+import lustreguard.events.MetadataClient;
 import lustreguard.inventory.Selection;
 import lustreguard.journal.Journal;
 import lustreguard.journal.Log;
 import lustreguard.linux.Host;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
+import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.ReleaseRequest;
+import lustreguard.report.ReportDirectory;
 import lustreguard.scheduler.Schedulers;
 import lustreguard.settings.BadValue;
 import lustreguard.settings.Durations;
@@ -35,6 +40,7 @@ import picocli.CommandLine.Option;
         "Release the guarded file systems now, without an event. This ends the jobs that use them.")
 final class ReleaseCommand extends NodeCommand {
   private static final Duration AFTER_GRACE = Duration.ofSeconds(40);
+  private static final Duration NAME_PATIENCE = Duration.ofSeconds(3);
 
   @Option(
       names = "--sweep",
@@ -43,7 +49,8 @@ final class ReleaseCommand extends NodeCommand {
 
   @Option(
       names = "--shutdown",
-      description = "The system is stopping: leave the scheduler alone, and never sweep.")
+      description =
+          "The system is stopping: leave the scheduler alone, never sweep, and write a record.")
   private boolean shutdown;
 
   @Option(
@@ -80,12 +87,19 @@ final class ReleaseCommand extends NodeCommand {
     Duration grace =
         Collections.min(List.of(settings.grace(), deadline.minus(Budget.RESERVE).remaining()));
     Event cause = Event.standingFor(shutdown ? "Shutdown" : "Manual");
-    ReleaseReport report =
+    Optional<ShutdownTrace> trace =
+        shutdown
+            ? wiring.reportDirectory().map(found -> trace(found, settings, wiring, journal))
+            : Optional.empty();
+    ManualRelease.Ending ending =
         wiring
             .manualRelease()
             .run(
                 new ReleaseRequest(cause, grace, Optional.empty(), !shutdown, sweep && !shutdown),
-                deadline);
+                deadline,
+                begun -> trace.ifPresent(found -> found.begun(begun)));
+    trace.ifPresent(found -> found.ended(ending));
+    ReleaseReport report = ending.report();
     journal.flush();
     if (json) {
       print(report);
@@ -93,6 +107,32 @@ final class ReleaseCommand extends NodeCommand {
       describe(report);
     }
     return report.isGone() ? 0 : 1;
+  }
+
+  private static ShutdownTrace trace(
+      ReportDirectory directory, Settings settings, Wiring wiring, Log log) {
+    return new ShutdownTrace(
+        directory,
+        wiring.store,
+        () -> askForNames(settings, wiring),
+        settings.grace(),
+        wiring.crew,
+        log);
+  }
+
+  /** The host's name stands in if Azure does not say the VM's at once. */
+  private static EventRecord.NodeNames askForNames(Settings settings, Wiring wiring) {
+    Optional<String> answer =
+        Wiring.endpoint(settings)
+            .map(
+                url ->
+                    wiring
+                        .crew
+                        .side()
+                        .start(
+                            () -> new MetadataClient(url, CLOCK, wiring.identity::learn).vmName()))
+            .flatMap(asking -> asking.result(CLOCK.after(NAME_PATIENCE)));
+    return wiring.identity.describe(settings.vmName().or(() -> answer).orElseGet(Host::name));
   }
 
   /** A redirection, or a file that the shell had open, would make this process the last holder. */

@@ -13,7 +13,9 @@ import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.cyclecloud.Jetpack;
 import lustreguard.daemon.Control;
 import lustreguard.daemon.Daemon;
+import lustreguard.daemon.Heartbeat;
 import lustreguard.daemon.HookFallback;
+import lustreguard.daemon.Identity;
 import lustreguard.daemon.ManualRelease;
 import lustreguard.daemon.Rehearsal;
 import lustreguard.daemon.RunningAgent;
@@ -58,6 +60,7 @@ final class Wiring {
   final ClusterNode node;
   final Schedulers schedulers;
   final Store store;
+  final Identity identity;
   private final Settings settings;
   private final Log log;
   private final Optional<Jetpack> jetpack;
@@ -72,6 +75,7 @@ final class Wiring {
         Optional.of(new Jetpack(settings.jetpackHome()))
             .filter(found -> settings.worksWithJetpack() && found.isInstalled());
     node = new ClusterNode(jetpack, settings.nodeName(), crew, log);
+    identity = new Identity(node::name, Host.bootId());
     schedulers = new Schedulers(settings.schedulers(), node, settings.lastingDirectory(), crew);
     Store saved = new StateDirectory(settings.stateDirectory(), Host.bootId(), log);
     store = settings.dryRun() ? saved.readOnly() : saved;
@@ -140,6 +144,9 @@ final class Wiring {
         schedulers,
         store,
         jetpack.filter(found -> !settings.dryRun()).map(this::hookKeeper),
+        reportDirectory()
+            .filter(found -> !settings.dryRun())
+            .map(found -> new Heartbeat(found, identity, store, crew, log)),
         new Rehearsal(orders(), kernel, roles, schedulers, metadata, crew),
         new Systemd(System.getenv(), log),
         new Daemon.Options(
@@ -155,7 +162,15 @@ final class Wiring {
 
   private MetadataClient metadata() {
     return new MetadataClient(
-        endpoint(settings).orElseThrow(() -> Failure.usage(Endpoint.NOT_AZURE)), crew.clock());
+        endpoint(settings).orElseThrow(() -> Failure.usage(Endpoint.NOT_AZURE)),
+        crew.clock(),
+        identity::learn);
+  }
+
+  Optional<ReportDirectory> reportDirectory() {
+    return settings
+        .reportDirectory()
+        .map(path -> new ReportDirectory(path, Optional.of(settings.selection())));
   }
 
   private RunningAgent runningAgent(MetadataClient metadata, boolean acknowledge) {
@@ -172,12 +187,12 @@ final class Wiring {
   private Agent agent(Loop loop, Optional<Outside.Acknowledger> acknowledger, Runnable changed) {
     List<Destination> destinations = new ArrayList<>();
     jetpack.ifPresent(destinations::add);
-    settings.reportDirectory().map(ReportDirectory::new).ifPresent(destinations::add);
+    reportDirectory().ifPresent(destinations::add);
     settings.webhook().map(Webhook::new).ifPresent(destinations::add);
     return new Agent(
         orders(),
         new Actions(loop, kernel, store, schedulers::close, siteHooks(), crew.clock(), false),
-        new Outside(destinations, acknowledger, node::name, node::isMonitored),
+        new Outside(destinations, acknowledger, identity::describe, node::isMonitored),
         savedState(),
         changed,
         log);

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.inventory.FileSystem;
 import lustreguard.journal.Log;
@@ -33,8 +34,19 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
 
   /** Unless it is given, asks until the metadata service says what this VM is called. */
   void learnName(Optional<String> given) {
+    learnName(given, name -> {});
+  }
+
+  /** The listener gets the name once the service has said what else it knows, or has failed to. */
+  void learnName(Optional<String> given, Consumer<String> described) {
     if (given.isPresent()) {
       agent.named(given.get());
+      Workers.spawn(
+          "vm-name",
+          () -> {
+            askOnce();
+            described.accept(given.get());
+          });
       return;
     }
     Outage outage =
@@ -55,8 +67,17 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
           }
           outage.up();
           agent.named(name);
+          described.accept(name);
           return true;
         });
+  }
+
+  private void askOnce() {
+    try {
+      agent.metadata().vmName();
+    } catch (IOException | RuntimeException e) {
+      log.info("records will lack this VM's size and node array: " + Text.reason(e));
+    }
   }
 
   void learnNode(ClusterNode node, Deadline deadline) {
@@ -66,14 +87,16 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
   }
 
   /** Tells the listener whenever there is something new to guard. */
-  void followMounts(Runnable guarding) {
+  void followMounts(Runnable guarding, Optional<Heartbeat> heartbeat) {
     AtomicReference<String> said = new AtomicReference<>("");
     Runnable takeStock =
         () -> {
           Moment began = clock.now();
           List<FileSystem> guarded = agent.takeStock(clock.after(PATIENCE));
           Duration took = clock.now().since(began);
-          if (!agent.isReleasing() && !describe(guarded).equals(said.get())) {
+          boolean isReleasing = agent.isReleasing();
+          heartbeat.ifPresent(found -> found.follow(!guarded.isEmpty(), isReleasing));
+          if (!isReleasing && !describe(guarded).equals(said.get())) {
             said.set(describe(guarded));
             log.info(describe(guarded));
             agent.changes().signal();

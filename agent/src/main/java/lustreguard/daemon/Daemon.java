@@ -28,6 +28,7 @@ public record Daemon(
     Schedulers schedulers,
     Store store,
     Optional<HookKeeper> hookKeeper,
+    Optional<Heartbeat> heartbeat,
     Rehearsal rehearsal,
     Systemd systemd,
     Options options,
@@ -63,11 +64,13 @@ public record Daemon(
             + (options.dryRun() ? "; this is a dry run, so the node is not protected" : ""));
     Workers.spawn("decisions", agent::keepTime);
     Chores chores = new Chores(agent, clock, log);
-    chores.learnName(options.vmName());
-    agent.takeStock(clock.after(PATIENCE));
+    chores.learnName(options.vmName(), name -> heartbeat.ifPresent(found -> found.named(name)));
+    boolean isMounted = !agent.takeStock(clock.after(PATIENCE)).isEmpty();
+    heartbeat.ifPresent(found -> found.follow(isMounted, false));
     Wakeup guarding = new Wakeup();
-    chores.followMounts(guarding::signal);
+    chores.followMounts(guarding::signal, heartbeat);
     chores.learnNode(node, clock.after(PATIENCE));
+    heartbeat.ifPresent(Heartbeat::start);
     hookKeeper.ifPresent(keeper -> keeper.start(clock.after(PATIENCE)));
     options
         .metricsFile()

@@ -1,7 +1,10 @@
 package lustreguard.daemon;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
 import lustreguard.eviction.Agent;
+import lustreguard.record.OpenFile;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.Announcement;
 import lustreguard.release.Release;
@@ -16,10 +19,14 @@ import lustreguard.work.Loop;
 public record ManualRelease(Agent agent, Loop loop, Clock clock) {
   private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
-  /** Returns once everything is gone, or at the deadline. */
-  public ReleaseReport run(ReleaseRequest request, Deadline deadline) {
+  /** How it ended, and the files that it found open for writing. */
+  public record Ending(ReleaseReport report, List<OpenFile> openForWriting) {}
+
+  /** Returns once everything is gone, or at the deadline. The listener must not block. */
+  public Ending run(ReleaseRequest request, Deadline deadline, Consumer<ReleaseReport> begun) {
     Release release = agent.release(request, earlier -> false, new Tick(clock));
     loop.drive(release);
+    begun.accept(loop.ask(() -> release.report(clock.now())));
     loop.runUntil(
         () -> release.announcement().filter(latest -> latest.report().isGone()).isPresent(),
         deadline);
@@ -30,6 +37,8 @@ public record ManualRelease(Agent agent, Loop loop, Clock clock) {
         () ->
             release.announcement().flatMap(Announcement::afterHooks).map(Call::isDone).orElse(true),
         deadline);
-    return report;
+    return new Ending(
+        report,
+        loop.ask(release::announcement).map(Announcement::openForWriting).orElse(List.of()));
   }
 }

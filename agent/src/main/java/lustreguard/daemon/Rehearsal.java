@@ -111,7 +111,7 @@ public record Rehearsal(
         new Outside(
             List.of(new Scratch()),
             Optional.of(id -> metadata.prepareToAcknowledge()),
-            () -> NAME,
+            vmName -> new EventRecord.NodeNames(vmName, NAME),
             () -> false);
     Agent agent =
         new Agent(

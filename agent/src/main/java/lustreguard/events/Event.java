@@ -24,6 +24,9 @@ public record Event(
     String description) {
   private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
 
+  /** The description that the simulator gives its evictions. */
+  public static final String SIMULATED = "Simulated by lustre-guard.";
+
   public Event {
     requireNonNull(id);
     requireNonNull(type);
@@ -41,6 +44,14 @@ public record Event(
 
   public boolean is(String otherType) {
     return type.equalsIgnoreCase(otherType);
+  }
+
+  public boolean hasStarted() {
+    return "Started".equalsIgnoreCase(status);
+  }
+
+  public boolean isSimulated() {
+    return SIMULATED.equals(description);
   }
 
   public boolean names(String vmName) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Clock;
 import okhttp3.Call;
@@ -35,10 +36,17 @@ public final class MetadataClient {
   private final Request poll;
   private final Request name;
   private final Clock clock;
+  private final Consumer<Instance> described;
   private final Map<String, Call> acknowledgements = new ConcurrentHashMap<>();
 
   public MetadataClient(HttpUrl endpoint, Clock clock) {
+    this(endpoint, clock, instance -> {});
+  }
+
+  /** The listener hears each answer to {@link #instance}. */
+  public MetadataClient(HttpUrl endpoint, Clock clock, Consumer<Instance> described) {
     this.clock = clock;
+    this.described = described;
     // No socket timeouts: a server that drips bytes defeats them. Each whole call has a limit.
     http =
         new OkHttpClient.Builder()
@@ -78,13 +86,9 @@ public final class MetadataClient {
   public Instance instance() throws IOException {
     Call call = http.newCall(name);
     call.timeout().timeout(REQUEST_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
-    if (JsonCodec.EXACT.anyFrom(send(call).body().toByteArray()) instanceof Map<?, ?> compute
-        && compute.get("name") instanceof String found
-        && !found.isBlank()) {
-      return new Instance(
-          found, Document.text(compute.get("vmSize")), Document.text(compute.get("priority")));
-    }
-    throw new IOException("the reply has no name");
+    Instance instance = Instance.parse(send(call).body().toByteArray());
+    described.accept(instance);
+    return instance;
   }
 
   /**

@@ -11,7 +11,6 @@ import java.util.Set;
 import lustreguard.events.Event;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
-import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.Announcement;
 import lustreguard.release.Release;
@@ -35,6 +34,7 @@ final class Eviction {
   private final Bookkeeping books;
   private final Log log;
   private final Outage refusal;
+  private final Trace trace;
   private final Set<AckPolicy> explained = EnumSet.noneOf(AckPolicy.class);
   private @Nullable Announcement announced;
   private @Nullable Dispatch dispatch;
@@ -59,10 +59,12 @@ final class Eviction {
     this.outside = outside;
     this.books = books;
     log = actions.logFor(event, () -> Optional.of(deadline), journal);
+    trace = new Trace(event, deadline, release, actions.calls(), outside, log);
     refusal = new Outage(log, "cannot acknowledge, and will keep trying", "Azure answers again");
   }
 
   void advance(Tick tick, List<Event> listed, String vmName) {
+    trace.advance(tick, vmName);
     report(tick, vmName);
     if (acknowledgement != null && !hasAnswer(acknowledgement, tick)) {
       return;
@@ -105,12 +107,8 @@ final class Eviction {
       dispatch =
           new Dispatch(
               actions,
-              isRepeat ? List.of() : outside.destinations(),
-              () ->
-                  EventRecord.of(
-                      event,
-                      new EventRecord.NodeNames(vmName, outside.nodeName().get()),
-                      next.report()),
+              isRepeat ? List.of() : trace.destinations(next),
+              () -> trace.record(vmName, next.report()),
               next.afterHooks(),
               tick.now());
     }

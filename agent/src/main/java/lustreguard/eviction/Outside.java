@@ -4,20 +4,21 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import lustreguard.record.Destination;
+import lustreguard.record.EventRecord;
 
 /**
  * Whom an eviction talks to besides the node.
  *
  * @param acknowledger empty to leave every event to run out its notice
- * @param nodeName the node's name in the scheduler, as far as it is known
+ * @param node given the VM's name, what else is known of the node by now
  * @param jetpackWatches whether jetpack must see an event before anybody approves it
  */
 public record Outside(
     List<Destination> destinations,
     Optional<Acknowledger> acknowledger,
-    Supplier<String> nodeName,
+    Function<String, EventRecord.NodeNames> node,
     BooleanSupplier jetpackWatches) {
   /** Lets Azure start an event. */
   @FunctionalInterface

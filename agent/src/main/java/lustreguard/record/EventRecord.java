@@ -1,11 +1,14 @@
 package lustreguard.record;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import lustreguard.events.Event;
 import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
@@ -13,6 +16,8 @@ import lustreguard.text.Text;
 /**
  * The evidence of one event, as it leaves the node. Keys may be added without a new format.
  *
+ * @param rehearsal a dry run, or an event of the simulator's
+ * @param abandonedBytes unwritten data that was given up
  * @param text one line that names the event and the node too; chat services show it
  */
 public record EventRecord(
@@ -22,8 +27,11 @@ public record EventRecord(
     Event event,
     Outcome outcome,
     boolean dryRun,
+    Boolean rehearsal,
     Instant startedAt,
     long durationMs,
+    NoticeGiven notice,
+    Long abandonedBytes,
     Closure scheduler,
     List<Step> steps,
     List<FileSystemReport> fileSystems,
@@ -31,11 +39,29 @@ public record EventRecord(
     String text) {
   public static final int FORMAT = 1;
 
-  /** What Azure and the scheduler call the node. */
-  public record NodeNames(String vmName, String nodeName) {
+  private static final Pattern UNSAFE = Pattern.compile("^\\.|[^A-Za-z0-9._-]");
+
+  /** What Azure and the scheduler call the node, and what it is. What is not known is "". */
+  public record NodeNames(
+      String vmName,
+      String nodeName,
+      String vmId,
+      String vmSize,
+      String cluster,
+      String nodeArray,
+      String bootId) {
     public NodeNames {
       requireNonNull(vmName);
       requireNonNull(nodeName);
+      vmId = requireNonNullElse(vmId, "");
+      vmSize = requireNonNullElse(vmSize, "");
+      cluster = requireNonNullElse(cluster, "");
+      nodeArray = requireNonNullElse(nodeArray, "");
+      bootId = requireNonNullElse(bootId, "");
+    }
+
+    public NodeNames(String vmName, String nodeName) {
+      this(vmName, nodeName, "", "", "", "", "");
     }
   }
 
@@ -46,6 +72,10 @@ public record EventRecord(
     requireNonNull(startedAt);
     requireNonNull(scheduler);
     requireNonNull(summary);
+    // 1.0.0 wrote none of these three.
+    rehearsal = dryRun || requireNonNullElse(rehearsal, false);
+    notice = requireNonNullElseGet(notice, () -> NoticeGiven.byDate(event, startedAt));
+    abandonedBytes = requireNonNullElse(abandonedBytes, 0L);
     steps = List.copyOf(steps);
     fileSystems = List.copyOf(fileSystems);
   }
@@ -63,8 +93,13 @@ public record EventRecord(
     }
   }
 
-  /** The event may be another than the one that began the release, where two overlap. */
   public static EventRecord of(Event event, NodeNames node, ReleaseReport release) {
+    return of(event, node, NoticeGiven.byDate(event, release.startedAt()), release);
+  }
+
+  /** The event may be another than the one that began the release, where two overlap. */
+  public static EventRecord of(
+      Event event, NodeNames node, NoticeGiven notice, ReleaseReport release) {
     String summary = release.summary();
     return new EventRecord(
         FORMAT,
@@ -73,8 +108,11 @@ public record EventRecord(
         event,
         requireNonNull(release.outcome()),
         release.dryRun(),
+        event.isSimulated(),
         release.startedAt(),
         release.durationMs(),
+        notice,
+        release.abandonedBytes(),
         release.scheduler(),
         release.steps(),
         release.fileSystems(),
@@ -82,14 +120,33 @@ public record EventRecord(
         line(event, node, summary).replace('<', '(').replace('>', ')'));
   }
 
-  /** The names come from outside, so they cannot lead out of the directory or hide the file. */
+  /** Whether the cluster may have been left waiting, or data was given up. */
+  public boolean hadTrouble() {
+    return outcome != Outcome.RELEASED || abandonedBytes > 0;
+  }
+
   public String fileName() {
-    String id = event.id().isEmpty() ? event.type() + "-" + startedAt.toEpochMilli() : event.id();
-    return safe(node.vmName()) + "-" + safe(id) + ".json";
+    return key() + ".json";
+  }
+
+  /** What its file and its notes are called. A dry run beside the real agent replaces nothing. */
+  public String key() {
+    return key(node, event, startedAt) + (dryRun ? "-dry-run" : "");
+  }
+
+  static String key(NodeNames node, Event event, Instant startedAt) {
+    return key(
+        node.vmName(),
+        event.id().isEmpty() ? event.type() + "-" + startedAt.toEpochMilli() : event.id());
+  }
+
+  /** The names come from outside, so they cannot lead out of the directory or hide the file. */
+  public static String key(String vmName, String id) {
+    return safe(vmName) + "-" + safe(id);
   }
 
   private static String safe(String name) {
-    return Text.shorten(name, 100).replaceAll("^\\.|[^A-Za-z0-9._-]", "_");
+    return UNSAFE.matcher(Text.shorten(name, 100)).replaceAll("_");
   }
 
   /** One line for a person. */

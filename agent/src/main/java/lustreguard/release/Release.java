@@ -307,6 +307,11 @@ public final class Release implements Machine {
     return Optional.ofNullable(announced);
   }
 
+  /** As the settings give it for the cause, before the budget has cut it. */
+  public Duration grace() {
+    return request.grace();
+  }
+
   public Event cause() {
     return request.cause();
   }

@@ -2,15 +2,31 @@ package lustreguard.report;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import lustreguard.inventory.Selection;
 import lustreguard.linux.AtomicFile;
+import lustreguard.linux.MountTable;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
+import lustreguard.record.Notebook;
+import lustreguard.record.OpenFile;
+import lustreguard.record.Underway;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
 
-/** Writes each record to a file of its own under {@code report-dir}. */
-public record ReportDirectory(Path directory) implements Destination {
+/**
+ * {@code report-dir}: each record in a file of its own, and the node's notes in a subdirectory.
+ *
+ * @param guarded what this node releases
+ */
+public record ReportDirectory(Path directory, Optional<Selection> guarded) implements Notebook {
+  public ReportDirectory(Path directory) {
+    this(directory, Optional.empty());
+  }
+
   @Override
   public String name() {
     return directory.toString();
@@ -18,6 +34,12 @@ public record ReportDirectory(Path directory) implements Destination {
 
   @Override
   public void send(EventRecord record, Deadline deadline) throws IOException {
+    write(record);
+  }
+
+  @Override
+  public void write(EventRecord record) throws IOException {
+    refuseIfGuarded();
     if (!Files.isDirectory(directory)) {
       Files.createDirectories(directory);
     }
@@ -25,5 +47,59 @@ public record ReportDirectory(Path directory) implements Destination {
         directory.resolve(record.fileName()),
         JsonCodec.PRETTY.asString(record) + "\n",
         "rw-r--r--");
+    removeBegun(record.key());
+  }
+
+  /** For a release that turned out to have nothing to tell. */
+  public void withdraw(Underway release) {
+    removeBegun(release.key());
+  }
+
+  private void removeBegun(String key) {
+    if (Files.isDirectory(directory.resolve(NoteKind.DIRECTORY), LinkOption.NOFOLLOW_LINKS)) {
+      try (NoteFolder notes = new NoteFolder(directory)) {
+        notes.remove(NoteKind.BEGUN, key);
+      } catch (IOException e) {
+        // A reader prefers the record.
+      }
+    }
+  }
+
+  @Override
+  public void note(Underway release) throws IOException {
+    note(NoteKind.BEGUN, release.key(), new BegunNote(EventRecord.FORMAT, Author.self(), release));
+  }
+
+  @Override
+  public Destination forOpenFiles(List<OpenFile> files) {
+    return new Destination() {
+      @Override
+      public String name() {
+        return directory.resolve(NoteKind.DIRECTORY).toString();
+      }
+
+      @Override
+      public void send(EventRecord record, Deadline deadline) throws IOException {
+        note(NoteKind.FILES, record.key(), new FilesNote(EventRecord.FORMAT, files));
+      }
+    };
+  }
+
+  public void note(NodeNote node) throws IOException {
+    note(NoteKind.NODE, node.key(), node);
+  }
+
+  private void note(NoteKind kind, String key, Object note) throws IOException {
+    refuseIfGuarded();
+    try (NoteFolder notes = new NoteFolder(directory)) {
+      notes.write(kind, key, note);
+    }
+  }
+
+  /** Lustre may be mounted there after the agent's start. A write would take locks and hold it. */
+  private void refuseIfGuarded() throws IOException {
+    if (guarded.isPresent() && guarded.get().covers(directory.toString(), MountTable.own())) {
+      throw new IOException(directory + " is on a guarded file system");
+    }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.Arrays;
+import lustreguard.events.Event;
 import lustreguard.text.Text;
 
 /** The documented types of event, each with its least notice and the first version to show it. */
@@ -11,8 +12,8 @@ public enum EventType {
   FREEZE("Freeze", 900, "2017-03-01", "Host server is undergoing maintenance."),
   REBOOT("Reboot", 900, "2017-03-01", "Virtual machine is going to be restarted."),
   REDEPLOY("Redeploy", 600, "2017-03-01", "Virtual machine is going to be moved to another host."),
-  PREEMPT("Preempt", 30, "2017-11-01", ""),
-  TERMINATE("Terminate", 300, "2019-01-01", ""),
+  PREEMPT("Preempt", 30, "2017-11-01", Event.SIMULATED),
+  TERMINATE("Terminate", 300, "2019-01-01", Event.SIMULATED),
   REBALANCE("SpotRebalanceRecommendation", 900, "2024-07-09", "");
 
   final String word;

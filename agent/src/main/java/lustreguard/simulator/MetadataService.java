@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import lustreguard.events.Instance;
 import lustreguard.linux.Mount;
 import lustreguard.text.JsonCodec;
 import okhttp3.HttpUrl;
@@ -94,6 +95,7 @@ record MetadataService(
     compute.put("evictionPolicy", "Delete");
     compute.put("name", vmName);
     compute.put("priority", "Spot");
+    compute.put("tags", Instance.SIMULATED_TAG + ":true");
     compute.put("vmScaleSetName", vmName.substring(0, Math.max(0, vmName.lastIndexOf('_'))));
     if (pointer.isEmpty() || pointer.equals("/compute")) {
       return pointer.isEmpty() ? Reply.json(Map.of("compute", compute)) : Reply.json(compute);

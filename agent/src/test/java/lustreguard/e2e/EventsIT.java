@@ -98,10 +98,11 @@ class EventsIT {
     Program job = Hold.OPEN_FILE.start(node);
     node.box.write("hooks/before/mark", "#!/bin/sh\ntouch $DIR/ran\n");
     node.set("dry-run", "true").set("report-dir", node.box.path("reports")).startAgent();
-    node.azure.publish("Preempt");
+    String event = node.azure.publish("Preempt");
     node.agent().says("pid " + job.pid()).says("nothing was changed");
     node.assertUntouched(job);
-    assertThat(List.of("ran", "reports")).noneMatch(node.box::exists);
+    assertThat(node.record(event + "-dry-run").path("rehearsal").asBoolean()).isTrue();
+    assertThat(List.of("ran", "reports/nodes")).noneMatch(node.box::exists);
   }
 
   @Test

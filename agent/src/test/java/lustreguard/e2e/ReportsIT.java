@@ -90,7 +90,7 @@ class ReportsIT {
     system.crash();
     node.assertAcknowledged(event);
     assertThat(node.record(event).path("outcome").asText()).isEqualTo("released");
-    assertThat(node.box.sh("ls -A $DIR/reports")).hasLineCount(1);
+    assertThat(node.box.sh("ls -A $DIR/reports").lines()).hasSize(2).contains("nodes");
   }
 
   @Test

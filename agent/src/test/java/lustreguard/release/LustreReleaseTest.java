@@ -23,6 +23,7 @@ import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Target;
 import lustreguard.record.Closure;
+import lustreguard.record.EventRecord;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.simulation.VirtualLoop;
@@ -68,7 +69,11 @@ class LustreReleaseTest {
         new Agent(
             new Agent.Orders(selection, new EventPolicy(Duration.ZERO, Duration.ZERO), dryRun),
             actions,
-            new Outside(List.of(), Optional.empty(), () -> "node", () -> false),
+            new Outside(
+                List.of(),
+                Optional.empty(),
+                vmName -> new EventRecord.NodeNames(vmName, "node"),
+                () -> false),
             SavedState.NONE,
             () -> {},
             log);

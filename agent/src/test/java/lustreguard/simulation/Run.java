@@ -166,7 +166,7 @@ final class Run {
         new Outside(
             List.of(new Receiver()),
             Optional.of(this::acknowledge),
-            () -> "node",
+            vmName -> new EventRecord.NodeNames(vmName, "node"),
             () -> jetpackWatches);
     agent =
         new Agent(

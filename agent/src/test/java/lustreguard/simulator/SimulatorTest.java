@@ -78,7 +78,7 @@ class SimulatorTest {
             "{\"DocumentIncarnation\":2,\"Events\":[{\"EventId\":\""
                 + id
                 + "\",\"EventStatus\":\"Scheduled\",\"EventType\":\"Preempt\",\"ResourceType\":\"VirtualMachine\",\"Resources\":[\"vm_1\"],"
-                + "\"NotBefore\":\"Wed, 01 Apr 2026 00:00:30 GMT\",\"Description\":\"\",\"EventSource\":\"Platform\",\"DurationInSeconds\":-1}]}");
+                + "\"NotBefore\":\"Wed, 01 Apr 2026 00:00:30 GMT\",\"Description\":\"Simulated by lustre-guard.\",\"EventSource\":\"Platform\",\"DurationInSeconds\":-1}]}");
     pass(30);
     assertThat(document().toString())
         .contains("\"DocumentIncarnation\":3", id, "Started", "\"NotBefore\":\"\"");

@@ -36,7 +36,9 @@ public record NodeRecord(Path file, EventRecord content, Map<String, Object> jso
 
   /** A node with nothing mounted reports "released" too, but shows no protection at work. */
   public boolean showsRelease() {
-    return content.outcome() == Outcome.RELEASED && !content.fileSystems().isEmpty();
+    return content.outcome() == Outcome.RELEASED
+        && !content.dryRun()
+        && !content.fileSystems().isEmpty();
   }
 
   public List<String> describe(String expectedEvent) {
@@ -58,6 +60,9 @@ public record NodeRecord(Path file, EventRecord content, Map<String, Object> jso
     lines.add("  record: " + file);
     if (content.fileSystems().isEmpty()) {
       lines.add("Warning: the node had no guarded file system, so the drill proves nothing.");
+    }
+    if (content.dryRun()) {
+      lines.add("Warning: the agent was in a dry run, and released nothing.");
     }
     if (!isFor(expectedEvent)) {
       lines.add("Warning: the node has reported no " + expectedEvent + " event.");

@@ -1,0 +1,139 @@
+package lustreguard.daemon;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import lustreguard.journal.Log;
+import lustreguard.record.EventRecord;
+import lustreguard.record.NoticeGiven;
+import lustreguard.record.OpenFile;
+import lustreguard.record.ReleaseReport;
+import lustreguard.record.Underway;
+import lustreguard.report.ReportDirectory;
+import lustreguard.state.SavedState;
+import lustreguard.state.Saver;
+import lustreguard.state.Store;
+import lustreguard.text.Text;
+import lustreguard.work.Crew;
+import lustreguard.work.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the release at shutdown leaves in {@code report-dir}. It posts nothing, since that is how
+ * every scaled-in node ends.
+ */
+public final class ShutdownTrace {
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final Duration FOR_NAMES = Duration.ofSeconds(5);
+
+  private final ReportDirectory directory;
+  private final Crew crew;
+  private final Log log;
+  private final NoticeGiven notice;
+  private final Task<Earlier> earlier;
+  private final Task<EventRecord.NodeNames> node;
+  private @Nullable Task<Boolean> noting;
+
+  /** What the agent left in {@code state-dir}. */
+  private record Earlier(Optional<EventRecord.NodeNames> node, boolean isReported) {}
+
+  /**
+   * Begins to find out about the node, beside the release.
+   *
+   * @param asking finds the names if no agent has saved them, and may block
+   */
+  public ShutdownTrace(
+      ReportDirectory directory,
+      Store store,
+      Supplier<EventRecord.NodeNames> asking,
+      Duration grace,
+      Crew crew,
+      Log log) {
+    this.directory = directory;
+    this.crew = crew;
+    this.log = log;
+    notice = new NoticeGiven(null, null, grace.toMillis());
+    earlier = crew.side().start(() -> recall(store));
+    node =
+        crew.side()
+            .start(
+                () ->
+                    earlier
+                        .result(crew.clock().after(Saver.PATIENCE))
+                        .flatMap(Earlier::node)
+                        .orElseGet(asking));
+  }
+
+  private static Earlier recall(Store store) {
+    SavedState saved = SavedState.load(store);
+    return new Earlier(
+        store.read(Heartbeat.NAMES_FILE, EventRecord.NodeNames.class),
+        saved
+            .progress()
+            .filter(release -> release.report().isGone())
+            .filter(
+                release ->
+                    saved
+                        .ledger()
+                        .reported()
+                        .contains(release.event().id() + " " + release.outcome()))
+            .isPresent());
+  }
+
+  /** Must not block. */
+  public void begun(ReleaseReport release) {
+    if (!release.dryRun()) {
+      noting =
+          crew.side()
+              .start(
+                  () -> {
+                    directory.note(Underway.of(release.event(), names(), notice, release));
+                    return true;
+                  });
+    }
+  }
+
+  /** Returns when the record is written, or soon in any case. */
+  public void ended(ManualRelease.Ending ending) {
+    node.result(crew.clock().after(FOR_NAMES));
+    Task<Boolean> writing =
+        crew.side()
+            .start(
+                () -> {
+                  leave(ending.report(), ending.openForWriting());
+                  return true;
+                });
+    try {
+      writing.get(crew.clock().after(PATIENCE));
+    } catch (IOException e) {
+      log.warn("could not report to " + directory.name() + ": " + Text.reason(e));
+    }
+  }
+
+  private void leave(ReleaseReport release, List<OpenFile> files) throws IOException {
+    if (noting != null) {
+      noting.result(crew.clock().after(PATIENCE).halfway());
+    }
+    Underway progress = Underway.of(release.event(), names(), notice, release);
+    if (release.outcome() == null) {
+      directory.note(progress);
+    } else if (release.isGone()
+        && release.fileSystems().isEmpty()
+        && earlier.result(crew.clock().afterMillis(0)).filter(Earlier::isReported).isPresent()) {
+      // The event's record tells how this node went, and a second would count it twice.
+      directory.withdraw(progress);
+    } else {
+      EventRecord record = EventRecord.of(release.event(), progress.node(), notice, release);
+      directory.write(record);
+      if (!files.isEmpty() && !release.dryRun()) {
+        directory.forOpenFiles(files).send(record, crew.clock().after(PATIENCE));
+      }
+    }
+  }
+
+  private EventRecord.NodeNames names() throws IOException {
+    return node.get(crew.clock().after(FOR_NAMES));
+  }
+}

@@ -1,0 +1,133 @@
+package lustreguard.eviction;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import lustreguard.events.Event;
+import lustreguard.journal.Log;
+import lustreguard.record.Destination;
+import lustreguard.record.EventRecord;
+import lustreguard.record.Notebook;
+import lustreguard.record.NoticeGiven;
+import lustreguard.record.ReleaseReport;
+import lustreguard.record.Underway;
+import lustreguard.release.Announcement;
+import lustreguard.release.Release;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Calls;
+import org.jspecify.annotations.Nullable;
+
+/** What one eviction tells of itself: its record, and until there is one, that it has begun. */
+final class Trace {
+  /** When to note the progress. Most releases are over before the second. */
+  private static final List<Duration> NOTES =
+      List.of(Duration.ZERO, Duration.ofSeconds(1), Duration.ofSeconds(4), Duration.ofSeconds(16));
+
+  private final Event event;
+  private final Moment deadline;
+  private final Release release;
+  private final Calls calls;
+  private final Outside outside;
+  private final Log log;
+  private final List<Notebook> notebooks = new ArrayList<>();
+  private @Nullable Moment seen;
+  private Instant seenAt = Instant.EPOCH;
+  private @Nullable Call<Boolean> writing;
+  private int notesWritten;
+  private boolean isOver;
+
+  Trace(Event event, Moment deadline, Release release, Calls calls, Outside outside, Log log) {
+    this.event = event;
+    this.deadline = deadline;
+    this.release = release;
+    this.calls = calls;
+    this.outside = outside;
+    this.log = log;
+    for (Destination destination : outside.destinations()) {
+      if (destination instanceof Notebook notebook) {
+        notebooks.add(notebook);
+      }
+    }
+  }
+
+  /** Nothing waits for these writes, and one that hangs is the last. */
+  void advance(Tick tick, String vmName) {
+    if (seen == null) {
+      seen = tick.now();
+      seenAt = tick.wallTime();
+    }
+    if (writing != null && writing.isDone()) {
+      writing.problem().ifPresent(problem -> log.warn("could not write to report-dir: " + problem));
+      writing = null;
+    }
+    if (notebooks.isEmpty() || isOver || writing != null) {
+      return;
+    }
+    Optional<Announcement> announced = release.announcement();
+    if (announced.isPresent()) {
+      isOver = true;
+      // A dry run's record is sent nowhere else.
+      if (announced.get().report().dryRun()) {
+        EventRecord record = record(vmName, announced.get().report());
+        write(notebook -> notebook.write(record));
+      }
+    } else if (notesWritten < NOTES.size() && tick.hasReached(seen.plus(NOTES.get(notesWritten)))) {
+      notesWritten++;
+      ReleaseReport report = release.report(tick.now());
+      if (!report.dryRun()) {
+        Underway underway =
+            Underway.of(event, outside.node().apply(vmName), notice(report), report);
+        write(notebook -> notebook.note(underway));
+      }
+    }
+  }
+
+  /** Where that outcome's record goes. */
+  List<Destination> destinations(Announcement outcome) {
+    List<Destination> all = new ArrayList<>(outside.destinations());
+    if (!outcome.openForWriting().isEmpty()) {
+      notebooks.forEach(notebook -> all.add(notebook.forOpenFiles(outcome.openForWriting())));
+    }
+    return all;
+  }
+
+  EventRecord record(String vmName, ReleaseReport report) {
+    return EventRecord.of(event, outside.node().apply(vmName), notice(report), report);
+  }
+
+  private NoticeGiven notice(ReleaseReport report) {
+    long grace = release.grace().toMillis();
+    if (event.notBefore() == null && !event.hasStarted()) {
+      return new NoticeGiven(null, null, grace);
+    }
+    long left = requireNonNull(seen).until(deadline).toMillis();
+    long fromStart = left + Math.max(0, Duration.between(report.startedAt(), seenAt).toMillis());
+    // After a restart, an earlier agent was the first to see the event that began the release.
+    boolean isCause = event.label().equals(report.event().label());
+    return new NoticeGiven(isCause ? fromStart : left, fromStart, grace);
+  }
+
+  @FunctionalInterface
+  private interface Writing {
+    void to(Notebook notebook) throws IOException;
+  }
+
+  private void write(Writing entry) {
+    writing =
+        calls.start(
+            Calls.Lane.SIDE,
+            () -> {
+              for (Notebook notebook : notebooks) {
+                entry.to(notebook);
+              }
+              return true;
+            });
+  }
+}

@@ -1,0 +1,27 @@
+package lustreguard.record;
+
+import java.time.Duration;
+import java.time.Instant;
+import lustreguard.events.Event;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much time an event gave, in milliseconds. What is not known is null.
+ *
+ * @param givenMs from the poll that first showed the event to its NotBefore
+ * @param deadlineMs from the start of the release, which an earlier event may have begun
+ * @param graceMs what the settings allowed the holders, before it was cut to fit
+ */
+public record NoticeGiven(
+    @Nullable Long givenMs, @Nullable Long deadlineMs, @Nullable Long graceMs) {
+  public static final NoticeGiven UNKNOWN = new NoticeGiven(null, null, null);
+
+  /** What the event's own date tells, which is all that a record of 1.0.0 has. */
+  public static NoticeGiven byDate(Event event, Instant startedAt) {
+    if (event.notBefore() == null) {
+      return event.hasStarted() ? new NoticeGiven(0L, 0L, null) : UNKNOWN;
+    }
+    long left = Math.max(0, Duration.between(startedAt, event.notBefore()).toMillis());
+    return new NoticeGiven(left, left, null);
+  }
+}

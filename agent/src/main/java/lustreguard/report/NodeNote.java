@@ -1,0 +1,40 @@
+package lustreguard.report;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import lustreguard.record.EventRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's word that it is there. Each boot has one, which the agent renews.
+ *
+ * @param mountedAt when a guarded file system last appeared; null if this agent has seen none
+ * @param mounted whether one is there now
+ * @param stopped the agent was told to stop, so its silence means nothing
+ */
+public record NodeNote(
+    int format,
+    EventRecord.NodeNames node,
+    Author author,
+    Instant seenAt,
+    @Nullable Instant mountedAt,
+    boolean mounted,
+    boolean stopped) {
+  /** 5,000 nodes then write 17 small files a second between them. */
+  public static final Duration RENEWED_EVERY = Duration.ofMinutes(5);
+
+  /** One renewal may fail, and two machines' clocks may differ. */
+  public static final Duration SILENT_AFTER = RENEWED_EVERY.multipliedBy(2).plusMinutes(1);
+
+  public NodeNote {
+    requireNonNull(node);
+    requireNonNull(author);
+    requireNonNull(seenAt);
+  }
+
+  public String key() {
+    return EventRecord.key(node.vmName(), node.bootId());
+  }
+}
