@@ -37,7 +37,7 @@ class ArchitectureTest {
     "scheduler, linux|record",
     "hooks, linux",
     "kernel, linux|lustre|scheduler",
-    "state, events|linux|record",
+    "state, events|linux|record|scheduler",
     "inventory, kernel|linux|lustre|state",
     "proof, lustre|record",
     "release, events|hooks|inventory|kernel|linux|lustre|proof|record|scheduler|state",

@@ -1,5 +1,7 @@
 package lustreguard.eviction;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,10 +21,14 @@ import lustreguard.work.Calls;
 
 /** One record on its way to every destination at once. */
 final class Dispatch {
-  /** The most that reporting may delay an acknowledgement. */
+  /** The most that reporting may delay an acknowledgement, but for a destination's overtime. */
   private static final Duration LIMIT = Duration.ofSeconds(2);
 
+  /** Overtime leaves this much of the notice, for a later outcome's record. */
+  private static final Duration RESERVE = Duration.ofSeconds(3);
+
   private final Map<Destination, Call<Boolean>> sends = new LinkedHashMap<>();
+  private final Map<Destination, Moment> limits = new LinkedHashMap<>();
   private final Optional<Call<Boolean>> afterHooks;
   private final Moment limit;
 
@@ -31,15 +37,22 @@ final class Dispatch {
       List<Destination> destinations,
       Supplier<EventRecord> record,
       Optional<Call<Boolean>> afterHooks,
-      Moment now) {
+      Moment now,
+      Moment noticeEnd) {
     this.afterHooks = afterHooks;
     limit = now.plus(LIMIT);
     if (destinations.isEmpty()) {
       return;
     }
     EventRecord content = record.get();
-    Deadline deadline = new Deadline(actions.clock(), limit);
     for (Destination destination : destinations) {
+      if (!destination.wants(content)) {
+        continue;
+      }
+      Moment own =
+          limit.plus(destination.overtime()).orEarlier(noticeEnd.minus(RESERVE)).orLater(limit);
+      limits.put(destination, own);
+      Deadline deadline = new Deadline(actions.clock(), own);
       sends.put(
           destination,
           actions
@@ -54,9 +67,12 @@ final class Dispatch {
   }
 
   boolean isOver(Tick tick) {
-    return (sends.values().stream().allMatch(Call::isDone)
-            && afterHooks.map(Call::isDone).orElse(true))
-        || tick.hasReached(limit);
+    return (afterHooks.map(Call::isDone).orElse(true) || tick.hasReached(limit))
+        && limits.entrySet().stream()
+            .allMatch(
+                own ->
+                    requireNonNull(sends.get(own.getKey())).isDone()
+                        || tick.hasReached(own.getValue()));
   }
 
   /** Says how it went, and returns whether there were destinations and each took the record. */

@@ -110,7 +110,8 @@ final class Eviction {
               isRepeat ? List.of() : trace.destinations(next),
               () -> trace.record(vmName, next.report()),
               next.afterHooks(),
-              tick.now());
+              tick.now(),
+              deadline);
     }
     if (dispatch != null && dispatch.isOver(tick)) {
       Announcement sent = requireNonNull(announced);
