@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import lustreguard.daemon.Control;
+import lustreguard.daemon.HookFallback;
+import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
+import lustreguard.hooks.HookRemoval;
 import lustreguard.hooks.HookScript;
 import lustreguard.hooks.OthersHooks;
 import lustreguard.journal.Log;
@@ -30,7 +32,10 @@ final class HookCommand extends NodeCommand {
 
   private static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
 
-  @Parameters(paramLabel = "TYPE", arity = "0..1", description = "Preempt or Terminate.")
+  @Parameters(
+      paramLabel = "TYPE",
+      arity = "0..1",
+      description = "Preempt, Terminate, Reboot or Redeploy.")
   private @Nullable String type;
 
   @Option(
@@ -38,13 +43,15 @@ final class HookCommand extends NodeCommand {
       description = "Take the agent's hooks out, and give the scripts back to other projects.")
   private boolean remove;
 
+  private @Nullable HookFallback fallback;
+
   @Override
   public Integer call() throws IOException {
     Layer flags = Flags.read(line());
     Optional<String> eventType =
-        Stream.of("Preempt", "Terminate").filter(known -> known.equalsIgnoreCase(type)).findFirst();
+        HookScript.EVENT_TYPES.stream().filter(known -> known.equalsIgnoreCase(type)).findFirst();
     if (eventType.isEmpty() && !remove) {
-      flags.complain("TYPE must be Preempt or Terminate");
+      flags.complain("TYPE must be Preempt, Terminate, Reboot or Redeploy");
     }
     String agentsSettings = System.getenv(Subprocess.SETTINGS_VARIABLE);
     Settings settings =
@@ -54,40 +61,68 @@ final class HookCommand extends NodeCommand {
             read -> List.of());
     requireRoot();
     if (remove) {
-      for (HookScript script : HookScript.both(settings.jetpackHome())) {
-        script.remove();
-      }
+      HookRemoval.run(settings.jetpackHome());
       return 0;
     }
     Host.detachFromCaller();
     Log log = openJournal();
     Wiring wiring = new Wiring(settings, CLOCK, log);
-    HookScript script = new HookScript(settings.jetpackHome(), eventType.orElseThrow());
+    String event = eventType.orElseThrow();
+    Duration limit = new EventPolicy(settings.gracePreempt(), settings.grace()).hookLimit(event);
     OthersHooks others =
-        new OthersHooks(script, wiring.crew.side(), CLOCK.after(LONGEST_NOTICE), log);
+        new OthersHooks(
+            new HookScript(settings.jetpackHome(), event),
+            wiring.crew.side(),
+            CLOCK.after(LONGEST_NOTICE),
+            log);
     try (Control agent = wiring.control()) {
-      HookApproval.Answer answer = answer(agent, wiring, eventType.orElseThrow(), log);
+      Call call = new Call(event, limit, agent, others, wiring, log);
+      HookApproval.Answer answer = answer(call);
+      if (others.areRunning()) {
+        log.info("waiting for other projects' hooks: " + answer.reason());
+        others.await();
+        // They may have mounted or unmounted anything since.
+        answer = answer(call);
+      }
       log.info((answer.approved() ? "approving: " : "not approving: ") + answer.reason());
-      others.await();
       return answer.approved() ? 0 : 1;
     } catch (Failure e) {
       others.await();
       throw e;
+    } finally {
+      if (fallback != null) {
+        fallback.close();
+      }
     }
   }
 
-  private static HookApproval.Answer answer(
-      Control agent, Wiring wiring, String eventType, Log log) {
-    String why = "the agent is not running";
-    try {
-      Optional<HookApproval.Answer> answer = agent.callHook(eventType);
-      if (answer.isPresent()) {
-        return answer.get();
+  private record Call(
+      String eventType,
+      Duration limit,
+      Control agent,
+      OthersHooks others,
+      Wiring wiring,
+      Log log) {}
+
+  private HookApproval.Answer answer(Call call) {
+    if (fallback == null) {
+      String why = "the agent is not running";
+      try {
+        if (call.others().areRunning()) {
+          call.agent().announce(call.others());
+        }
+        Optional<HookApproval.Answer> answer =
+            call.agent().callHook(call.eventType(), call.limit());
+        if (answer.isPresent()) {
+          return answer.get();
+        }
+      } catch (IOException e) {
+        why = Text.reason(e);
       }
-    } catch (IOException e) {
-      why = Text.reason(e);
+      call.log().warn(why + ", so this hook polls and releases by itself");
+      fallback = call.wiring().hookFallback();
+      fallback.start(call.others());
     }
-    log.warn(why + ", so this hook polls and releases by itself");
-    return wiring.hookFallback().answer(eventType);
+    return fallback.answer(call.eventType());
   }
 }

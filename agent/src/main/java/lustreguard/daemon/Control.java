@@ -11,8 +11,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import lustreguard.events.Event;
 import lustreguard.eviction.HookApproval;
+import lustreguard.hooks.OthersHooks;
 import lustreguard.report.Status;
 import lustreguard.text.JsonCodec;
 import lustreguard.work.Crew;
@@ -48,17 +50,31 @@ public final class Control implements AutoCloseable {
         : Optional.of(JsonCodec.EXACT.listOfFrom(Event.class, reply.get()));
   }
 
-  public Optional<HookApproval.Answer> callHook(String eventType) throws IOException {
+  /** Has the agent keep the grace period open for as long as they run. */
+  public void announce(OthersHooks others) throws IOException {
+    Optional<Connection> agent = connect(HOOKS_PATIENCE);
+    if (agent.isPresent()) {
+      exchange(agent.get(), new Connection.Request("neighbours", null), PROMPTLY);
+      Callable<Boolean> hangUp =
+          () -> {
+            others.await();
+            agent.get().close();
+            return true;
+          };
+      crew.side().start(hangUp);
+    }
+  }
+
+  /** The limit is the agent's own, so an answer that takes longer will never come. */
+  public Optional<HookApproval.Answer> callHook(String eventType, Duration limit)
+      throws IOException {
     Optional<Connection> agent = connect(HOOKS_PATIENCE);
     if (agent.isEmpty()) {
       return Optional.empty();
     }
     hooks.add(agent.get());
     String reply =
-        exchange(
-            agent.get(),
-            new Connection.Request("hook", eventType),
-            HookApproval.LIMIT.plus(PROMPTLY));
+        exchange(agent.get(), new Connection.Request("hook", eventType), limit.plus(PROMPTLY));
     return Optional.of(JsonCodec.EXACT.beanFrom(HookApproval.Answer.class, reply));
   }
 

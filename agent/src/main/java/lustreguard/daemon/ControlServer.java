@@ -83,10 +83,22 @@ record ControlServer(RunningAgent agent, Supplier<Status> status, Crew crew, Log
         case "status" -> caller.send(status.get());
         case "dismiss" -> caller.send(agent.dismiss());
         case "hook" -> serveHook(caller, requireNonNullElse(request.type(), ""));
+        case "neighbours" -> serveNeighbours(caller);
         default -> caller.send(Map.of());
       }
     } catch (IOException e) {
       // The caller has gone, which is also how a hook's script says that it has ended.
+    }
+  }
+
+  /** Other projects' hooks are running for as long as the caller stays. */
+  private void serveNeighbours(Connection caller) throws IOException {
+    agent.neighboursBegan();
+    try {
+      caller.send(Map.of());
+      caller.receive();
+    } finally {
+      agent.neighboursEnded();
     }
   }
 

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.eviction.HookApproval;
+import lustreguard.hooks.OthersHooks;
 import lustreguard.journal.Log;
 import lustreguard.time.Clock;
 import lustreguard.work.Workers;
@@ -15,19 +16,33 @@ public record HookFallback(
     Optional<String> vmName,
     Duration pollInterval,
     Clock clock,
-    Log log) {
+    Log log)
+    implements AutoCloseable {
   private static final Duration JETPACK_PATIENCE = Duration.ofSeconds(1);
 
-  public HookApproval.Answer answer(String eventType) {
+  public void start(OthersHooks others) {
     Chores chores = new Chores(agent, clock, log);
     chores.learnName(vmName);
     chores.learnNode(node, clock.after(JETPACK_PATIENCE));
-    HookApproval approval = agent.beginHook(eventType);
-    Workers.spawn("poller", () -> agent.poller().run(pollInterval, () -> {}));
-    try {
-      return agent.awaitAnswer(approval);
-    } finally {
-      agent.close();
+    if (others.areRunning()) {
+      agent.neighboursBegan();
+      Workers.spawn(
+          "others-hooks",
+          () -> {
+            others.await();
+            agent.neighboursEnded();
+          });
     }
+    Workers.spawn("decisions", agent::keepTime);
+    Workers.spawn("poller", () -> agent.poller().run(pollInterval, () -> {}));
+  }
+
+  public HookApproval.Answer answer(String eventType) {
+    return agent.awaitAnswer(agent.beginHook(eventType));
+  }
+
+  @Override
+  public void close() {
+    agent.close();
   }
 }

@@ -98,13 +98,21 @@ public final class RunningAgent implements Poller.Listener {
 
   HookApproval.Answer awaitAnswer(HookApproval approval) {
     loop.runUntil(
-        () -> approval.answer().isPresent(), clock.after(HookApproval.LIMIT.plus(LAST_WORDS)));
+        () -> approval.answer().isPresent(), clock.after(approval.limit().plus(LAST_WORDS)));
     return loop.ask(approval::answer)
         .orElse(new HookApproval.Answer(false, "the release was not proved in time"));
   }
 
   void endHook(HookApproval approval) {
     loop.tell(approval::end);
+  }
+
+  void neighboursBegan() {
+    loop.tell(agent.evictions()::neighboursBegan);
+  }
+
+  void neighboursEnded() {
+    loop.tell(agent.evictions()::neighboursEnded);
   }
 
   List<Event> dismiss() {

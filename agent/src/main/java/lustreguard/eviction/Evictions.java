@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,6 +48,9 @@ public final class Evictions implements Machine {
   private final Map<String, Eviction> underway = new LinkedHashMap<>();
   private final List<Eviction> ending = new ArrayList<>();
   private final List<HookApproval> approvals = new ArrayList<>();
+  // The labels of the Reboots and Redeploys that jetpack has called a hook for.
+  private final Set<String> summoned = new HashSet<>();
+  private final Neighbours neighbours;
   private @Nullable String vmName;
   private @Nullable Document document;
   private @Nullable Moment documentRequested;
@@ -70,6 +74,7 @@ public final class Evictions implements Machine {
     this.outside = outside;
     this.books = books;
     this.log = log;
+    neighbours = new Neighbours(actions.calls(), outside, log);
     unreadable =
         new Outage(
             log, "some scheduled events cannot be read", "every scheduled event can be read again");
@@ -112,9 +117,23 @@ public final class Evictions implements Machine {
 
   /** jetpack is running the hook for events of that type. */
   public HookApproval hookBegan(String eventType, Moment now) {
-    HookApproval approval = new HookApproval(eventType, now);
+    HookApproval approval = new HookApproval(eventType, now, policy.hookLimit(eventType));
     approvals.add(approval);
     return approval;
+  }
+
+  /** Other projects' commands are running in a hook. It must say so before it asks for approval. */
+  public void neighboursBegan() {
+    neighbours.began();
+  }
+
+  public void neighboursEnded() {
+    neighbours.ended();
+  }
+
+  void hookCame(String eventType, Tick tick) {
+    neighbours.hookCame(eventType);
+    tick.wakeAt(tick.now());
   }
 
   @Override
@@ -132,6 +151,7 @@ public final class Evictions implements Machine {
     }
     if (release != null) {
       release.allowSweep(evicting);
+      release.awaitNeighbours(neighbours.areBusy(tick));
       release.advance(tick);
     }
     advanceEvictions(tick);
@@ -164,7 +184,7 @@ public final class Evictions implements Machine {
       if (event.names(name)) {
         own++;
         boolean isEviction =
-            EventPolicy.callsForRelease(event, name)
+            (EventPolicy.callsForRelease(event, name) || isSummoned(event))
                 && !books.ledger().dismissed().contains(event.id());
         // Moved to the end, so that an event is never forgotten while it is listed.
         if (!seen.remove(event.label())) {
@@ -177,8 +197,20 @@ public final class Evictions implements Machine {
       }
     }
     while (seen.size() > own + REMEMBERED) {
+      summoned.remove(seen.iterator().next());
       seen.remove(seen.iterator().next());
     }
+  }
+
+  private boolean isSummoned(Event event) {
+    Moment polled = requireNonNull(documentRequested);
+    if (!approvals.isEmpty()
+        && EventPolicy.callsForReleaseIfApproved(event)
+        && approvals.stream().anyMatch(approval -> approval.isFor(event, polled))
+        && summoned.add(event.label())) {
+      log.warn("jetpack is about to approve " + event.label() + ", so the release comes first");
+    }
+    return summoned.contains(event.label());
   }
 
   private void announce(Event event, boolean isEviction) {
@@ -197,7 +229,17 @@ public final class Evictions implements Machine {
     if (isEviction) {
       log.warn(event.label() + " names this VM, " + when + about);
     } else {
-      log.info(event.label() + " names this VM, " + when + about + ": nothing is released for it");
+      String unless =
+          EventPolicy.callsForReleaseIfApproved(event) && outside.jetpackWatches().getAsBoolean()
+              ? " until jetpack is about to approve it"
+              : "";
+      log.info(
+          event.label()
+              + " names this VM, "
+              + when
+              + about
+              + ": nothing is released for it"
+              + unless);
     }
     books.count(event);
   }
@@ -215,8 +257,14 @@ public final class Evictions implements Machine {
     }
     release.hurry(tick.now(), grace, deadline);
     if (!underway.containsKey(event.label())) {
+      Outside whom = outside;
+      if (summoned.contains(event.label())) {
+        whom = outside.leavingTheApprovalToJetpack();
+      } else {
+        neighbours.expect(event);
+      }
       underway.put(
-          event.label(), new Eviction(event, deadline, release, actions, outside, books, log));
+          event.label(), new Eviction(event, deadline, release, actions, whom, books, log));
     }
   }
 
@@ -238,6 +286,7 @@ public final class Evictions implements Machine {
     release = null;
     ending.addAll(underway.values());
     underway.clear();
+    neighbours.forgetEvents();
   }
 
   private List<Event> listed() {
@@ -258,23 +307,16 @@ public final class Evictions implements Machine {
 
   /** jetpack does not say which event it is about to approve, so each that is listed must pass. */
   boolean areOursAlone(List<Eviction> candidates) {
-    List<AckPolicy> decisions =
-        candidates.stream()
-            .map(Eviction::event)
-            .filter(this::isListed)
-            .map(
+    String name = requireNonNull(vmName);
+    List<Event> events = candidates.stream().map(Eviction::event).filter(this::isListed).toList();
+    return !events.isEmpty()
+        && events.stream()
+            .allMatch(
                 event ->
-                    AckPolicy.decide(
-                        new AckPolicy.Facts(
-                            event.id(),
-                            listed(),
-                            requireNonNull(vmName),
-                            true,
-                            false,
-                            true,
-                            false)))
-            .toList();
-    return !decisions.isEmpty() && decisions.stream().allMatch(AckPolicy.ACKNOWLEDGE::equals);
+                    !event.id().isEmpty()
+                        && listed().stream()
+                            .filter(entry -> entry.id().equalsIgnoreCase(event.id()))
+                            .allMatch(entry -> entry.is(event.type()) && entry.namesOnly(name)));
   }
 
   boolean isGoneSince(Moment moment, Tick tick) {

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.events.Event;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import org.jspecify.annotations.Nullable;
 
 /** One run of jetpack's hook script. Its success is an approval, so promise 1 binds it. */
 public final class HookApproval {
-  public static final Duration LIMIT = Duration.ofSeconds(60);
   private static final Duration FRESH_POLL = Duration.ofSeconds(2);
 
   /** Whether the event may be approved, and why in words. */
@@ -19,13 +19,25 @@ public final class HookApproval {
 
   private final String eventType;
   private final Moment began;
+  private final Duration limit;
   private @Nullable List<Eviction> called;
   private @Nullable Moment provedAt;
   private @Nullable Answer answer;
 
-  HookApproval(String eventType, Moment began) {
+  HookApproval(String eventType, Moment began, Duration limit) {
     this.eventType = eventType;
     this.began = began;
+    this.limit = limit;
+  }
+
+  /** How long the answer may take. */
+  public Duration limit() {
+    return limit;
+  }
+
+  /** Whether jetpack will approve this event, as a poll made at that moment lists it. */
+  boolean isFor(Event event, Moment polled) {
+    return called == null && event.is(eventType) && !polled.isBefore(began);
   }
 
   public Optional<Answer> answer() {
@@ -45,7 +57,7 @@ public final class HookApproval {
     if (answer != null) {
       return;
     }
-    boolean late = tick.hasReached(began.plus(LIMIT));
+    boolean late = tick.hasReached(began.plus(limit));
     List<Eviction> matching =
         evictions.underway().stream().filter(eviction -> eviction.event().is(eventType)).toList();
     if (called == null) {
@@ -57,6 +69,7 @@ public final class HookApproval {
       }
       called = matching;
       called.forEach(Eviction::hookBegan);
+      evictions.hookCame(eventType, tick);
     }
     // For any type: with the agent dead, this process is the one that releases.
     boolean proved = evictions.underway().stream().allMatch(Eviction::isProved);

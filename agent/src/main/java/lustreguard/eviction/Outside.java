@@ -14,12 +14,35 @@ import lustreguard.record.EventRecord;
  * @param acknowledger empty to leave every event to run out its notice
  * @param node given the VM's name, what else is known of the node by now
  * @param jetpackWatches whether jetpack must see an event before anybody approves it
+ * @param neighbours the other projects that use jetpack's hooks
  */
 public record Outside(
     List<Destination> destinations,
     Optional<Acknowledger> acknowledger,
     Function<String, EventRecord.NodeNames> node,
-    BooleanSupplier jetpackWatches) {
+    BooleanSupplier jetpackWatches,
+    OtherProjects neighbours) {
+  /** For a node where no other project has a hook. */
+  public Outside(
+      List<Destination> destinations,
+      Optional<Acknowledger> acknowledger,
+      Function<String, EventRecord.NodeNames> node,
+      BooleanSupplier jetpackWatches) {
+    this(destinations, acknowledger, node, jetpackWatches, OtherProjects.NONE);
+  }
+
+  Outside leavingTheApprovalToJetpack() {
+    return new Outside(destinations, Optional.empty(), node, jetpackWatches, neighbours);
+  }
+
+  /** Says whether jetpack will run their commands for events of a type. It may block. */
+  @FunctionalInterface
+  public interface OtherProjects {
+    OtherProjects NONE = eventType -> false;
+
+    boolean haveHooks(String eventType) throws IOException;
+  }
+
   /** Lets Azure start an event. */
   @FunctionalInterface
   public interface Acknowledger {

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -16,14 +16,16 @@ import lustreguard.time.Deadline;
 import lustreguard.time.Wakeup;
 import lustreguard.work.Workers;
 
-/** Keeps jetpack's two hook scripts in place, for as long as jetpack watches the events. */
+/** Keeps the agent in jetpack's hook scripts, for as long as jetpack watches the events. */
 public final class HookKeeper {
   private static final Duration INTERVAL = Duration.ofSeconds(4);
 
-  private final Map<HookScript, String> scripts = new LinkedHashMap<>();
+  private final Relay relay;
+  private final List<HookScript> scripts;
   private final BooleanSupplier jetpackWatches;
   private final Log log;
   private final Outage outage;
+  private List<Annex> annexes = List.of();
 
   public HookKeeper(
       Path jetpackHome,
@@ -31,8 +33,8 @@ public final class HookKeeper {
       Map<String, String> environment,
       BooleanSupplier jetpackWatches,
       Log log) {
-    HookScript.both(jetpackHome)
-        .forEach(hook -> scripts.put(hook, hook.render(launcher, environment)));
+    relay = new Relay(jetpackHome, launcher, environment);
+    scripts = HookScript.all(jetpackHome);
     this.jetpackWatches = jetpackWatches;
     this.log = log;
     outage =
@@ -48,30 +50,62 @@ public final class HookKeeper {
     Workers.spawn(
         "jetpack-hooks",
         () -> {
-          repair(Optional.empty());
+          repair(scripts, Optional.empty(), "installed ");
           installed.signal();
           while (true) {
             LockSupport.parkNanos(INTERVAL.toNanos());
-            repair(Optional.of(deadline.clock().wallTime()));
+            repair(scripts, Optional.of(deadline.clock().wallTime()), "repaired ");
           }
         });
     installed.await(deadline);
   }
 
-  /** After the first time, at that moment: a script that is being written is left for the next. */
-  private void repair(Optional<Instant> again) {
+  /**
+   * Whether jetpack is about to run another project's commands for such an event, and will wait for
+   * the release after them. Repairs the script first, since jetpack polls more slowly. May block.
+   */
+  public boolean othersHaveHooks(String eventType) throws IOException {
+    for (HookScript script : scripts) {
+      if (script.eventType().equalsIgnoreCase(eventType)) {
+        repair(List.of(script), Optional.empty(), "repaired ");
+        return script.isInPlace() && script.hasOthers();
+      }
+    }
+    return false;
+  }
+
+  /** If the time is given, a script that is being written is left for the next round. */
+  private synchronized void repair(List<HookScript> some, Optional<Instant> now, String done) {
     if (!jetpackWatches.getAsBoolean()) {
       return;
     }
     Optional<String> problem = Optional.empty();
-    for (Map.Entry<HookScript, String> script : scripts.entrySet()) {
+    try {
+      relay.repair();
+    } catch (IOException e) {
+      // Or a script of 1.0.0's, which works, would give way to one that calls nothing.
+      outage.down(Text.reason(e));
+      return;
+    }
+    for (HookScript script : some) {
       try {
-        if (script.getKey().repair(script.getValue(), again)) {
-          log.info((again.isPresent() ? "repaired " : "installed ") + script.getKey().file());
+        boolean repaired = script.repair(now);
+        if (repaired) {
+          log.info(done + script.file());
+        }
+        if (repaired || now.isEmpty()) {
+          annexes = Annex.allBeside(script.file().resolveSibling(""));
         }
       } catch (IOException e) {
         problem = Optional.of(Text.reason(e));
       }
+    }
+    try {
+      for (Annex annex : annexes) {
+        annex.linkNeighbours();
+      }
+    } catch (IOException e) {
+      problem = Optional.of(Text.reason(e));
     }
     problem.ifPresentOrElse(outage::down, outage::up);
   }

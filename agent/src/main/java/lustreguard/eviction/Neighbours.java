@@ -1,0 +1,76 @@
+package lustreguard.eviction;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import lustreguard.events.Event;
+import lustreguard.journal.Log;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Calls;
+
+/** Whether other projects' jetpack hooks are running or still to come. They may save to Lustre. */
+final class Neighbours {
+  private static final Duration DEAD_DISK = Duration.ofMillis(500);
+  // A jetpack that took longer would miss most of a Preempt's notice, so it is not coming.
+  private static final Duration JETPACK_POLLS_WITHIN = Duration.ofSeconds(20);
+
+  private record Expected(Event event, Call<Boolean> hasOthers) {}
+
+  private final Calls calls;
+  private final Outside outside;
+  private final Log log;
+  private final List<Expected> expected = new ArrayList<>();
+  private int running;
+  private boolean explained;
+
+  Neighbours(Calls calls, Outside outside, Log log) {
+    this.calls = calls;
+    this.outside = outside;
+    this.log = log;
+  }
+
+  /** Finds out what jetpack will run for the event, while the release takes its first look. */
+  void expect(Event event) {
+    if (outside.jetpackWatches().getAsBoolean()) {
+      expected.add(
+          new Expected(
+              event,
+              calls.start(Calls.Lane.SIDE, () -> outside.neighbours().haveHooks(event.type()))));
+    }
+  }
+
+  /** From here on, the hook says itself whether they are running. */
+  void hookCame(String eventType) {
+    expected.removeIf(hook -> hook.event().is(eventType));
+  }
+
+  void forgetEvents() {
+    expected.clear();
+    explained = false;
+  }
+
+  void began() {
+    running++;
+  }
+
+  void ended() {
+    running--;
+  }
+
+  boolean areBusy(Tick tick) {
+    expected.removeIf(hook -> !isWorthWaitingFor(hook.hasOthers(), tick));
+    if (!explained
+        && (running > 0 || expected.stream().anyMatch(hook -> hook.hasOthers().isDone()))) {
+      explained = true;
+      log.info("other projects have jetpack hooks to run, and the grace period is for them too");
+    }
+    return running > 0 || !expected.isEmpty();
+  }
+
+  private static boolean isWorthWaitingFor(Call<Boolean> hasOthers, Tick tick) {
+    return !hasOthers.isSettled(tick, DEAD_DISK)
+        || (hasOthers.value().orElse(false)
+            && !tick.hasReached(hasOthers.started().plus(JETPACK_POLLS_WITHIN)));
+  }
+}
