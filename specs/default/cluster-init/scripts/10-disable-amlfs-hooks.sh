@@ -10,7 +10,7 @@ files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 # Where the agent cannot take over, the old hooks are better than none.
 refuse_unsupported_system
 
-# The agent moves what it finds in two of the hooks into the .d directories.
+# Version 1.0.0 of the agent moved what it found in the hooks into the .d directories.
 for hook in "$jetpack_home"/scripts/on{Preempt,Terminate,Reboot,Redeploy,Freeze}.sh{,.d/*.sh}; do
     if [[ ! -f $hook ]] || ! grep -IqE 'unmount_lustre\.log|Lustre filesystem unmounted from' "$hook"; then
         continue

@@ -20,7 +20,7 @@ public final class ClusterCheck {
       return List.of(Finding.ok("jetpack", "not watching the same events, so no hooks are needed"));
     }
     List<Finding> missing =
-        HookScript.both(jetpackHome).stream()
+        HookScript.all(jetpackHome).stream()
             .filter(script -> !script.isInPlace())
             .map(
                 script ->
@@ -30,7 +30,7 @@ public final class ClusterCheck {
                             + " does not call the agent, so jetpack may approve an event before the release",
                         "the running agent repairs it within 10 s; if not, journalctl -u lustre-guard says why"))
             .toList();
-    return missing.isEmpty() ? List.of(Finding.ok("jetpack", "both hooks are in place")) : missing;
+    return missing.isEmpty() ? List.of(Finding.ok("jetpack", "the hooks are in place")) : missing;
   }
 
   public static List<Finding> ofScheduler(Schedulers schedulers, Clock clock) {

@@ -123,12 +123,13 @@ final class Wiring {
 
   ManualRelease manualRelease() {
     Loop loop = new Loop(crew);
-    return new ManualRelease(agent(loop, Optional.empty(), () -> {}), loop, crew.clock());
+    return new ManualRelease(
+        agent(loop, Optional.empty(), Outside.OtherProjects.NONE, () -> {}), loop, crew.clock());
   }
 
   HookFallback hookFallback() {
     return new HookFallback(
-        runningAgent(metadata(), false),
+        runningAgent(metadata(), false, Outside.OtherProjects.NONE),
         node,
         settings.vmName(),
         settings.pollInterval(),
@@ -138,12 +139,16 @@ final class Wiring {
 
   Daemon daemon() {
     MetadataClient metadata = metadata();
+    Optional<HookKeeper> hooks = jetpack.filter(found -> !settings.dryRun()).map(this::hookKeeper);
     return new Daemon(
-        runningAgent(metadata, settings.acknowledge()),
+        runningAgent(
+            metadata,
+            settings.acknowledge(),
+            type -> hooks.isPresent() && hooks.get().othersHaveHooks(type)),
         node,
         schedulers,
         store,
-        jetpack.filter(found -> !settings.dryRun()).map(this::hookKeeper),
+        hooks,
         reportDirectory()
             .filter(found -> !settings.dryRun())
             .map(found -> new Heartbeat(found, identity, store, crew, log)),
@@ -173,18 +178,24 @@ final class Wiring {
         .map(path -> new ReportDirectory(path, Optional.of(settings.selection())));
   }
 
-  private RunningAgent runningAgent(MetadataClient metadata, boolean acknowledge) {
+  private RunningAgent runningAgent(
+      MetadataClient metadata, boolean acknowledge, Outside.OtherProjects neighbours) {
     Loop loop = new Loop(crew);
     Wakeup changed = new Wakeup();
     Agent agent =
         agent(
             loop,
             acknowledge ? Optional.of(metadata::acknowledge) : Optional.empty(),
+            neighbours,
             changed::signal);
     return new RunningAgent(agent, loop, metadata, changed, crew.clock(), log);
   }
 
-  private Agent agent(Loop loop, Optional<Outside.Acknowledger> acknowledger, Runnable changed) {
+  private Agent agent(
+      Loop loop,
+      Optional<Outside.Acknowledger> acknowledger,
+      Outside.OtherProjects neighbours,
+      Runnable changed) {
     List<Destination> destinations = new ArrayList<>();
     jetpack.ifPresent(destinations::add);
     reportDirectory().ifPresent(destinations::add);
@@ -192,7 +203,7 @@ final class Wiring {
     return new Agent(
         orders(),
         new Actions(loop, kernel, store, schedulers::close, siteHooks(), crew.clock(), false),
-        new Outside(destinations, acknowledger, identity::describe, node::isMonitored),
+        new Outside(destinations, acknowledger, identity::describe, node::isMonitored, neighbours),
         savedState(),
         changed,
         log);

@@ -1,5 +1,6 @@
 package lustreguard.eviction;
 
+import lustreguard.release.SealKeeper;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -60,6 +61,7 @@ public final class Evictions implements Machine {
   private boolean saved = true;
   private @Nullable Release release;
   private @Nullable Release latest;
+  private @Nullable SealKeeper seals;
 
   public Evictions(
       EventPolicy policy,
@@ -105,6 +107,7 @@ public final class Evictions implements Machine {
       log.warn(event.label() + " is ignored from now on: lustre-guard restore was run");
     }
     evicting = false;
+    seals = null;
     stopRelease();
     return pending;
   }
@@ -140,6 +143,7 @@ public final class Evictions implements Machine {
   public void advance(Tick tick) {
     if (latest != null && release == null) {
       latest.advance(tick);
+      seals = seals != null && seals.advance(tick) ? seals : null;
     }
     // A release that was stopped must have saved its progress before the next reads it.
     if (!judged
@@ -254,6 +258,7 @@ public final class Evictions implements Machine {
               this::isListed,
               tick);
       latest = release;
+      seals = null;
     }
     release.hurry(tick.now(), grace, deadline);
     if (!underway.containsKey(event.label())) {
@@ -275,6 +280,9 @@ public final class Evictions implements Machine {
             + (running.report(tick.now()).dryRun()
                 ? ""
                 : ": run lustre-guard restore to put it back to work"));
+    if (neighbours.wereInvolved() && !running.report(tick.now()).dryRun()) {
+      seals = running.sealKeeper(tick.now());
+    }
     stopRelease();
     running.advance(tick);
   }

@@ -22,7 +22,7 @@ final class Neighbours {
   private final Log log;
   private final List<Expected> expected = new ArrayList<>();
   private int running;
-  private boolean explained;
+  private boolean involved;
 
   Neighbours(Calls calls, Outside outside, Log log) {
     this.calls = calls;
@@ -47,7 +47,7 @@ final class Neighbours {
 
   void forgetEvents() {
     expected.clear();
-    explained = false;
+    involved = false;
   }
 
   void began() {
@@ -58,11 +58,16 @@ final class Neighbours {
     running--;
   }
 
+  /** Whether any had a part in this release. */
+  boolean wereInvolved() {
+    return involved;
+  }
+
   boolean areBusy(Tick tick) {
     expected.removeIf(hook -> !isWorthWaitingFor(hook.hasOthers(), tick));
-    if (!explained
+    if (!involved
         && (running > 0 || expected.stream().anyMatch(hook -> hook.hasOthers().isDone()))) {
-      explained = true;
+      involved = true;
       log.info("other projects have jetpack hooks to run, and the grace period is for them too");
     }
     return running > 0 || !expected.isEmpty();

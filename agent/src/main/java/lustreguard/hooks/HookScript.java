@@ -39,10 +39,6 @@ public final class HookScript {
     return EVENT_TYPES.stream().map(type -> new HookScript(jetpackHome, type)).toList();
   }
 
-  public static List<HookScript> both(Path jetpackHome) {
-    return all(jetpackHome).subList(0, 2);
-  }
-
   public Path file() {
     return file;
   }

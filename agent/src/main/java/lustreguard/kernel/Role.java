@@ -6,7 +6,7 @@ public enum Role {
   ORDINARY,
   /** Slurm has asked it already, and a second SIGTERM could cut its checkpoint short. */
   SCHEDULED_JOB,
-  /** One of the agent's hooks or commands, which has a deadline of its own. */
+  /** A hook, the site's or another project's, or one of the agent's commands. It is not asked. */
   OWN_CHILD,
   /** It may be serving a job's code, so it is asked only when the jobs have ended. */
   FUSE_DAEMON,

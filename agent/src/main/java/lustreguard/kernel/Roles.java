@@ -27,6 +27,7 @@ import lustreguard.work.FanOut;
 public final class Roles {
   private static final Set<String> JETPACK = Set.of("jetpack", "jetpackd");
   private static final Pattern SLURM_CGROUP = Pattern.compile("/slurm[^\\n]*/job_\\d+");
+  private static final String HOOK_RELAY = ".lustre-guard";
   private static final int DEEPEST_TREE = 1000;
 
   private final Accounts accounts;
@@ -113,6 +114,10 @@ public final class Roles {
         return Role.OWN_CHILD;
       }
       ProcessInfo above = family.get(pid);
+      // Another project's hook, which a SIGTERM would keep from saving its logs.
+      if (above != null && above.uid() == 0 && above.command().equals(HOOK_RELAY)) {
+        return Role.OWN_CHILD;
+      }
       if (slurmHasSignalled
           && above != null
           && above.command().equals("slurmstepd")

@@ -39,6 +39,7 @@ final class Unmounter {
   private static final int FAILURES_WHEN_STUCK = 2;
   // A miss is common: the process that led into its namespace may just have been killed.
   private static final int MISSES_PER_FAILURE = 3;
+  private static final int SEALS_AGAINST_A_HOOK = 2;
   private static final int MISSES_WHEN_STUCK = FAILURES_WHEN_STUCK * MISSES_PER_FAILURE;
 
   private record Try(Attachment attachment, boolean direct, Unmount unmount) {}
@@ -52,6 +53,7 @@ final class Unmounter {
   private final Map<String, Integer> failures = new HashMap<>();
   private final Map<String, Integer> misses = new HashMap<>();
   private final Set<String> givenUp = new HashSet<>();
+  private final Map<String, Integer> seals = new HashMap<>();
   private boolean waitsForSave;
   private Moment lastChange;
 
@@ -113,6 +115,11 @@ final class Unmounter {
    */
   void sealBarePoints(FileSystem fileSystem, MountTable own) {
     for (MountGraph.BarePoint bare : MountGraph.barePoints(fileSystem, own)) {
+      // A hook that unmounts until nothing is mounted would never end, so it is left to finish.
+      if (seals.merge(bare.point(), 1, Integer::sum) > SEALS_AGAINST_A_HOOK
+          && shared.hooksAreRunning) {
+        continue;
+      }
       chore(
           "seal " + bare.point(),
           () -> shared.actions.seal(bare, Seal.sourceFor(fileSystem)),

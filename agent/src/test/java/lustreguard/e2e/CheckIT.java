@@ -42,7 +42,7 @@ class CheckIT {
     node.startAgent();
     assertThat(problems()).isEmpty();
     assertThat(node.command("check").says("This node is").out())
-        .contains("both hooks are in place", "so Azure's own events are not seen");
+        .contains("the hooks are in place", "so Azure's own events are not seen");
   }
 
   @Test
