@@ -43,7 +43,7 @@ class ArchitectureTest {
     "release, events|hooks|inventory|kernel|linux|lustre|proof|record|scheduler|state",
     "eviction, events|inventory|kernel|record|release|state",
     "restore, linux|state",
-    "report, events|eviction|inventory|linux|record"
+    "report, events|eviction|inventory|linux|record|shield"
   })
   void dataFlowsOneWay(String from, String allowed) {
     noClasses()

@@ -9,6 +9,7 @@ import java.util.Optional;
 import lustreguard.daemon.Control;
 import lustreguard.events.MetadataClient;
 import lustreguard.events.PollHealth;
+import lustreguard.report.ExposureText;
 import lustreguard.report.Status;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
@@ -41,6 +42,7 @@ public record AgentCheck(
       findings.add(Finding.problem("agent", Text.reason(e), SEE_JOURNAL));
     }
     findings.add(status.map(found -> judgePolling(found, clock.wallTime())).orElseGet(this::probe));
+    status.map(AgentCheck::judgeExposure).ifPresent(findings::add);
     standIn.ifPresent(
         url ->
             findings.add(
@@ -59,6 +61,22 @@ public record AgentCheck(
             "the agent is in a dry run, and will release nothing",
             "remove dry-run from the settings, then systemctl restart lustre-guard")
         : Finding.ok("agent", "version " + agent.version() + " is running as pid " + agent.pid());
+  }
+
+  /** Never a problem: a busy node has much at stake, and is healthy. */
+  static Finding judgeExposure(Status status) {
+    ExposureText exposure = new ExposureText(status.exposure());
+    String message =
+        "the shield is " + exposure.shield() + "; at stake in a sudden death: " + exposure.stakes();
+    if (exposure.isKnown()) {
+      return Finding.ok("shield", message);
+    }
+    return Finding.warning(
+        "shield",
+        message,
+        status.exposure() == null
+            ? "the running agent is an older version: systemctl restart lustre-guard"
+            : "see that /sys is mounted, and that Lustre's servers answer");
   }
 
   static Finding judgePolling(Status status, Instant now) {

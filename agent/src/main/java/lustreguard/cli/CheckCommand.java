@@ -6,12 +6,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.check.AgentCheck;
 import lustreguard.check.ClusterCheck;
 import lustreguard.check.DiskCheck;
 import lustreguard.check.Finding;
 import lustreguard.check.MountCheck;
+import lustreguard.check.OutputCheck;
+import lustreguard.check.Untried;
 import lustreguard.events.MetadataClient;
 import lustreguard.journal.Log;
 import lustreguard.linux.MountTable;
@@ -19,6 +22,7 @@ import lustreguard.settings.Endpoint;
 import lustreguard.settings.Placement;
 import lustreguard.settings.Settings;
 import lustreguard.text.Text;
+import lustreguard.work.Crew;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -34,27 +38,45 @@ final class CheckCommand extends NodeCommand {
     Settings settings = settings();
     requireRoot();
     List<Finding> findings = examine(settings);
+    List<Untried> untried = Untried.with(settings);
     long problems =
         findings.stream().filter(finding -> finding.level() == Finding.Level.PROBLEM).count();
     if (json) {
       print(
-          new TreeMap<>(Map.of("protected", problems == 0, "findings", findings)).descendingMap());
+          new TreeMap<>(
+                  Map.of("protected", problems == 0, "findings", findings, "untried", untried))
+              .descendingMap());
     } else {
       for (Finding finding : findings) {
-        say(
-            String.format(
-                "%-8s %-10s %s",
-                Text.label(finding.level()), finding.subject(), finding.message()));
+        row(Text.label(finding.level()), finding.subject(), finding.message());
         if (finding.cure() != null) {
           say(" ".repeat(20) + "To do: " + finding.cure());
         }
       }
+      untried.forEach(open -> row("untried", open.subject(), open.message()));
       say(
           problems == 0
               ? "This node is protected."
               : "This node is not fully protected: " + Text.count(problems, "problem") + ".");
     }
     return problems == 0 ? 0 : 1;
+  }
+
+  private void row(String level, String subject, String message) {
+    say(String.format("%-8s %-10s %s", level, subject, message));
+  }
+
+  /** A path on a guarded file system is a problem already, and to try it would hold that. */
+  private static List<Finding> tryOutput(Settings settings, MountTable own, Crew crew) {
+    OutputCheck check = new OutputCheck(own, crew);
+    Predicate<Path> unguarded = path -> !settings.selection().covers(path.toString(), own);
+    return Stream.of(
+            settings.reportDirectory().filter(unguarded).map(check::ofReportDirectory),
+            settings.metricsFile().filter(unguarded).map(check::ofMetricsFile),
+            settings.webhookOptions().map(OutputCheck::ofWebhook))
+        .flatMap(Optional::stream)
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static List<Finding> examine(Settings settings) throws IOException {
@@ -94,6 +116,7 @@ final class CheckCommand extends NodeCommand {
             ClusterCheck.ofJetpack(wiring.node, settings.jetpackHome()),
             ClusterCheck.ofScheduler(wiring.schedulers, CLOCK),
             ClusterCheck.ofSiteHooks(wiring.siteHooks(), wiring.crew),
+            tryOutput(settings, own, wiring.crew),
             DiskCheck.of(written, own, wiring.crew))
         .flatMap(List::stream)
         .toList();

@@ -43,6 +43,7 @@ public final class Main {
     commands.put("restore", () -> new RestoreCommand());
     commands.put("simulate", () -> new SimulateCommand());
     commands.put("settings", () -> new SettingsCommand());
+    commands.put("test-message", () -> new TestMessageCommand());
     commands.put("hook", () -> new HookCommand());
     if (commands.containsKey(wanted)) {
       commands.keySet().retainAll(Set.of(wanted));

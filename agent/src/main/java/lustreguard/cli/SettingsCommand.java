@@ -10,10 +10,11 @@ import lustreguard.settings.Setting;
 import lustreguard.settings.Settings;
 import lustreguard.settings.SettingsFile;
 import lustreguard.settings.SettingsJson;
+import lustreguard.settings.SettingsListing;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = "Check the settings, and print those in force.")
+@Command(description = "Check the settings, and print each with where it came from.")
 final class SettingsCommand extends NodeCommand {
   @Option(
       names = "--from-json",
@@ -24,6 +25,9 @@ final class SettingsCommand extends NodeCommand {
   @Option(names = "--json", description = "Print the settings as JSON.")
   private boolean json;
 
+  @Option(names = "--sources", description = "With --json, give each value with its source.")
+  private boolean sources;
+
   @Override
   public Integer call() throws IOException {
     MountTable own = MountTable.own();
@@ -33,7 +37,15 @@ final class SettingsCommand extends NodeCommand {
             Flags.read(line()),
             read -> Placement.ofOutput(read, own));
     Map<Setting, List<String>> values = fromJson ? settings.given() : settings.shown();
-    line().getOut().print(json ? SettingsJson.render(values) + "\n" : SettingsFile.render(values));
+    if (json && sources) {
+      print(SettingsListing.withSources(settings));
+    } else if (json) {
+      line().getOut().println(SettingsJson.render(values));
+    } else {
+      line()
+          .getOut()
+          .print(fromJson ? SettingsFile.render(values) : SettingsListing.text(settings));
+    }
     line().getOut().flush();
     return 0;
   }

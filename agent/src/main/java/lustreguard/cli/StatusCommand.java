@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import lustreguard.events.PollHealth;
 import lustreguard.record.ReleaseReport;
+import lustreguard.report.ExposureText;
 import lustreguard.report.Status;
 import lustreguard.state.Progress;
 import lustreguard.text.JsonCodec;
@@ -88,6 +89,9 @@ final class StatusCommand extends NodeCommand {
                 + ", "
                 + guarded.source()
                 + ")");
+    ExposureText exposure = new ExposureText(status.exposure());
+    row("Shield", exposure.shield());
+    row("At stake", exposure.stakes());
     rows(
         "Events",
         status.events(),

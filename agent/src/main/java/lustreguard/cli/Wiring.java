@@ -124,7 +124,9 @@ final class Wiring {
   ManualRelease manualRelease() {
     Loop loop = new Loop(crew);
     return new ManualRelease(
-        agent(loop, Optional.empty(), Outside.OtherProjects.NONE, () -> {}), loop, crew.clock());
+        agent(loop, Optional.empty(), Optional.empty(), Outside.OtherProjects.NONE, () -> {}),
+        loop,
+        crew.clock());
   }
 
   HookFallback hookFallback() {
@@ -185,6 +187,7 @@ final class Wiring {
     Agent agent =
         agent(
             loop,
+            settings.webhookOptions().map(Webhook::new),
             acknowledge ? Optional.of(metadata::acknowledge) : Optional.empty(),
             neighbours,
             changed::signal);
@@ -193,13 +196,14 @@ final class Wiring {
 
   private Agent agent(
       Loop loop,
+      Optional<Webhook> webhook,
       Optional<Outside.Acknowledger> acknowledger,
       Outside.OtherProjects neighbours,
       Runnable changed) {
     List<Destination> destinations = new ArrayList<>();
     jetpack.ifPresent(destinations::add);
     reportDirectory().ifPresent(destinations::add);
-    settings.webhook().map(Webhook::new).ifPresent(destinations::add);
+    webhook.ifPresent(destinations::add);
     return new Agent(
         orders(),
         new Actions(loop, kernel, store, schedulers::close, siteHooks(), crew.clock(), false),

@@ -148,7 +148,8 @@ public final class RunningAgent implements Poller.Listener {
                   guarded.stream().map(Status.GuardedFileSystem::of).toList(),
                   evictions.ownEvents().stream()
                       .map(event -> Status.ListedEvent.of(event, acknowledged.contains(event.id())))
-                      .toList());
+                      .toList(),
+                  null);
           return new Figures(
               status,
               agent.books().eventCounts(),

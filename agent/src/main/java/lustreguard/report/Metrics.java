@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import lustreguard.events.PollHealth;
 import lustreguard.eviction.Bookkeeping;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Version;
+import lustreguard.shield.Exposure;
 
 /** The agent's status in Prometheus's text format. No label comes from outside. */
 public final class Metrics {
@@ -23,6 +25,7 @@ public final class Metrics {
   public static String render(Figures figures) {
     Metrics metrics = new Metrics();
     metrics.addPolling(figures.status());
+    Optional.ofNullable(figures.status().exposure()).ifPresent(metrics::addExposure);
     metrics.addEvents(figures);
     figures.release().ifPresent(metrics::addRelease);
     return metrics.text.toString();
@@ -31,6 +34,8 @@ public final class Metrics {
   private void addPolling(Status status) {
     PollHealth polling = status.polling();
     family("build_info", "gauge", "The agent's version.").sample("version", Version.current(), 1);
+    family("dry_run", "gauge", "Whether the agent would release nothing.")
+        .sample(status.agent().dryRun() ? 1 : 0);
     family("start_timestamp_seconds", "gauge", "When the agent started.")
         .sample(status.agent().startedAt().getEpochSecond());
     family(
@@ -46,6 +51,24 @@ public final class Metrics {
             status.guarded().stream()
                 .mapToInt(fileSystem -> fileSystem.mountPoints().size())
                 .sum());
+  }
+
+  /** What cannot be read has no sample, since a 0 would say that nothing is at stake. */
+  private void addExposure(Exposure exposure) {
+    family("shield_enabled", "gauge", "Whether the shield is on.")
+        .sample(exposure.shield() ? 1 : 0);
+    Long unwritten = exposure.unwrittenBytes();
+    if (unwritten != null) {
+      family("unwritten_bytes", "gauge", "What a sudden death would lose.").sample(unwritten);
+    }
+    Long locked = exposure.lockedObjects();
+    if (locked != null) {
+      family(
+              "locked_objects",
+              "gauge",
+              "Files and directories that a sudden death would leave locked.")
+          .sample(locked);
+    }
   }
 
   private void addEvents(Figures figures) {

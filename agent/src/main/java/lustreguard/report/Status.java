@@ -5,15 +5,21 @@ import java.util.List;
 import lustreguard.events.Event;
 import lustreguard.events.PollHealth;
 import lustreguard.inventory.FileSystem;
+import lustreguard.shield.Exposure;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a running agent has seen and done, as {@code status} shows it.
  *
  * @param events those that Azure now lists for this VM
+ * @param exposure null from a 1.0.0 agent that has not been restarted yet
  */
 public record Status(
-    Self agent, PollHealth polling, List<GuardedFileSystem> guarded, List<ListedEvent> events) {
+    Self agent,
+    PollHealth polling,
+    List<GuardedFileSystem> guarded,
+    List<ListedEvent> events,
+    @Nullable Exposure exposure) {
   /** The agent's process. The VM's name is null until it is known. */
   public record Self(
       int pid,

@@ -1,41 +1,50 @@
 package lustreguard.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLException;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
+import lustreguard.record.Version;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
-import okhttp3.Call;
-import okhttp3.ConnectionSpec;
-import okhttp3.Credentials;
 import okhttp3.HttpUrl;
-import okhttp3.MediaType;
-import okhttp3.OkHttpClient;
-import okhttp3.Request;
-import okhttp3.RequestBody;
-import okhttp3.Response;
 
-/** Posts each record. The URL is a secret, so no message repeats any part of it. */
+/** Posts each event's record, as it is or as a chat message. */
 public final class Webhook implements Destination {
-  private final HttpUrl url;
-  private final OkHttpClient http;
+  /** So that a receiver that hangs costs no more than any other destination. */
+  public static final Duration EACH_TRY = Duration.ofSeconds(2);
 
-  /** Built now, because loading the trust store would take much of the time there is. */
-  public Webhook(HttpUrl url) {
-    this.url = url;
-    http =
-        new OkHttpClient.Builder()
-            .connectionSpecs(
-                List.of(url.isHttps() ? ConnectionSpec.MODERN_TLS : ConnectionSpec.CLEARTEXT))
-            .followRedirects(false)
-            .build();
+  /** Only for trying again. */
+  private static final Duration OVERTIME = Duration.ofSeconds(8);
+
+  private final Options options;
+  private final Poster poster;
+  private final Set<String> troubledEvents = ConcurrentHashMap.newKeySet();
+
+  /** The values of {@code webhook-format}. */
+  public enum Format {
+    RECORD,
+    SLACK,
+    TEAMS
+  }
+
+  /** The three settings. */
+  public record Options(HttpUrl url, Format format, boolean onlyOnTrouble) {
+    @Override
+    public String toString() {
+      return "a webhook whose URL is a secret";
+    }
+  }
+
+  public Webhook(Options options) {
+    this.options = options;
+    poster = new Poster(options.url(), options.format() != Format.RECORD, NodeTrust.bundle());
   }
 
   @Override
@@ -43,36 +52,53 @@ public final class Webhook implements Destination {
     return "the webhook";
   }
 
+  /**
+   * Never a shutdown's, since every scale-in would be a post. A channel that was told of trouble
+   * also hears that it is over.
+   */
   @Override
-  public void send(EventRecord record, Deadline deadline) throws IOException {
-    RequestBody body =
-        RequestBody.create(JsonCodec.COMPACT.asBytes(record), MediaType.get("application/json"));
-    Request.Builder request = new Request.Builder().url(url).post(body);
-    if (!url.username().isEmpty()) {
-      request.header("Authorization", Credentials.basic(url.username(), url.password(), UTF_8));
+  public boolean wants(EventRecord record) {
+    if (record.event().resources().isEmpty() || record.dryRun()) {
+      return false;
     }
-    Call call = http.newCall(request.build());
-    call.timeout().timeout(Math.max(1, deadline.remaining().toMillis()), TimeUnit.MILLISECONDS);
-    int status;
-    try (Response response = call.execute()) {
-      status = response.code();
-    } catch (IOException | RuntimeException e) {
-      throw new IOException(inWords(e), e);
-    }
-    if (status / 100 != 2) {
-      throw new IOException("HTTP status " + status);
-    }
+    return !options.onlyOnTrouble()
+        || record.hadTrouble()
+        || troubledEvents.contains(record.event().id());
   }
 
-  private static String inWords(Exception failure) {
-    if (failure instanceof UnknownHostException) {
-      return "its host name is unknown";
+  @Override
+  public Duration overtime() {
+    return OVERTIME;
+  }
+
+  @Override
+  public void send(EventRecord record, Deadline deadline) throws IOException {
+    if (record.hadTrouble()) {
+      troubledEvents.add(record.event().id());
     }
-    if (failure instanceof SSLException) {
-      return "the TLS handshake failed, or its certificate is not trusted";
-    }
-    return failure instanceof InterruptedIOException
-        ? "no answer in time"
-        : "the connection failed";
+    post(record, () -> Message.of(record), deadline);
+  }
+
+  /** In the format {@code record} it is not a record, so that nothing counts it as one. */
+  public void sendTest(String nodeName, Deadline deadline) throws IOException {
+    Message message = Message.test(nodeName);
+    post(
+        Map.of("test", true, "version", Version.current(), "text", message.notification()),
+        () -> message,
+        deadline);
+  }
+
+  private void post(Object plain, Supplier<Message> message, Deadline deadline) throws IOException {
+    Object payload =
+        switch (options.format()) {
+          case RECORD -> plain;
+          case SLACK -> SlackPayload.of(message.get());
+          case TEAMS -> TeamsPayload.of(message.get());
+        };
+    Duration withoutOvertime = deadline.minus(OVERTIME).remaining();
+    poster.post(
+        JsonCodec.COMPACT.asBytes(payload),
+        Collections.max(List.of(EACH_TRY, withoutOvertime)),
+        deadline);
   }
 }

@@ -9,6 +9,11 @@ public final class BadValue extends IllegalArgumentException {
   }
 
   BadValue(String value, String complaint) {
-    super(Text.quote(Text.shorten(value, 100)) + " " + complaint);
+    super(Text.quote(Text.shorten(withoutUrl(value), 100)) + " " + complaint);
+  }
+
+  /** The webhook's may have been given to the wrong key. */
+  static String withoutUrl(String text) {
+    return text.replaceFirst("(?s)://.*", "://...");
   }
 }

@@ -31,7 +31,7 @@ public final class Durations {
             case "", "ms", "msec", "millisecond", "milliseconds" -> 1;
             case "s", "sec", "secs", "second", "seconds" -> 1000;
             case "m", "min", "mins", "minute", "minutes" -> 60_000;
-            case "h", "hour", "hours" -> 3_600_000;
+            case "h", "hr", "hrs", "hour", "hours" -> 3_600_000;
             default -> throw notADuration(text);
           };
       duration = duration.plusMillis(number.multiply(BigDecimal.valueOf(unitMillis)).longValue());

@@ -82,14 +82,16 @@ public final class Flags {
       if (flag.startsWith("-")) {
         layer.complain(
             "unknown flag "
-                + Text.shorten(flag, 60)
+                + Text.shorten(BadValue.withoutUrl(flag), 60)
                 + "; did you mean "
-                + Text.nearest(flag, command.getCommandSpec().optionsMap().keySet()).orElseThrow()
+                + Text.nearest(
+                        flag.replaceFirst("-?url$", ""),
+                        command.getCommandSpec().optionsMap().keySet())
+                    .orElseThrow()
                 + "?");
       } else if (!mayBeItsValue) {
         layer.complain(
-            "unexpected argument "
-                + Text.quote(Text.shorten(argument.replaceFirst("://.*", "://..."), 60)));
+            "unexpected argument " + Text.quote(Text.shorten(BadValue.withoutUrl(argument), 60)));
       }
       mayBeItsValue = flag.startsWith("-") && flag.equals(argument);
     }

@@ -2,6 +2,7 @@ package lustreguard.settings;
 
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +18,9 @@ enum Kind {
   PATH("PATH"),
   NAME("NAME"),
   DURATION("TIME"),
+  DURATION_OR_NONE("TIME"),
+  FLUSH_INTERVAL("TIME"),
+  LOCK_AGE("TIME|none"),
   SWITCH("true|false"),
   SCHEDULER("NAME"),
   SHIELD("auto|on|off"),
@@ -25,6 +29,11 @@ enum Kind {
   ENDPOINT("URL"),
   SECRET_URL("URL");
 
+  /** Unlike an empty value, it replaces what an earlier file says. */
+  static final String NONE = "none";
+
+  private static final List<String> ON = List.of("true", "yes", "on", "1", "enabled", "enable");
+  private static final List<String> OFF = List.of("false", "no", "off", "0", "disabled", "disable");
   private static final List<String> SCHEDULERS =
       Stream.concat(
               Stream.of("auto", "none"), Arrays.stream(SchedulerKind.values()).map(Text::label))
@@ -55,10 +64,13 @@ enum Kind {
       case PATH -> List.of(path(text));
       case NAME -> List.of(name(text));
       case DURATION -> List.of(Durations.format(Durations.parse(text)));
+      case DURATION_OR_NONE -> isNone(text) ? List.of("0s") : DURATION.read(text);
+      case FLUSH_INTERVAL -> List.of(flushInterval(text));
+      case LOCK_AGE -> List.of(lockAge(text));
       case SWITCH -> List.of(onOrOff(text));
       case SCHEDULER -> List.of(oneOf(SCHEDULERS, text));
       case SHIELD -> List.of(shield(text));
-      case WEBHOOK_FORMAT -> List.of(oneOf(List.of("record", "slack", "teams"), text));
+      case WEBHOOK_FORMAT -> List.of(webhookFormat(text));
       case WEBHOOK_ON -> List.of(oneOf(List.of("all", "trouble"), text));
       case ENDPOINT -> List.of(endpoint(text));
       case SECRET_URL -> List.of(url(text).toString());
@@ -87,20 +99,52 @@ enum Kind {
     return text;
   }
 
+  private static boolean isAmong(List<String> words, String text) {
+    return words.contains(text.toLowerCase(Locale.ROOT));
+  }
+
   private static String onOrOff(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on", "1" -> "true";
-      case "false", "no", "off", "0" -> "false";
-      default -> throw new BadValue(text, "is neither true nor false");
-    };
+    if (!isAmong(ON, text) && !isAmong(OFF, text)) {
+      throw new BadValue(text, "is neither true nor false");
+    }
+    return Boolean.toString(isAmong(ON, text));
+  }
+
+  /** A bare 0 is a time. */
+  private static boolean isNone(String text) {
+    return isAmong(List.of(NONE, "never"), text) || (isAmong(OFF, text) && !text.equals("0"));
+  }
+
+  private static String flushInterval(String text) {
+    Duration interval = isNone(text) ? Duration.ZERO : Durations.parse(text);
+    if (interval.toMillis() < 100 || interval.compareTo(Duration.ofHours(1)) > 0) {
+      throw new BadValue(text, "is not from 100ms to 1h; for no flushes, set shield = off");
+    }
+    return Durations.format(interval);
+  }
+
+  private static String lockAge(String text) {
+    if (isNone(text)) {
+      return NONE;
+    }
+    Duration age = Durations.parse(text);
+    if (age.toSeconds() < 1) {
+      throw new BadValue(text, "is under 1s; to leave the locks to Lustre, give none");
+    }
+    return Durations.format(age);
   }
 
   private static String shield(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "1" -> "on";
-      case "false", "no", "0" -> "off";
-      default -> oneOf(List.of("auto", "on", "off"), text);
-    };
+    if (isAmong(ON, text) || isAmong(OFF, text)) {
+      return isAmong(ON, text) ? "on" : "off";
+    }
+    return oneOf(List.of("auto", "on", "off"), text);
+  }
+
+  private static String webhookFormat(String text) {
+    return text.matches("(?i)(ms|microsoft)[ _-]?teams")
+        ? "teams"
+        : oneOf(List.of("record", "slack", "teams"), text);
   }
 
   private static String oneOf(List<String> choices, String text) {

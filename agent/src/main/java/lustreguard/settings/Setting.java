@@ -17,11 +17,11 @@ public enum Setting {
   GRACE_PREEMPT(Kind.DURATION, "3s", "The time from SIGTERM to SIGKILL on a Preempt."),
   GRACE(Kind.DURATION, "20s", "The time from SIGTERM to SIGKILL otherwise."),
   GRACE_CHECKPOINT(
-      Kind.DURATION, "10s", "The time that a job which asked for a warning has first."),
+      Kind.DURATION_OR_NONE, "10s", "The time that a job which asked for a warning has first."),
   REQUEUE(Kind.SWITCH, "true", "Have the scheduler requeue the node's jobs."),
   SHIELD(Kind.SHIELD, "auto", "Keep a sudden death cheap: auto (on Spot), on or off."),
-  FLUSH_INTERVAL(Kind.DURATION, "2s", "How often the shield writes out what is unwritten."),
-  LOCK_AGE(Kind.DURATION, "", "Have the shield give back locks that are unused for this long."),
+  FLUSH_INTERVAL(Kind.FLUSH_INTERVAL, "2s", "How often the shield writes out what is unwritten."),
+  LOCK_AGE(Kind.LOCK_AGE, "", "Have the shield give back locks that are unused for this long."),
   ABANDON_UNWRITTEN(Kind.SWITCH, "true", "Give up what cannot be written before the deadline."),
   ACKNOWLEDGE(Kind.SWITCH, "true", "Let Azure go ahead once the release is proved."),
   DRY_RUN(Kind.SWITCH, "false", "Say what would be done, and change nothing."),
@@ -66,7 +66,7 @@ public enum Setting {
     return "unknown setting "
         + Text.quote(Text.shorten(spelling, 60))
         + "; did you mean "
-        + Text.nearest(plain(spelling), keys()).orElseThrow()
+        + Text.nearest(plain(spelling).replaceFirst("-?url$", ""), keys()).orElseThrow()
         + "?";
   }
 

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.inventory.Selection;
+import lustreguard.report.Webhook;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.text.Text;
@@ -77,6 +78,11 @@ public final class Settings {
     return values;
   }
 
+  /** Where each of a setting's values was written, in their order. Empty if it has its default. */
+  public List<String> places(Setting setting) {
+    return given.getOrDefault(setting, List.of()).stream().map(Layer.Entry::place).toList();
+  }
+
   private List<String> all(Setting setting) {
     List<Layer.Entry> entries = given.get(setting);
     if (entries != null) {
@@ -129,7 +135,7 @@ public final class Settings {
     return new ShieldPolicy(
         ShieldPolicy.Mode.valueOf(one(Setting.SHIELD).toUpperCase(Locale.ROOT)),
         Durations.parse(one(Setting.FLUSH_INTERVAL)),
-        optional(Setting.LOCK_AGE).map(Durations::parse));
+        optional(Setting.LOCK_AGE).filter(age -> !age.equals(Kind.NONE)).map(Durations::parse));
   }
 
   public boolean abandonUnwritten() {
@@ -193,12 +199,14 @@ public final class Settings {
     return optional(Setting.WEBHOOK).map(HttpUrl::get);
   }
 
-  public String webhookFormat() {
-    return one(Setting.WEBHOOK_FORMAT);
-  }
-
-  public boolean webhookOnlyOnTrouble() {
-    return one(Setting.WEBHOOK_ON).equals("trouble");
+  public Optional<Webhook.Options> webhookOptions() {
+    return webhook()
+        .map(
+            url ->
+                new Webhook.Options(
+                    url,
+                    Webhook.Format.valueOf(one(Setting.WEBHOOK_FORMAT).toUpperCase(Locale.ROOT)),
+                    one(Setting.WEBHOOK_ON).equals("trouble")));
   }
 
   public Optional<Path> metricsFile() {

@@ -79,6 +79,15 @@ public final class Text {
     return number + " " + noun + (number == 1 ? "" : noun.endsWith("s") ? "es" : "s");
   }
 
+  /** "512 B", "1.5 MiB". */
+  public static String bytes(long count) {
+    int power = (63 - Long.numberOfLeadingZeros(Math.max(1, count))) / 10;
+    return power == 0
+        ? count + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %ciB", count / Math.pow(1024, power), "KMGTPE".charAt(power - 1));
+  }
+
   /** "40 ms", "2.5 s", "10 min", "72 h". */
   public static String duration(Duration duration) {
     long millis = Math.max(0, duration.toMillis());

@@ -39,10 +39,15 @@ class CheckIT {
   @Test
   void aHealthyNodeHasNoProblem() {
     FakeJetpack.install(node, true);
+    node.set("report-dir", node.box.path("reports")).set("webhook", "http://127.0.0.1:1/s3cret");
     node.startAgent();
     assertThat(problems()).isEmpty();
     assertThat(node.command("check").says("This node is").out())
-        .contains("the hooks are in place", "so Azure's own events are not seen");
+        .contains("the hooks are in place", "so Azure's own events are not seen")
+        .contains("was written and removed", "on this VM's own disk", "the shield is off")
+        .containsPattern("untried +webhook")
+        .doesNotContain("s3cret");
+    assertThat(node.box.sh("find $DIR/reports -name '*check*'")).isEmpty();
   }
 
   @Test
@@ -51,7 +56,8 @@ class CheckIT {
     node.azure.nameFaults.add(new FakeAzure.Fault(500, ""));
     node.box.sh(
         "umount -n $DIR/lustre; mkdir $DIR/state; mount -n -t tmpfs -o size=4k full $DIR/state; fallocate -l 4k $DIR/state/filler");
-    node.set("scheduler", "openpbs");
+    node.box.sh("mkdir $DIR/share; mount -n -t tmpfs -o ro share $DIR/share");
+    node.set("scheduler", "openpbs").set("report-dir", node.box.path("share/not/made/yet"));
     assertThat(String.join("\n", problems()))
         .contains(
             "the agent is not running",
@@ -59,6 +65,7 @@ class CheckIT {
             "lustre is not mounted",
             "onPreempt.sh does not call the agent",
             "cannot find pbsnodes or qrerun",
+            "every record would be lost: Read-only file system",
             "state is full");
   }
 

@@ -94,6 +94,15 @@ class SettingsTest {
       scheduler = lsf    | is not one of auto, none, slurm
       node-name = a,b    | is not one name
       endpoint = http://127.0.0.1/metadata | only the scheme, host and port
+      shield = spot      | is not one of auto, on, off
+      webhook-on = true  | is not one of all, trouble
+      flush-interval = 2 | needs a unit
+      flush-interval = 50ms | is not from 100ms to 1h
+      flush-interval = off | set shield = off
+      lock-age = 0       | is under 1s
+      webhook-format = https://h/s3cret | is not one of record, slack, teams
+      report-dir = https://h/s3cret | is not an absolute path
+      webhook_url = https://h/s3cret | did you mean webhook?
       webhook = ftp://h/s3cret | is not an http:// or https:// URL
       webhook: https://h/s3cret?a=b | expected key = value
       """)
@@ -104,6 +113,64 @@ class SettingsTest {
         .startsWith("f:2: ")
         .contains(cause)
         .doesNotContain("s3cret");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          grace_checkpoint  | "1 min"           | 60s
+          grace_checkpoint  | 0                 | 0s
+          grace_checkpoint  | false             | 0s
+          Requeue           | "No"              | false
+          abandon_unwritten | "Disabled"        | false
+          shield            | true              | on
+          shield            | "Off"             | off
+          shield            | "AUTO"            | auto
+          flush_interval    | "0.5 s"           | 500ms
+          lock_age          | "1 hr"            | 3600s
+          lock_age          | "None"            | none
+          lock_age          | false             | none
+          webhook_format    | "Slack"           | slack
+          webhook_format    | "Microsoft Teams" | teams
+          webhook_on        | "Trouble"         | trouble
+          """)
+  void aTemplatesKeyAndALineMeanTheSame(String key, String json, String value) {
+    Map<Setting, List<String>> expected = Map.of(Setting.named(key).orElseThrow(), List.of(value));
+    byte[] fromJetpack = ("{\"lustre_guard\": {\"" + key + "\": " + json + "}}").getBytes(UTF_8);
+    assertThat(settings(SettingsJson.parse(fromJetpack)).given()).isEqualTo(expected);
+    assertThat(settings(file(key + " = " + json)).given()).isEqualTo(expected);
+    assertThat(settings(file(SettingsFile.render(expected))).given()).isEqualTo(expected);
+  }
+
+  @Test
+  void aLaterFileCanTakeALockAgeBack() {
+    Layer layer = file("lock-age = 30s");
+    assertThat(settings(layer).shield().lockAge()).hasValue(Duration.ofSeconds(30));
+    layer.overrideWith(file("lock-age = none"));
+    assertThat(settings(layer).shield().lockAge()).isEmpty();
+  }
+
+  @Test
+  void theListingSaysWhereEachValueCameFromAndReadsBack() {
+    Layer files = file("grace = 1s\nmount = /a, /b\nmount = /c");
+    files.overrideWith(SettingsFile.parse("\ngrace = 2s".getBytes(UTF_8), "f.d/odd\nname.conf"));
+    Layer flags = new Layer();
+    flags.add(Setting.SHIELD, "on", "--shield");
+    Settings settings = new Settings(files, flags);
+
+    String text = SettingsListing.text(settings);
+    assertThat(text)
+        .contains(
+            "# mount, from f:2 and f:3\nmount = /a\nmount = /b\nmount = /c\n",
+            "# grace, from f.d/odd\\nname.conf:2\ngrace = 2s\n",
+            "# shield, from --shield\nshield = on\n")
+        .containsSubsequence("# The defaults:\n", "\nrequeue = true\n");
+    assertThat(settings(file(text)).shown()).isEqualTo(settings.shown());
+    Map<String, List<SettingsListing.Sourced>> json = SettingsListing.withSources(settings);
+    assertThat(json.get("mount")).extracting("source").containsExactly("f:2", "f:2", "f:3");
+    assertThat(json.get("requeue")).containsExactly(new SettingsListing.Sourced("true", "default"));
   }
 
   @Test

@@ -1,0 +1,129 @@
+package lustreguard.check;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+import lustreguard.linux.AtomicFile;
+import lustreguard.linux.LocalPaths;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
+import lustreguard.report.NoteKind;
+import lustreguard.report.Webhook;
+import lustreguard.text.Text;
+import lustreguard.work.Crew;
+
+/** Whether what the agent sends off would arrive. It writes as the agent does, and cleans up. */
+public record OutputCheck(MountTable own, Crew crew) {
+  private static final List<String> TEAMS_DOMAINS =
+      List.of(".logic.azure.com", ".api.powerplatform.com", ".webhook.office.com");
+
+  public List<Finding> ofReportDirectory(Path directory) {
+    Optional<String> failure = attempt(() -> writeIn(directory));
+    if (failure.isPresent()) {
+      return List.of(
+          Finding.problem(
+              "records",
+              "cannot write in " + directory + ", so every record would be lost: " + failure.get(),
+              "mount its share read-write, and let root write there: NFS needs no_root_squash, or a directory that is open to the squashed user"));
+    }
+    List<Finding> findings = new ArrayList<>();
+    findings.add(
+        Finding.ok("records", "a trial file for " + directory + " was written and removed"));
+    Path notes = directory.resolve(NoteKind.DIRECTORY);
+    attempt(() -> tryNotes(notes))
+        .ifPresent(
+            cause ->
+                findings.add(
+                    Finding.problem(
+                        "records",
+                        "cannot write in "
+                            + notes
+                            + ", so a node that dies would leave no trace: "
+                            + cause,
+                        "make it a directory that root can write to")));
+    if (own.containing(LocalPaths.resolve(own, directory.toString()))
+        .filter(Mount::isLocal)
+        .isPresent()) {
+      findings.add(
+          Finding.warning(
+              "records",
+              directory + " is on this VM's own disk, so its records would go with the VM",
+              "unless this node is the file server, mount the share, or correct report-dir"));
+    }
+    return findings;
+  }
+
+  /** Only a warning, since the node is as safe without its metrics. */
+  public List<Finding> ofMetricsFile(Path file) {
+    return attempt(() -> writeIn(file.resolveSibling("")))
+        .or(
+            () ->
+                Optional.of("its name does not end in .prom")
+                    .filter(unused -> !file.toString().endsWith(".prom")))
+        .map(
+            failure ->
+                Finding.warning(
+                    "metrics",
+                    "node_exporter would not get " + file + ": " + failure,
+                    "make metrics-file a .prom file in its textfile directory"))
+        .stream()
+        .toList();
+  }
+
+  /** A Teams workflow may answer 202 to any JSON, so no post would reveal this mistake. */
+  public static List<Finding> ofWebhook(Webhook.Options webhook) {
+    return webhook.format() != Webhook.Format.TEAMS
+            && TEAMS_DOMAINS.stream().anyMatch(webhook.url().host()::endsWith)
+        ? List.of(
+            Finding.warning(
+                "webhook",
+                "it may be one of Teams, which shows only cards, but the format is "
+                    + Text.label(webhook.format()),
+                "if it is, set webhook-format = teams"))
+        : List.of();
+  }
+
+  /** Why it failed, if it did. */
+  private Optional<String> attempt(Callable<Boolean> write) {
+    try {
+      crew.side().start(write).get(crew.clock().afterMillis(5000));
+      return Optional.empty();
+    } catch (IOException e) {
+      // Without the trial file's name.
+      return Optional.of(
+          e instanceof FileSystemException failure && failure.getFile() != null
+              ? Text.reason(e).replace(failure.getFile() + ": ", "")
+              : Text.reason(e));
+    }
+  }
+
+  private static boolean tryNotes(Path notes) throws IOException {
+    if (Files.isSymbolicLink(notes)) {
+      throw new IOException("it is a link");
+    }
+    return !Files.exists(notes) || writeIn(notes);
+  }
+
+  /** A directory that the agent would have to make is tried in the nearest that exists. */
+  private static boolean writeIn(Path directory) throws IOException {
+    Path existing = directory;
+    while (!Files.exists(existing, NOFOLLOW_LINKS) && existing.getParent() != null) {
+      existing = existing.getParent();
+    }
+    Path trial =
+        existing.resolve(
+            ".lustre-guard-check-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    AtomicFile.write(
+        trial, "lustre-guard check was here, and should have removed this.\n", "rw-r--r--");
+    Files.delete(trial);
+    return true;
+  }
+}
