@@ -8,7 +8,9 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.regex.Pattern;
+import lustreguard.flush.FlushActions;
 import lustreguard.release.Actions;
+import lustreguard.shield.ShieldActions;
 import lustreguard.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
   private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes");
   private static final String BASE = "time|text|journal|work";
-  private static final String DECISIONS = "lustreguard\\.(release|eviction|proof)\\..*";
+  private static final String DECISIONS =
+      "lustreguard\\.(release|eviction|proof|flush|shield)\\..*";
 
   @Test
   void noPackageDependsOnItselfByWayOfAnother() {
@@ -40,8 +43,10 @@ class ArchitectureTest {
     "state, events|linux|record|scheduler",
     "inventory, kernel|linux|lustre|state",
     "proof, lustre|record",
-    "release, events|hooks|inventory|kernel|linux|lustre|proof|record|scheduler|state",
-    "eviction, events|inventory|kernel|record|release|state",
+    "flush, inventory|kernel|linux|lustre|proof|record|state",
+    "shield, inventory|kernel|linux|lustre|state",
+    "release, events|flush|hooks|inventory|kernel|linux|lustre|proof|record|scheduler|state",
+    "eviction, events|inventory|kernel|record|release|shield|state",
     "restore, linux|state",
     "report, events|eviction|inventory|linux|record|shield"
   })
@@ -105,7 +110,9 @@ class ArchitectureTest {
         .that()
         .haveNameMatching(DECISIONS)
         .and()
-        .doNotBelongToAnyOf(Actions.class)
+        .doNotBelongToAnyOf(Actions.class, FlushActions.class, ShieldActions.class)
+        .and()
+        .doNotHaveSimpleName("LockAgeing")
         .should()
         .accessTargetWhere(
             accessTo(

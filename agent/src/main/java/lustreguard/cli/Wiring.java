@@ -36,6 +36,7 @@ import lustreguard.linux.Systemd;
 import lustreguard.lustre.LustreFiles;
 import lustreguard.record.Destination;
 import lustreguard.release.Actions;
+import lustreguard.release.ReleaseOptions;
 import lustreguard.report.ReportDirectory;
 import lustreguard.report.Webhook;
 import lustreguard.scheduler.Schedulers;
@@ -162,6 +163,7 @@ final class Wiring {
             settings.pollInterval(),
             settings.stateDirectory(),
             settings.metricsFile(),
+            settings.shield(),
             settings.dryRun()),
         crew,
         log);
@@ -217,6 +219,7 @@ final class Wiring {
     return new Agent.Orders(
         settings.selection(),
         new EventPolicy(settings.gracePreempt(), settings.grace()),
+        new ReleaseOptions(settings.abandonUnwritten(), settings.reportDirectory().isPresent()),
         settings.dryRun());
   }
 

@@ -6,11 +6,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import lustreguard.cyclecloud.ClusterNode;
+import lustreguard.events.Instance;
 import lustreguard.inventory.FileSystem;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
@@ -41,11 +43,21 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
   void learnName(Optional<String> given, Consumer<String> described) {
     if (given.isPresent()) {
       agent.named(given.get());
-      Workers.spawn(
+      Outage unknown =
+          new Outage(
+              log,
+              "cannot find out this VM's size and priority, and will keep trying",
+              "this VM's size and priority are known now");
+      AtomicBoolean isFirst = new AtomicBoolean(true);
+      retry(
           "vm-name",
+          Duration.ofMinutes(5),
           () -> {
-            askOnce();
-            described.accept(given.get());
+            boolean isKnown = ask(unknown).isPresent();
+            if (isFirst.getAndSet(false)) {
+              described.accept(given.get());
+            }
+            return isKnown;
           });
       return;
     }
@@ -58,26 +70,24 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
         "vm-name",
         Duration.ofSeconds(1),
         () -> {
-          String name;
-          try {
-            name = agent.metadata().vmName();
-          } catch (IOException | RuntimeException e) {
-            outage.down(Text.reason(e));
-            return false;
-          }
-          outage.up();
-          agent.named(name);
-          described.accept(name);
-          return true;
+          Optional<String> name = ask(outage).map(Instance::name);
+          name.ifPresent(agent::named);
+          name.ifPresent(described);
+          return name.isPresent();
         });
   }
 
-  private void askOnce() {
+  private Optional<Instance> ask(Outage outage) {
+    Instance instance;
     try {
-      agent.metadata().vmName();
+      instance = agent.metadata().instance();
     } catch (IOException | RuntimeException e) {
-      log.info("records will lack this VM's size and node array: " + Text.reason(e));
+      outage.down(Text.reason(e));
+      return Optional.empty();
     }
+    outage.up();
+    agent.described(instance);
+    return Optional.of(instance);
   }
 
   void learnNode(ClusterNode node, Deadline deadline) {

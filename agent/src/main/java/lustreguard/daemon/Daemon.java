@@ -13,6 +13,7 @@ import lustreguard.record.Version;
 import lustreguard.report.Figures;
 import lustreguard.report.MetricsFile;
 import lustreguard.scheduler.Schedulers;
+import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Store;
 import lustreguard.text.Failure;
 import lustreguard.text.Text;
@@ -43,11 +44,13 @@ public record Daemon(
       Duration pollInterval,
       Path stateDirectory,
       Optional<Path> metricsFile,
+      ShieldPolicy shield,
       boolean dryRun) {}
 
   public void run() {
     Clock clock = crew.clock();
     Instant startedAt = clock.wallTime();
+    agent.raiseShield(options.shield());
     Supplier<Figures> figures = () -> agent.figures(options, startedAt);
     if (!new ControlServer(agent, () -> figures.get().status(), crew, log)
         .start(options.stateDirectory())) {
@@ -62,7 +65,7 @@ public record Daemon(
             + " every "
             + Text.duration(options.pollInterval())
             + (options.dryRun() ? "; this is a dry run, so the node is not protected" : ""));
-    Workers.spawn("decisions", agent::keepTime);
+    Workers.spawn(Workers.DECISIONS, agent::keepTime);
     Chores chores = new Chores(agent, clock, log);
     chores.learnName(options.vmName(), name -> heartbeat.ifPresent(found -> found.named(name)));
     boolean isMounted = !agent.takeStock(clock.after(PATIENCE)).isEmpty();

@@ -31,6 +31,7 @@ import lustreguard.record.Closure;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
+import lustreguard.release.ReleaseOptions;
 import lustreguard.scheduler.Schedulers;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -115,7 +116,11 @@ public record Rehearsal(
             () -> false);
     Agent agent =
         new Agent(
-            new Agent.Orders(orders.selection(), orders.policy(), false),
+            new Agent.Orders(
+                orders.selection(),
+                orders.policy(),
+                new ReleaseOptions(false, orders.options().listsOpenFiles()),
+                false),
             actions,
             nobody,
             SavedState.NONE,

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import lustreguard.events.Document;
 import lustreguard.events.Event;
+import lustreguard.events.Instance;
 import lustreguard.events.MetadataClient;
 import lustreguard.events.Poller;
 import lustreguard.eviction.Agent;
@@ -16,11 +17,16 @@ import lustreguard.linux.Processes;
 import lustreguard.record.Version;
 import lustreguard.report.Figures;
 import lustreguard.report.Status;
+import lustreguard.shield.Exposure;
+import lustreguard.shield.Shield;
+import lustreguard.shield.ShieldPolicy;
 import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 import lustreguard.time.Wakeup;
+import lustreguard.work.Call;
 import lustreguard.work.Loop;
+import lustreguard.work.Workers;
 
 /** The {@link Agent} on its loop, with the poller that feeds it. Any thread may call it. */
 public final class RunningAgent implements Poller.Listener {
@@ -66,6 +72,32 @@ public final class RunningAgent implements Poller.Listener {
 
   void named(String vmName) {
     loop.tell(() -> agent.evictions().named(vmName));
+  }
+
+  void described(Instance instance) {
+    loop.tell(() -> agent.shield().ifPresent(shield -> shield.setSpot(instance.isSpot())));
+  }
+
+  void raiseShield(ShieldPolicy policy) {
+    loop.tell(() -> agent.raiseShield(policy));
+    if (policy.lockAge().isPresent()) {
+      Workers.atExit("lower-shield", this::lowerShield);
+    }
+  }
+
+  private void lowerShield() {
+    Shield shield = loop.ask(agent::shield).orElseThrow();
+    loop.tell(shield::switchOff);
+    loop.runUntil(
+        () -> shield.hasPutBack() || agent.evictions().isReleasing(), clock.after(LAST_WORDS));
+  }
+
+  /** What a sudden death would cost now. */
+  Exposure exposure(List<FileSystem> guarded) {
+    Shield shield = loop.ask(agent::shield).orElseThrow();
+    Call<Exposure> reading = loop.ask(() -> shield.measure(guarded));
+    loop.runUntil(reading::isDone, clock.afterMillis(500));
+    return loop.ask(() -> reading.value().orElse(new Exposure(shield.isOn(), null, null)));
   }
 
   /** Takes the turns that time calls for. Never returns. */

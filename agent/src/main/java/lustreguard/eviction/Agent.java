@@ -11,7 +11,11 @@ import lustreguard.inventory.Selection;
 import lustreguard.journal.Log;
 import lustreguard.release.Actions;
 import lustreguard.release.Release;
+import lustreguard.release.ReleaseOptions;
 import lustreguard.release.ReleaseRequest;
+import lustreguard.shield.Shield;
+import lustreguard.shield.ShieldActions;
+import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -23,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** All of the agent's decisions, as one machine. The service, a hook and the simulation run it. */
 public final class Agent implements Machine {
   /** What the settings ask for. */
-  public record Orders(Selection selection, EventPolicy policy, boolean dryRun) {}
+  public record Orders(
+      Selection selection, EventPolicy policy, ReleaseOptions options, boolean dryRun) {}
 
   private final Orders orders;
   private final Actions actions;
@@ -33,6 +38,7 @@ public final class Agent implements Machine {
   private final Evictions evictions;
   private Optional<Progress> remembered;
   private @Nullable Moment inventoryWantedSince;
+  private @Nullable Shield shield;
 
   /** The listener hears of each change to the status, and must not block. */
   public Agent(
@@ -63,7 +69,8 @@ public final class Agent implements Machine {
     if (!orders.dryRun()) {
       Optional<Progress> earlier = remembered;
       remembered = Optional.empty();
-      return new Release(request, actions, inventory, earlier, isStillListed, log, tick);
+      return new Release(
+          request, orders.options(), actions, inventory, earlier, isStillListed, log, tick);
     }
     Actions pretended = actions.pretending();
     InventoryKeeper copy =
@@ -74,7 +81,8 @@ public final class Agent implements Machine {
             Store.NONE,
             inventory.guarded(),
             log);
-    return new Release(request, pretended, copy, Optional.empty(), isStillListed, log, tick);
+    return new Release(
+        request, ReleaseOptions.PLAIN, pretended, copy, Optional.empty(), isStillListed, log, tick);
   }
 
   /** For {@code restore}. Returns the events that are ignored from now on. */
@@ -88,6 +96,20 @@ public final class Agent implements Machine {
     inventoryWantedSince = now;
   }
 
+  /** Only the service has one, and in a dry run it only measures. */
+  public void raiseShield(ShieldPolicy policy) {
+    shield =
+        new Shield(
+            orders.dryRun() ? ShieldPolicy.OFF : policy,
+            new ShieldActions(
+                actions.calls(), actions.kernel(), orders.dryRun() ? Store.NONE : actions.store()),
+            log);
+  }
+
+  public Optional<Shield> shield() {
+    return Optional.ofNullable(shield);
+  }
+
   public boolean hasTakenStock() {
     return inventoryWantedSince == null;
   }
@@ -96,6 +118,9 @@ public final class Agent implements Machine {
   public void advance(Tick tick) {
     evictions.advance(tick);
     inventory.advance(tick);
+    if (shield != null && !evictions.isReleasing()) {
+      shield.advance(tick, inventory.guarded());
+    }
     if (inventoryWantedSince != null) {
       // A release takes its own, with what it knows of the mounts that it has taken away.
       boolean isLeftToRelease = evictions.isReleasing() && !orders.dryRun();

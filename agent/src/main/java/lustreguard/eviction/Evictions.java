@@ -55,6 +55,7 @@ public final class Evictions implements Machine {
   private @Nullable String vmName;
   private @Nullable Document document;
   private @Nullable Moment documentRequested;
+  private Optional<Moment> listedDeadline = Optional.empty();
   private boolean judged;
   private boolean evicting;
   private boolean closed;
@@ -156,6 +157,7 @@ public final class Evictions implements Machine {
     if (release != null) {
       release.allowSweep(evicting);
       release.awaitNeighbours(neighbours.areBusy(tick));
+      release.expectEndBy(listedDeadline);
       release.advance(tick);
     }
     advanceEvictions(tick);
@@ -183,6 +185,7 @@ public final class Evictions implements Machine {
   private void judge(Document polled, String name, Tick tick) {
     judged = true;
     evicting = false;
+    listedDeadline = Optional.empty();
     int own = 0;
     for (Event event : polled.events()) {
       if (event.names(name)) {
@@ -196,7 +199,10 @@ public final class Evictions implements Machine {
         }
         seen.add(event.label());
         if (isEviction) {
-          evict(event, polled.deadlineOf(event).orElse(tick.now()), tick);
+          Optional<Moment> due = polled.deadlineOf(event);
+          listedDeadline =
+              listedDeadline.map(other -> other.orEarlier(due.orElse(other))).or(() -> due);
+          evict(event, due.orElse(tick.now()), tick);
         }
       }
     }

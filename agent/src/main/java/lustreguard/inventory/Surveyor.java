@@ -30,7 +30,12 @@ public final class Surveyor {
       Optional<OtherNamespaces> others,
       Optional<Sighting> last,
       List<ProcessId> victims,
-      boolean slurmHasSignalled) {}
+      boolean slurmHasSignalled) {
+    /** With nothing known beforehand. */
+    public static Request first(FileSystem fileSystem) {
+      return new Request(fileSystem, Optional.empty(), Optional.empty(), List.of(), false);
+    }
+  }
 
   private Surveyor() {}
 

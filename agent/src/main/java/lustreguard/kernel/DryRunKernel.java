@@ -24,6 +24,7 @@ import lustreguard.linux.Quarry;
 import lustreguard.linux.Signal;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 
 /** Sees the real node and changes nothing. It then shows the node as if each step had worked. */
@@ -181,4 +182,30 @@ public final class DryRunKernel implements Kernel {
 
   @Override
   public void dropLocks(String target) {}
+
+  @Override
+  public Optional<String> read(String target, Parameter parameter) {
+    return real.read(target, parameter);
+  }
+
+  @Override
+  public void write(String target, Parameter parameter, String value) {}
+
+  @Override
+  public boolean sync(Namespace namespace, Mount mount) {
+    return true;
+  }
+
+  @Override
+  public void startWritingOpenFiles(Device device) {}
+
+  @Override
+  public List<Writer> writers(Set<Device> devices) throws IOException {
+    return real.writers(devices);
+  }
+
+  @Override
+  public boolean hasJobs() throws IOException {
+    return real.hasJobs();
+  }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
@@ -17,6 +18,7 @@ import lustreguard.linux.Quarry;
 import lustreguard.linux.Signal;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 
 /** All that the agent sees of the node and does to it. Any call may block for ever. */
@@ -56,7 +58,7 @@ public interface Kernel {
   /** Returns once the mount is detached. Its teardown, if it was the last, follows by itself. */
   Unmount.Result unmount(Unmount plan) throws IOException;
 
-  /** Whether a teardown that followed one of the agent's unmounts has yet to end. */
+  /** Whether a teardown that followed one of the agent's unmounts has yet to end, or to begin. */
   boolean isTearingDown(Device device);
 
   void detach(LoopDevice loop) throws IOException;
@@ -78,4 +80,19 @@ public interface Kernel {
   Optional<String> lustreInstanceOf(Namespace namespace, Mount mount);
 
   void dropLocks(String target) throws IOException;
+
+  Optional<String> read(String target, Parameter parameter);
+
+  void write(String target, Parameter parameter, String value) throws IOException;
+
+  /** See {@link Writeback#sync}. Until it returns, {@link #isTearingDown} says true. */
+  boolean sync(Namespace namespace, Mount mount) throws IOException;
+
+  /** Queues the files that are open for writing, the smallest first, and does not wait. */
+  void startWritingOpenFiles(Device device) throws IOException;
+
+  List<Writer> writers(Set<Device> devices) throws IOException;
+
+  /** Whether any scheduler has a job on the node, going by its processes. */
+  boolean hasJobs() throws IOException;
 }

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import lustreguard.linux.Detachment;
 import lustreguard.linux.Device;
@@ -31,8 +34,11 @@ import lustreguard.linux.Quarry;
 import lustreguard.linux.Signal;
 import lustreguard.linux.Superblocks;
 import lustreguard.linux.Unmount;
+import lustreguard.linux.Writeback;
+import lustreguard.linux.WrittenFiles;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
@@ -50,7 +56,9 @@ public final class LinuxKernel implements Kernel {
   private final Map<String, HolderSearch> searches = new ConcurrentHashMap<>();
   private final Map<Signal, FanOut<ProcessId, Boolean>> signals = new EnumMap<>(Signal.class);
   private final FanOut<Integer, Optional<String>> instances;
-  private final Map<Detachment, Device> teardowns = new ConcurrentHashMap<>();
+  private final WrittenFiles writtenFiles;
+  // The agent's own references, the last of which runs the teardown.
+  private final Map<Object, Device> teardowns = new ConcurrentHashMap<>();
 
   public LinuxKernel(Crew crew, LustreFiles lustre, Roles roles) {
     this.crew = crew;
@@ -59,6 +67,7 @@ public final class LinuxKernel implements Kernel {
     namespaces = new Namespaces(crew);
     loops = new LoopDevices(crew);
     superblocks = new Superblocks(crew);
+    writtenFiles = new WrittenFiles(crew);
     instances = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
     for (Signal signal : Signal.values()) {
       signals.put(signal, new FanOut<>(crew.clock(), crew.release(), PATIENCE));
@@ -184,5 +193,56 @@ public final class LinuxKernel implements Kernel {
   @Override
   public void dropLocks(String target) throws IOException {
     lustre.dropLocks(target);
+  }
+
+  @Override
+  public Optional<String> read(String target, Parameter parameter) {
+    return lustre.read(target, parameter);
+  }
+
+  @Override
+  public void write(String target, Parameter parameter, String value) throws IOException {
+    lustre.write(target, parameter, value);
+  }
+
+  @Override
+  public boolean sync(Namespace namespace, Mount mount) throws IOException {
+    Object reference = new Object();
+    teardowns.put(reference, mount.device());
+    try {
+      return Writeback.sync(namespace, mount);
+    } finally {
+      teardowns.remove(reference);
+    }
+  }
+
+  @Override
+  public void startWritingOpenFiles(Device device) throws IOException {
+    writtenFiles.on(Set.of(device)).stream()
+        .flatMap(writer -> writer.files().stream())
+        .sorted(Comparator.comparingLong(WrittenFiles.File::size))
+        .forEach(Writeback::start);
+  }
+
+  @Override
+  public List<Writer> writers(Set<Device> devices) throws IOException {
+    List<WrittenFiles.Writer> found = writtenFiles.on(devices);
+    Map<Integer, String> jobs = writtenFiles.jobsOf(found);
+    LongFunction<String> names =
+        roles.namesOf(found.stream().map(WrittenFiles.Writer::process).toList());
+    return found.stream()
+        .map(
+            writer ->
+                new Writer(
+                    writer.process(),
+                    names.apply(writer.process().uid()),
+                    jobs.getOrDefault(writer.process().pid(), ""),
+                    writer.files().stream().map(WrittenFiles.File::path).toList()))
+        .toList();
+  }
+
+  @Override
+  public boolean hasJobs() throws IOException {
+    return JobPresence.isAnyRunning();
   }
 }

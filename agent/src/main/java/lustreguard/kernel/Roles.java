@@ -22,6 +22,7 @@ import lustreguard.linux.Processes;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.Workers;
 
 /** Tells which of the node's processes need special care. */
 public final class Roles {
@@ -67,6 +68,10 @@ public final class Roles {
               process.pid() == 1 ? Role.UNTOUCHABLE : role));
     }
     return holders;
+  }
+
+  LongFunction<String> namesOf(Collection<ProcessInfo> processes) {
+    return accounts.namesOf(processes);
   }
 
   /** A generation at a time, on workers: a process that is stuck in exec cannot be read. */
@@ -134,6 +139,8 @@ public final class Roles {
     return !isOrdinary(process.uid())
         && (SchedulerKind.DAEMONS.contains(process.command())
             || JETPACK.contains(process.command())
+            // The service's shield has the file system open while it syncs.
+            || Processes.hasThread(process.pid(), Workers.DECISIONS)
             || Mount.isWithin(Processes.executable(process.pid()), jetpackHome.toString()));
   }
 

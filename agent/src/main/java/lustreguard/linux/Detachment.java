@@ -11,7 +11,6 @@ import lustreguard.text.Text;
 /** Carries out one {@link Unmount}, lazily. Nothing here can force one. */
 public final class Detachment {
   private static final int MNT_DETACH = 2;
-  private static final long RECURSIVELY_PRIVATE = 0x4000 | 0x40000;
 
   private final Unmount plan;
   // While these are open the teardown cannot start, so umount2 returns and the seal follows at
@@ -113,10 +112,10 @@ public final class Detachment {
       Libc.check(Libc.fchdir(Proc.ROOT.number), "chdir");
     }
     byte[] path = Libc.string((own ? "/proc/" : "") + "self/fd/" + pin.number);
-    byte[] none = Libc.string("");
+
     if (isolate) {
       // If this fails, so does the unmount, which says why.
-      Libc.mount(none, path, none, RECURSIVELY_PRIVATE, none);
+      Mounts.isolate(path);
     }
     Libc.check(Libc.umount2(path, MNT_DETACH), "umount");
   }

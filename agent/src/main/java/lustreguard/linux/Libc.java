@@ -65,6 +65,10 @@ final class Libc {
 
   static native long write(int fd, byte[] buffer, long size);
 
+  static native int syncfs(int fd);
+
+  static native int sync_file_range(int fd, long offset, long size, int flags);
+
   static native int geteuid();
 
   static native int malloc_trim(long keep);

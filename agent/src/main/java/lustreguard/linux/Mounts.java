@@ -11,6 +11,7 @@ public final class Mounts {
   private static final long READ_ONLY = 1;
   private static final long NOSUID_NODEV_NOEXEC = 0xE;
   private static final long REMOUNT = 0x20;
+  private static final long RECURSIVELY_PRIVATE = 0x4000 | 0x40000;
   private static final int DIRECTORY_MODE = 0b111_101_101;
 
   /** Mounts a file system in the place of a seal. */
@@ -41,6 +42,13 @@ public final class Mounts {
       opened.close();
       throw e;
     }
+  }
+
+  /** From now on no unmount spreads to that mount or those below it, nor from them. */
+  static void isolate(byte[] path) {
+    byte[] none = Libc.string("");
+
+    Libc.mount(none, path, none, RECURSIVELY_PRIVATE, none);
   }
 
   /** Seals a directory of the agent's namespace, unless it is no longer on that mount. */

@@ -11,6 +11,9 @@ import java.util.Optional;
  * @param via the namespace in which that file is, unless it is the agent's
  */
 public record Namespace(String name, String handle, Optional<Namespace> via) {
+  /** For where the agent's own need not be told from another by name. */
+  public static final Namespace OWN = new Namespace("", "", Optional.empty());
+
   private static final int CLONE_FS = 0x200;
   private static final int CLONE_NEWNS = 0x20000;
 
@@ -42,6 +45,22 @@ public record Namespace(String name, String handle, Optional<Namespace> via) {
       } finally {
         comeBack(home);
       }
+    }
+  }
+
+  /** Visits a copy, so that what the work opens does not keep any real mount busy. */
+  <T> T visitCopy(Visit<T> work) throws IOException {
+    try (Fd home = Proc.ROOT.open("self/ns/mnt")) {
+      return visit(
+          () -> {
+            Libc.check(Libc.unshare(CLONE_NEWNS), "unshare");
+            try {
+              Mounts.isolate(Libc.string("/"));
+              return work.run();
+            } finally {
+              comeBack(home);
+            }
+          });
     }
   }
 

@@ -30,6 +30,17 @@ public final class Processes {
     return Proc.pids();
   }
 
+  /** Whether it is a Java program, and has a thread of that name. */
+  public static boolean hasThread(int pid, String name) {
+    try {
+      return commandOf(Integer.toString(pid)).equals(Optional.of("java"))
+          && Proc.ROOT.numbers(pid + "/task").stream()
+              .anyMatch(thread -> commandOf(pid + "/task/" + thread).equals(Optional.of(name)));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   private static Optional<String> commandOf(String pid) {
     try {
       return Optional.of(Proc.ROOT.head(pid + "/comm", 64).stripTrailing());
@@ -105,6 +116,21 @@ public final class Processes {
     } catch (Errno e) {
       return "";
     }
+  }
+
+  /** Empty if it has ended. This can block: it reads the process's memory. */
+  public static List<String> arguments(int pid) {
+    try {
+      return List.of(Proc.ROOT.head(pid + "/cmdline", 4096).split("\0", -1));
+    } catch (Errno e) {
+      return List.of();
+    }
+  }
+
+  public static boolean hasChildren(int parent) throws IOException {
+    return Proc.pids().stream()
+        .flatMap(pid -> find(Integer.parseInt(pid)).stream())
+        .anyMatch(process -> process.parentPid() == parent);
   }
 
   /** The process's control groups, one a line, or "". */

@@ -25,7 +25,7 @@ import lustreguard.linux.Mount;
 import lustreguard.linux.Namespace;
 import lustreguard.text.Text;
 
-/** Lustre's parameter files, in the layouts of 2.15 to 2.17. Only a drop of locks asks a server. */
+/** Lustre's parameter files, in the layouts of 2.15 to 2.17. No reading asks a server. */
 public final class LustreFiles {
   private static final Pattern TARGET =
       Pattern.compile("(.+)-(?:OST|MDT)[0-9a-f]+-(?:osc|mdc)-([0-9a-f]{8,})");
@@ -93,8 +93,9 @@ public final class LustreFiles {
   }
 
   public Target target(String name) {
-    boolean ost = name.lastIndexOf("-osc-") > name.lastIndexOf("-mdc-");
-    String device = (ost ? "osc/" : "mdc/") + name;
+    boolean ost = isOst(name);
+    String device = device(name);
+    long dirty = Parameter.number(read(name, Parameter.UNWRITTEN_BYTES));
     // "lustrefs-OST0000_UUID", the state, and perhaps DEACTIVATED.
     List<String> connection =
         stateRoots.stream()
@@ -108,10 +109,38 @@ public final class LustreFiles {
     return new Target(
         name,
         connection.size() > 1 ? connection.get(1) : "",
-        !connection.contains("DEACTIVATED") && number(sysfs.resolve(device + "/active")) != 0,
+        !connection.contains("DEACTIVATED") && Parameter.number(read(name, Parameter.ACTIVE)) != 0,
         // Never lock_count: to read that while the client is being torn down panics the kernel.
-        number(locks(name).resolve("resource_count")),
-        Math.max(0, number(sysfs.resolve(device + "/cur_dirty_bytes"))));
+        Parameter.number(read(locks(name).resolve("resource_count"))),
+        // Not every version shows an MDT's.
+        ost ? dirty : Math.max(0, dirty));
+  }
+
+  /** Empty if this version has no such file, or the target has gone. */
+  public Optional<String> read(String target, Parameter parameter) {
+    return read(fileOf(target, parameter));
+  }
+
+  /** A write to {@link Parameter#ACTIVE} waits for the server. */
+  public void write(String target, Parameter parameter, String value) throws IOException {
+    Files.writeString(
+        fileOf(target, parameter),
+        value + "\n",
+        StandardOpenOption.WRITE,
+        StandardOpenOption.TRUNCATE_EXISTING);
+  }
+
+  private Path fileOf(String target, Parameter parameter) {
+    return (parameter.isOfLocks ? locks(target) : sysfs.resolve(device(target)))
+        .resolve(parameter.file);
+  }
+
+  private static boolean isOst(String target) {
+    return target.lastIndexOf("-osc-") > target.lastIndexOf("-mdc-");
+  }
+
+  private static String device(String target) {
+    return (isOst(target) ? "osc/" : "mdc/") + target;
   }
 
   /**
@@ -138,10 +167,6 @@ public final class LustreFiles {
 
   private Path locks(String target) {
     return sysfs.resolve("ldlm/namespaces").resolve(target);
-  }
-
-  private static long number(Path file) {
-    return read(file).filter(text -> text.matches("[0-9]{1,18}")).map(Long::parseLong).orElse(-1L);
   }
 
   private static Optional<String> read(Path file) {

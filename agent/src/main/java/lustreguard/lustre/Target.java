@@ -9,9 +9,17 @@ import java.util.Optional;
  * @param state such as FULL or DISCONN; empty where debugfs cannot be read
  * @param active false once an administrator or a forced unmount has abandoned the target
  * @param lockedObjects how many it has locks on; -1 if the count cannot be read
+ * @param dirtyBytes what it has yet to write; -1 likewise
  */
 public record Target(
     String name, String state, boolean active, long lockedObjects, long dirtyBytes) {
+  private static final long LITTLE = 8 << 20;
+
+  /** Whether it has too much to write for all of it to be sent at once. */
+  public boolean hasBacklog() {
+    return dirtyBytes > LITTLE;
+  }
+
   /** "lustrefs-OST0000". */
   public String label() {
     return name.substring(0, Math.max(name.lastIndexOf("-osc-"), name.lastIndexOf("-mdc-")));

@@ -29,6 +29,8 @@ public final class LustreProof implements Proof {
   // An unanswered disconnect takes 5 s at the least.
   private static final Duration UNANSWERED = Duration.ofSeconds(3);
 
+  private static final String LOSS = "files that were being written may have holes";
+
   private final Map<String, Moment> troubledSince = new HashMap<>();
   private final Map<String, String> doubts = new LinkedHashMap<>();
   private final Set<String> seenWithoutLocks = new HashSet<>();
@@ -94,6 +96,15 @@ public final class LustreProof implements Proof {
   }
 
   @Override
+  public void noteLoss(boolean isLost) {
+    if (isLost) {
+      doubts.put(LOSS, LOSS);
+    } else {
+      doubts.remove(LOSS);
+    }
+  }
+
+  @Override
   public boolean isGone() {
     return !presence.present();
   }
@@ -120,7 +131,10 @@ public final class LustreProof implements Proof {
             .filter(target -> target.lockedObjects() == 0 && target.dirtyBytes() == 0)
             .map(Target::name)
             .collect(toSet());
-    return !presence.clients().isEmpty() && clean.containsAll(targetNames())
+    // A target that was given up has forgotten its locks, but the server has not.
+    return !presence.clients().isEmpty()
+            && clean.containsAll(targetNames())
+            && !doubts.containsKey(LOSS)
         ? Outcome.LOCKS_DROPPED
         : Outcome.HELD;
   }
@@ -150,7 +164,9 @@ public final class LustreProof implements Proof {
                 + " has "
                 + Text.count(target.lockedObjects(), "locked object")
                 + " and "
-                + Text.count(target.dirtyBytes(), "unwritten byte")
+                + (target.dirtyBytes() < 0
+                    ? "an unknown amount unwritten"
+                    : Text.count(target.dirtyBytes(), "unwritten byte"))
                 + (isSilent.test(target.name()) ? ", and has not answered" : ""));
       }
     }

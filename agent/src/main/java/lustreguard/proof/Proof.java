@@ -21,6 +21,9 @@ public interface Proof {
   /** From here on a healthy target leaves its connected state too, as it disconnects. */
   default void beginUnmount() {}
 
+  /** Whether unwritten data has been given up, or is about to be. */
+  default void noteLoss(boolean isLost) {}
+
   boolean isGone();
 
   /** Whether its teardown is known to have begun, so that killing more would not help. */

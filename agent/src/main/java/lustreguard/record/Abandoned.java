@@ -2,6 +2,8 @@ package lustreguard.record;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+
 /**
  * Unwritten data that was given up, so that the client could disconnect before the VM went.
  *
@@ -11,5 +13,13 @@ import static java.util.Objects.requireNonNull;
 public record Abandoned(String target, long bytes) {
   public Abandoned {
     requireNonNull(target);
+  }
+
+  public static long total(List<Abandoned> losses) {
+    long bytes = 0;
+    for (Abandoned loss : losses) {
+      bytes += loss.bytes;
+    }
+    return bytes;
   }
 }

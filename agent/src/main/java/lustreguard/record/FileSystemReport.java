@@ -32,21 +32,8 @@ public record FileSystemReport(
     abandoned = List.copyOf(requireNonNullElse(abandoned, List.of()));
   }
 
-  /** One that gave up nothing. */
-  public static FileSystemReport of(
-      String source,
-      String type,
-      List<String> mountPoints,
-      @Nullable Outcome outcome,
-      List<String> reasons,
-      List<Step> steps,
-      List<Victim> victims) {
-    return new FileSystemReport(
-        source, type, mountPoints, outcome, reasons, steps, victims, List.of());
-  }
-
   public long abandonedBytes() {
-    return abandoned.stream().mapToLong(Abandoned::bytes).sum();
+    return Abandoned.total(abandoned);
   }
 
   /** What to call it in a line of text. */

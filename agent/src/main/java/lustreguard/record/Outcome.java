@@ -5,7 +5,7 @@ import lustreguard.text.Text;
 /** How a release stands, from best to worst. */
 public enum Outcome {
   RELEASED("the file system is gone from the kernel"),
-  UNCONFIRMED("the client is gone, but a server did not answer"),
+  UNCONFIRMED("the client is gone, but a server did not answer or data was given up"),
   LOCKS_DROPPED("the client is still connected, but holds no locks and no unwritten data"),
   HELD("the file system is still in the kernel");
 

@@ -35,6 +35,23 @@ public record ReleaseReport(
     return fileSystems.stream().mapToLong(FileSystemReport::abandonedBytes).sum();
   }
 
+  private String loss() {
+    List<String> targets =
+        fileSystems.stream()
+            .flatMap(part -> part.abandoned().stream())
+            .map(Abandoned::target)
+            .distinct()
+            .toList();
+    return targets.isEmpty()
+        ? ""
+        : "; gave up "
+            + Text.bytes(abandonedBytes())
+            + " of unwritten data on "
+            + (targets.size() > 3
+                ? Text.count(targets.size(), "target")
+                : String.join(", ", targets));
+  }
+
   /** One line for a person. */
   public String summary() {
     if (fileSystems.isEmpty()) {
@@ -74,6 +91,7 @@ public record ReleaseReport(
         + byForce
         + " killed"
         + (scheduler.closed() ? "; " + Text.count(requeued, "job") + " requeued" : "")
+        + loss()
         + fileSystems.stream()
             .flatMap(part -> part.reasons().stream())
             .limit(5)

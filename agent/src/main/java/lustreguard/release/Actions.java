@@ -3,12 +3,14 @@ package lustreguard.release;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import lustreguard.events.Event;
+import lustreguard.flush.FlushActions;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.MountGraph;
@@ -18,6 +20,8 @@ import lustreguard.journal.Log;
 import lustreguard.kernel.DryRunKernel;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Resident;
+import lustreguard.kernel.Writer;
+import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.ProcessId;
@@ -168,14 +172,12 @@ public record Actions(
     return calls.start(Calls.Lane.RELEASE, () -> names.stream().map(kernel::lustreTarget).toList());
   }
 
-  /** Gives the target as it is afterwards. */
-  Call<Target> dropLocks(String target) {
-    return calls.start(
-        Calls.Lane.SIDE,
-        () -> {
-          kernel.dropLocks(target);
-          return kernel.lustreTarget(target);
-        });
+  Call<List<Writer>> listWriters(Set<Device> devices) {
+    return calls.start(Calls.Lane.SIDE, () -> kernel.writers(devices));
+  }
+
+  FlushActions forFlush() {
+    return new FlushActions(calls, kernel);
   }
 
   private static Callable<Boolean> done(Runnable action) {

@@ -3,6 +3,7 @@ package lustreguard.release;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.flush.Flush;
 import lustreguard.inventory.FileSystem;
 import lustreguard.lustre.Target;
 import lustreguard.proof.Presence;
@@ -14,24 +15,28 @@ import lustreguard.work.Call;
 import lustreguard.work.Probe;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a file system's {@link Proof} supplied with readings. */
+/** Keeps a file system's {@link Proof} and its {@link Flush} supplied with readings. */
 final class Evidence {
   private static final Duration SOONEST = Duration.ofNanos(200_000);
   private static final Duration LATEST = Duration.ofMillis(50);
   private static final Duration WHILE_MOUNTED = Duration.ofMillis(250);
 
+  private static final Duration WHILE_WRITING = Duration.ofMillis(100);
+
   private final Actions actions;
   private final Proof proof;
+  private final Flush flush;
   private final Probe<Presence> presence = new Probe<>();
   private final Probe<List<Target>> targets = new Probe<>();
   private final Pace eager;
   private @Nullable Moment presenceAsOf;
   private @Nullable Moment targetsAsOf;
-  private @Nullable Moment targetsWantedSince;
+  private Moment targetsWantedSince;
   private Moment lastTry;
   private Optional<String> problem = Optional.empty();
 
-  Evidence(Actions actions, Proof proof, Moment now) {
+  Evidence(Actions actions, Proof proof, Flush flush, Moment now) {
+    this.flush = flush;
     this.actions = actions;
     this.proof = proof;
     eager = new Pace(SOONEST, LATEST, now);
@@ -51,13 +56,23 @@ final class Evidence {
     }
     Optional<Call<List<Target>>> read = targets.take();
     if (read.isPresent()) {
-      read.get().value().ifPresent(found -> proof.sawTargets(found, tick.now()));
-      targetsAsOf = read.get().started();
+      Moment begun = read.get().started();
+      targetsAsOf = begun;
+      read.get()
+          .value()
+          .ifPresent(
+              found -> {
+                proof.sawTargets(found, tick.now());
+                flush.saw(found, begun);
+              });
     }
-    if (fileSystem.isLustre()
-        && presenceAsOf != null
-        && targetsWantedSince != null
-        && !hasTargetsSince(targetsWantedSince)) {
+    if (targetsAsOf != null
+        && flush.isWriting()
+        && tick.hasReached(targetsAsOf.plus(WHILE_WRITING))) {
+      targetsWantedSince = targetsWantedSince.orLater(targetsAsOf.plus(WHILE_WRITING));
+    }
+    if (fileSystem.isLustre() && presenceAsOf != null && !hasTargetsSince(targetsWantedSince)) {
+
       targets.ask(tick, () -> actions.readTargets(proof.targetNames()));
     }
   }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import lustreguard.flush.Flush;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.inventory.Sighting;
@@ -21,6 +22,7 @@ import lustreguard.proof.LustreProof;
 import lustreguard.proof.Presence;
 import lustreguard.proof.Proof;
 import lustreguard.proof.SuperblockProof;
+import lustreguard.record.Abandoned;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
@@ -33,17 +35,19 @@ import org.jspecify.annotations.Nullable;
 /** One file system's release: a state machine whose states are the {@link Phase}s. */
 final class FileSystemRelease {
   private static final Duration LAST_FLUSH = Duration.ofMillis(500);
-  private static final Duration LAST_READING = Duration.ofMillis(250);
+
   static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
   // A first search that is only slow, as on a node that is short of CPU, is no cause for alarm.
   private static final Duration BEFORE_A_SEARCH_COUNTS_AS_STUCK = Duration.ofSeconds(10);
   private static final Duration LAST_MOMENTS = Duration.ofSeconds(10);
 
+  private static final String UNFLUSHED = "the flush has not finished";
+
   private final Shared shared;
   private final Log log;
   private final Proof proof;
   private final Evidence evidence;
-  private final LockDrops drops;
+  private final Flush flush;
   private final Victims victims;
   private final Lookout lookout;
   private final Unmounter unmounter;
@@ -55,7 +59,8 @@ final class FileSystemRelease {
   private Moment stepBegan;
   private @Nullable Grace grace;
   private @Nullable ExitWatch exits;
-  private @Nullable Moment flushed;
+  private @Nullable LastFlush lastFlush;
+  private boolean isFlushed;
   private @Nullable Pursuit pursuit;
   private @Nullable Outcome outcome;
   private List<String> reasons = List.of();
@@ -79,8 +84,9 @@ final class FileSystemRelease {
     log = shared.log.prefixed(() -> label);
     doubts = earlier.doubts();
     proof = fileSystem.isLustre() ? new LustreProof(doubts) : new SuperblockProof();
-    evidence = new Evidence(shared.actions, proof, now);
-    drops = new LockDrops(shared.actions, proof, log);
+    flush =
+        new Flush(shared.actions.forFlush(), proof, shared.saver, earlier.abandoned(), log, now);
+    evidence = new Evidence(shared.actions, proof, flush, now);
     victims = new Victims(shared, earlier, log);
     lookout = new Lookout(shared, victims, others, log);
     unmounter = new Unmounter(shared, log, now);
@@ -126,7 +132,10 @@ final class FileSystemRelease {
       return;
     }
     evidence.advance(tick, fileSystem, phase.compareTo(Phase.UNMOUNT_ELSEWHERE) >= 0);
-    drops.advance(tick);
+    if (fileSystem.isLustre()) {
+      flush.advance(
+          tick, fileSystem, lookout.latest().map(Lookout.Look::sighting), shared.abandonBy);
+    }
     if (!proof.doubts().equals(doubts)) {
       doubts = proof.doubts();
       shared.saver.changed();
@@ -171,25 +180,16 @@ final class FileSystemRelease {
     if (victims.isSettled(tick)
         && (requireNonNull(exits).isOver(tick) || tick.hasReached(phaseBegan.plus(LAST_FLUSH)))) {
       proof.beginLastFlush();
-      drops.again();
+      lastFlush = new LastFlush(flush, evidence, lookout, victims, tick.now());
       enter(Phase.FLUSH, tick);
     }
   }
 
   private void flush(Tick tick, BooleanSupplier thoseBelowAreInGrace) {
-    if (fileSystem.isLustre() && !proof.isGone()) {
-      if (flushed == null) {
-        if (!(drops.haveAllAnswered() && !proof.targetNames().isEmpty())
-            && !tick.hasReached(phaseBegan.plus(LAST_FLUSH))) {
-          return;
-        }
-        flushed = tick.now();
-        evidence.readTargets(flushed);
-      }
-      if (!evidence.hasTargetsSince(flushed) && !tick.hasReached(flushed.plus(LAST_READING))) {
-        return;
-      }
+    if (!isFlushed && fileSystem.isLustre() && !proof.isGone() && !awaitFlush(tick)) {
+      return;
     }
+    isFlushed = true;
     if (thoseBelowAreInGrace.getAsBoolean() && !shared.isGraceOver(tick)) {
       return;
     }
@@ -205,6 +205,33 @@ final class FileSystemRelease {
       unmounter.unmount(sighting, Namespace::isOwn, fileSystem, tick);
     }
     enter(Phase.UNMOUNT, tick);
+  }
+
+  private boolean awaitFlush(Tick tick) {
+    LastFlush last = requireNonNull(lastFlush);
+    if (last.isOver(tick, fileSystem, shared.abandonBy)) {
+      if (last.wasLong(tick.now())) {
+        addStep(Step.of("kill", shared.start, stepBegan, phaseBegan));
+        stepBegan = phaseBegan;
+        endStep("flush", tick);
+      }
+      return true;
+    }
+    boolean aboutToDie =
+        shared
+            .abandonBy
+            .filter(
+                end ->
+                    tick.hasReached(
+                        end.minus(Flush.MARGIN)
+                            .orLater(phaseBegan.plus(BEFORE_A_BAD_VERDICT.dividedBy(2)))))
+            .isPresent();
+    if (outcome == null && (aboutToDie || flush.hasStalled())) {
+      List<String> why = new ArrayList<>(proof.reasons(target -> flush.isSilent(target, tick)));
+      why.add(UNFLUSHED);
+      conclude(Outcome.HELD, why);
+    }
+    return false;
   }
 
   /** A SIGTERM waits for a save, so if one has gone out there is no need to wait again. */
@@ -261,7 +288,7 @@ final class FileSystemRelease {
       unmounter.sealBarePoints(fileSystem, look.sighting().graph().tables().own());
     }
     rounds.round(look, fileSystem, causesElsewhere(look, tick), tick);
-    drops.again();
+    flush.dropLocksAgain(tick.now());
     evidence.readTargets(tick.now());
     tick.wakeAt(rounds.nextLook());
   }
@@ -278,8 +305,8 @@ final class FileSystemRelease {
     if (fileSystem.spared().unidentified() > 0) {
       causes.add("its clients cannot be told from those of a mount that is not guarded");
     }
-    if (proof.targetNames().stream().anyMatch(target -> drops.isSilent(target, tick))) {
-      causes.add("the flush has not finished");
+    if (flush.isUnfinished(tick)) {
+      causes.add(UNFLUSHED);
     }
     return causes;
   }
@@ -298,7 +325,7 @@ final class FileSystemRelease {
 
   private void concludeBadly(Pursuit rounds, Tick tick) {
     // First, because a server that does not answer is why the holders cannot exit.
-    List<String> why = new ArrayList<>(proof.reasons(target -> drops.isSilent(target, tick)));
+    List<String> why = new ArrayList<>(proof.reasons(target -> flush.isSilent(target, tick)));
     why.addAll(rounds.obstacles());
     if (rounds.obstacles().isEmpty()) {
       Optional<String> unread =
@@ -369,7 +396,7 @@ final class FileSystemRelease {
     unmounter.stop();
     unmounter.advance(tick);
     victims.collect();
-    return unmounter.isSettled(tick);
+    return flush.stop(tick) && unmounter.isSettled(tick);
   }
 
   FileSystem fileSystem() {
@@ -388,15 +415,20 @@ final class FileSystemRelease {
     return Optional.ofNullable(outcome);
   }
 
+  long abandonedBytes() {
+    return Abandoned.total(flush.abandoned());
+  }
+
   FileSystemReport report() {
-    return FileSystemReport.of(
+    return new FileSystemReport(
         fileSystem.source(),
         fileSystem.type(),
         fileSystem.mountPoints(),
         outcome,
         reasons,
         List.copyOf(steps),
-        victims.all());
+        victims.all(),
+        flush.abandoned());
   }
 
   Progress.Part progress() {

@@ -10,7 +10,7 @@ public enum Phase {
   GRACE,
   /** The rest have had SIGKILL, and Lustre's victims get a moment to exit. */
   KILL,
-  /** Dropping the locks once more, and a last look at the connections. */
+  /** Writing what is left or giving it up, and dropping the locks once more. */
   FLUSH,
   /** Detaching it in the agent's namespace, which takes along the copies that it propagates to. */
   UNMOUNT,

@@ -16,6 +16,7 @@ import lustreguard.inventory.InventoryKeeper;
 import lustreguard.journal.Log;
 import lustreguard.record.Closure;
 import lustreguard.record.FileSystemReport;
+import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
@@ -44,6 +45,8 @@ public final class Release implements Machine {
   private record Underway(Succession succession, Shared shared, Roster roster) {}
 
   private final ReleaseRequest request;
+  private final ReleaseOptions options;
+  private final OpenFiles openFiles;
   private final Actions actions;
   private final InventoryKeeper inventory;
   private final Predicate<Event> isStillListed;
@@ -54,6 +57,7 @@ public final class Release implements Machine {
   private final Moment requested;
   private Instant startedAt;
   private boolean maySweep;
+  private Optional<Moment> abandonBy = Optional.empty();
   private boolean awaitsNeighbours;
   private @Nullable Underway underway;
   private @Nullable Call<Closure> scheduler;
@@ -74,6 +78,7 @@ public final class Release implements Machine {
    */
   public Release(
       ReleaseRequest request,
+      ReleaseOptions options,
       Actions actions,
       InventoryKeeper inventory,
       Optional<Progress> remembered,
@@ -81,7 +86,9 @@ public final class Release implements Machine {
       Log journal,
       Tick tick) {
     this.request = request;
+    this.options = options;
     this.actions = actions;
+    openFiles = new OpenFiles(actions, tick.now());
     this.inventory = inventory;
     this.isStillListed = isStillListed;
     budget = new Budget(request.grace(), request.deadline());
@@ -102,6 +109,13 @@ public final class Release implements Machine {
   /** An event can be withdrawn, and nobody is then killed on a guess. */
   public void allowSweep(boolean allowed) {
     maySweep = allowed;
+  }
+
+  /**
+   * The soonest deadline that the latest poll gave for this VM. Only against that is data given up.
+   */
+  public void expectEndBy(Optional<Moment> listed) {
+    abandonBy = options.mayAbandon() && !actions.dryRun() ? listed : Optional.empty();
   }
 
   /** While other projects' hooks have work to do, the grace period runs to its end. */
@@ -131,7 +145,12 @@ public final class Release implements Machine {
     if (stopped) {
       atRest = (underway == null || underway.roster().stop(tick)) && saver.isSettled(tick);
     } else {
-      underway = underway == null ? enter(tick) : underway;
+      if (options.listsOpenFiles()) {
+        boolean hasRoster = underway != null && underway.roster().hasTakenStock();
+        openFiles.advance(
+            tick, hasRoster ? requireNonNull(underway).roster().inUse() : inventory.guarded());
+      }
+      underway = underway == null && openFiles.hasListed(tick) ? enter(tick) : underway;
       if (underway != null) {
         proceed(underway, tick);
       }
@@ -144,6 +163,7 @@ public final class Release implements Machine {
   private void proceed(Underway now, Tick tick) {
     Shared shared = now.shared();
     shared.maySweep = maySweep;
+    shared.abandonBy = abandonBy;
     hooksCutOff = budget.graceEnd(tick.now()).orLater(shared.start.plus(SHORTEST_HOOK_LIMIT));
     awaitScheduler(shared, tick);
     now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
@@ -247,7 +267,9 @@ public final class Release implements Machine {
     }
     // Saved first, so that whoever hears of it and asks for the status finds it.
     if (reached != null
-        && (hasNewcomer || requireNonNull(announced).report().outcome() != reached)
+        && (hasNewcomer
+            || requireNonNull(announced).report().outcome() != reached
+            || announced.report().abandonedBytes() != now.roster().abandonedBytes())
         && saver.isSettled(tick)) {
       announce(now, reached, tick);
     }
@@ -270,9 +292,17 @@ public final class Release implements Machine {
             ? Log.Level.INFO
             : reached.isGone() ? Log.Level.WARNING : Log.Level.ERROR,
         report.summary());
+    if (report.abandonedBytes() > 0) {
+      log.warn(
+          options.listsOpenFiles()
+              ? Text.count(openForWriting().size(), "file")
+                  + " had been open for writing; report-dir has the paths"
+              : "with report-dir set, the files that were open for writing would be listed there");
+    }
     // A restarted agent does not repeat what its predecessor did for the same outcome.
     boolean repeated =
-        now.succession().ifResumed().filter(progress -> progress.outcome() == reached).isPresent();
+        now.succession().ifResumed().filter(progress -> progress.outcome() == reached).isPresent()
+            || (!reached.isGone() && announced != null && announced.report().outcome() == reached);
     Moment limit = tick.now().plus(AFTER_HOOKS_LIMIT);
     Map<String, String> environment =
         HookEnvironment.of(
@@ -284,7 +314,7 @@ public final class Release implements Machine {
             repeated
                 ? Optional.empty()
                 : Optional.of(actions.runHooks("after", environment, () -> limit, log)),
-            List.of());
+            openForWriting());
   }
 
   /** Until the first inventory this release knows less than what is saved. */
@@ -316,6 +346,11 @@ public final class Release implements Machine {
   /** As the settings give it for the cause, before the budget has cut it. */
   public Duration grace() {
     return request.grace();
+  }
+
+  /** As far as they have been found. They are for report-dir alone. */
+  public List<OpenFile> openForWriting() {
+    return options.listsOpenFiles() ? openFiles.all() : List.of();
   }
 
   public Event cause() {

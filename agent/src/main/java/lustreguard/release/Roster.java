@@ -179,6 +179,22 @@ final class Roster {
     return parts.stream().map(FileSystemRelease::fileSystem).toList();
   }
 
+  /** Those whose holders have yet to be killed. */
+  List<FileSystem> inUse() {
+    return parts.stream()
+        .filter(part -> part.phase().compareTo(Phase.GRACE) <= 0)
+        .map(FileSystemRelease::fileSystem)
+        .toList();
+  }
+
+  long abandonedBytes() {
+    long bytes = 0;
+    for (FileSystemRelease part : parts) {
+      bytes += part.abandonedBytes();
+    }
+    return bytes;
+  }
+
   List<FileSystemReport> reports() {
     return parts.stream().map(FileSystemRelease::report).toList();
   }

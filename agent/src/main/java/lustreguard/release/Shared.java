@@ -31,6 +31,9 @@ final class Shared {
   /** Empty until the scheduler has been told. */
   Optional<Closure> closure = Optional.empty();
 
+  /** The deadline against which unwritten data may be given up, if there is one. */
+  Optional<Moment> abandonBy = Optional.empty();
+
   boolean hooksAreRunning;
   boolean maySweep;
 

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import lustreguard.inventory.FileSystem;
 import lustreguard.linux.ProcessId;
+import lustreguard.record.Abandoned;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
 import lustreguard.state.Progress;
@@ -24,7 +25,7 @@ record Succession(Optional<Progress> saved, boolean resumed, boolean waited) {
   /** A file system to release, and how far it has got. */
   record Start(FileSystem fileSystem, Progress.Part earlier) {
     static Start afresh(FileSystem fileSystem) {
-      return new Start(fileSystem, part(fileSystem, List.of(), List.of()));
+      return new Start(fileSystem, part(fileSystem, List.of(), List.of(), List.of()));
     }
   }
 
@@ -63,7 +64,9 @@ record Succession(Optional<Progress> saved, boolean resumed, boolean waited) {
       if (current != null) {
         FileSystem merged = current.withMountsOf(earlier);
         starts.add(
-            new Start(merged, resumed ? part : part(merged, part.doubts(), part.signalled())));
+            new Start(
+                merged,
+                resumed ? part : part(merged, part.doubts(), part.signalled(), part.abandoned())));
       } else if (resumed || waited) {
         starts.add(new Start(earlier, part.isGone() ? part : unwitnessed(part, earlier)));
       }
@@ -79,28 +82,33 @@ record Succession(Optional<Progress> saved, boolean resumed, boolean waited) {
       doubts.add("it disconnected while the agent was not running");
     }
     FileSystemReport report =
-        FileSystemReport.of(
+        new FileSystemReport(
             part.source(),
             part.type(),
             part.mountPoints(),
             doubts.isEmpty() ? Outcome.RELEASED : Outcome.UNCONFIRMED,
             doubts,
             part.steps(),
-            part.victims());
+            part.victims(),
+            part.abandoned());
     return Progress.Part.of(report, part.identity(), doubts, part.signalled());
   }
 
   private static Progress.Part part(
-      FileSystem fileSystem, List<String> doubts, List<ProcessId> asked) {
+      FileSystem fileSystem,
+      List<String> doubts,
+      List<ProcessId> asked,
+      List<Abandoned> abandoned) {
     FileSystemReport blank =
-        FileSystemReport.of(
+        new FileSystemReport(
             fileSystem.source(),
             fileSystem.type(),
             List.of(),
             null,
             List.of(),
             List.of(),
-            List.of());
+            List.of(),
+            abandoned);
     return Progress.Part.of(blank, fileSystem.saved(), doubts, asked);
   }
 }

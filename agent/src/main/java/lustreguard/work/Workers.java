@@ -14,6 +14,9 @@ import java.util.concurrent.TimeUnit;
  * taken every pid by the time of the notice. More are added while all of those are busy or stuck.
  */
 public final class Workers implements Executor {
+  /** The service's thread that keeps time, by which another process knows the service. */
+  public static final String DECISIONS = "lustre-guard";
+
   private static final int MOST = 256;
 
   private final BlockingQueue<Runnable> handOver =
@@ -36,6 +39,11 @@ public final class Workers implements Executor {
   /** A named thread for a duty that lasts as long as the process. */
   public static void spawn(String name, Runnable body) {
     thread(name, body).start();
+  }
+
+  /** For an orderly exit, as on SIGTERM. */
+  public static void atExit(String name, Runnable body) {
+    Runtime.getRuntime().addShutdownHook(thread(name, body));
   }
 
   private static Thread thread(String name, Runnable body) {

@@ -20,6 +20,7 @@ import lustreguard.kernel.Holders;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Resident;
 import lustreguard.kernel.Role;
+import lustreguard.kernel.Writer;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
@@ -35,6 +36,7 @@ import lustreguard.linux.Signal;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.testing.Fixtures;
@@ -51,6 +53,9 @@ final class FakeLustreNode implements Kernel {
 
   /** What the last unmount does. */
   Runnable lastUnmount = () -> remove("llite|osc|mdc");
+
+  Runnable onSync = () -> {};
+  boolean hasJobs;
 
   private final Path root;
   private final LustreFiles files;
@@ -131,6 +136,39 @@ final class FakeLustreNode implements Kernel {
         Files.writeString(root.resolve("sys/fs/lustre/" + zero), "0\n");
       }
     }
+  }
+
+  @Override
+  public Optional<String> read(String target, Parameter parameter) {
+    return files.read(target, parameter);
+  }
+
+  @Override
+  public void write(String target, Parameter parameter, String value) throws IOException {
+    files.write(target, parameter, value);
+    deeds.add(lustreTarget(target).label() + " " + parameter + " " + value);
+  }
+
+  @Override
+  public boolean sync(Namespace namespace, Mount mount) {
+    deeds.add("sync " + mount.point());
+    onSync.run();
+    return true;
+  }
+
+  @Override
+  public void startWritingOpenFiles(Device device) {
+    deeds.add("start writing");
+  }
+
+  @Override
+  public List<Writer> writers(Set<Device> devices) {
+    return List.of();
+  }
+
+  @Override
+  public boolean hasJobs() {
+    return hasJobs;
   }
 
   @Override

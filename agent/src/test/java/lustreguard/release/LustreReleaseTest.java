@@ -67,7 +67,11 @@ class LustreReleaseTest {
             loop, node, Store.NONE, (reason, journal) -> Closure.NONE, SiteHooks.NONE, loop, false);
     Agent agent =
         new Agent(
-            new Agent.Orders(selection, new EventPolicy(Duration.ZERO, Duration.ZERO), dryRun),
+            new Agent.Orders(
+                selection,
+                new EventPolicy(Duration.ZERO, Duration.ZERO),
+                ReleaseOptions.PLAIN,
+                dryRun),
             actions,
             new Outside(
                 List.of(),
@@ -213,7 +217,7 @@ class LustreReleaseTest {
           node.jam("osc");
         };
     begin();
-    assertThat(await(Outcome.LOCKS_DROPPED)).contains("cannot be read");
+    assertThat(await(Outcome.HELD)).contains("cannot be read");
     Files.delete(node.find("/sys/fs/lustre/osc").get(0));
     await(Outcome.RELEASED);
   }

@@ -3,6 +3,7 @@ package lustreguard.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ final class ModelAzure {
   private final History history;
   private final Map<String, Event> listed = new LinkedHashMap<>();
   private final Set<String> servedAsOursAlone = new HashSet<>();
+  private final List<Document> served = new ArrayList<>();
   final Set<String> acknowledged = new HashSet<>();
 
   /** When an eviction of this VM was first served. */
@@ -98,6 +100,7 @@ final class ModelAzure {
 
   Document serve() {
     Document document = new Document(List.copyOf(listed.values()), 0, loop.wallTime(), loop.now());
+    served.add(document);
     for (Event event : listed.values()) {
       if (!event.id().equals("harmless") && event.resources().contains(VM)) {
         noticed = requireNonNullElse(noticed, loop.now());
@@ -109,6 +112,23 @@ final class ModelAzure {
       }
     }
     return document;
+  }
+
+  /**
+   * Of this VM's evictions that have a date, in the replies that have been the latest since then.
+   */
+  Optional<Moment> soonestListedSince(Moment since) {
+    List<Moment> deadlines = new ArrayList<>();
+    for (int i = served.size() - 1; i >= 0; i--) {
+      Document document = served.get(i);
+      document.events().stream()
+          .filter(event -> !event.id().equals("harmless") && event.resources().contains(VM))
+          .forEach(event -> document.deadlineOf(event).ifPresent(deadlines::add));
+      if (document.received().isBefore(since)) {
+        break;
+      }
+    }
+    return deadlines.stream().reduce(Moment::orEarlier);
   }
 
   /**

@@ -16,6 +16,7 @@ import lustreguard.kernel.Holders;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Resident;
 import lustreguard.kernel.Role;
+import lustreguard.kernel.Writer;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
@@ -29,6 +30,7 @@ import lustreguard.linux.Signal;
 import lustreguard.linux.Superblocks;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 
 /** Shows the {@link World} as the real edge shows a node, and carries out the agent's actions. */
@@ -363,9 +365,13 @@ final class ModelKernel implements Kernel {
         : new Target(
             name,
             client.dead ? "DISCONN" : "FULL",
-            true,
+            !isOst(name) || client.ost.active,
             client.lockless ? 0 : 3,
-            client.lockless ? 0 : 4096);
+            isOst(name) ? client.ost.unwritten() : 0);
+  }
+
+  private static boolean isOst(String target) {
+    return target.contains("-osc-");
   }
 
   @Override
@@ -379,11 +385,74 @@ final class ModelKernel implements Kernel {
   @Override
   public void dropLocks(String target) throws IOException {
     Superblock client = clientOf(target);
-    promises.beforeDrop(client);
+    promises.flush.beforeDrop(client, isOst(target));
     if (client.dead) {
       throw VirtualLoop.Blocked.forEver();
     }
     trouble.fail("drop locks");
-    client.lockless = true;
+    if (isOst(target)) {
+      client.ost.writeOut();
+      client.lockless = true;
+    }
+  }
+
+  @Override
+  public Optional<String> read(String target, Parameter parameter) {
+    ModelOst ost = clientOf(target).ost;
+    return Optional.ofNullable(
+            switch (parameter) {
+              case UNWRITTEN_BYTES -> (Long) ost.unwritten();
+              case RPCS_IN_FLIGHT -> (Long) ost.rpcs;
+              default -> null;
+            })
+        .filter(value -> isOst(target))
+        .map(Object::toString);
+  }
+
+  @Override
+  public void write(String target, Parameter parameter, String value) {
+    Superblock client = clientOf(target);
+    world.history.note(() -> target + ": " + parameter + " = " + value);
+    Promises.check(isOst(target) && client.guarded, "flush: tuned the wrong target");
+    if (parameter == Parameter.RPCS_IN_FLIGHT) {
+      client.ost.rpcs = Long.parseLong(value);
+    } else if (value.equals("0")) {
+      promises.flush.beforeGivingUp(client);
+      client.ost.deactivate();
+    } else {
+      client.ost.active = true;
+    }
+  }
+
+  @Override
+  public boolean sync(Namespace namespace, Mount mount) throws IOException {
+    Optional<ModelMount> found =
+        world.mounts.stream()
+            .filter(other -> other.attached && other.line().equals(mount))
+            .filter(other -> world.lookUp(other.namespace, other.point) == other)
+            .findFirst();
+    if (found.isPresent()) {
+      promises.flush.beforeSync(found.get().superblock);
+      trouble.fail("sync");
+      found.get().superblock.ost.writeOut();
+    }
+    return found.isPresent();
+  }
+
+  @Override
+  public void startWritingOpenFiles(Device device) throws IOException {
+    trouble.strike("start writing");
+  }
+
+  @Override
+  public List<Writer> writers(Set<Device> devices) throws IOException {
+    trouble.strike("list the open files");
+    return List.of();
+  }
+
+  @Override
+  public boolean hasJobs() {
+    return world.processes.stream()
+        .anyMatch(job -> job.role == Role.SCHEDULED_JOB && job.liveness != Liveness.GONE);
   }
 }

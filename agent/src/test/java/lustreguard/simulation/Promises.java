@@ -25,6 +25,7 @@ final class Promises {
   private final Trouble trouble;
   private final Duration shortestGrace;
   private Moment firstAsked;
+  final FlushPromises flush;
 
   /** Whether the agent has lost what it knew, by a restart with no saved state. */
   boolean hasForgotten;
@@ -37,6 +38,7 @@ final class Promises {
     this.azure = azure;
     this.trouble = trouble;
     this.shortestGrace = shortestGrace;
+    flush = new FlushPromises(world, azure, trouble);
   }
 
   static void check(boolean holds, String promise) {
@@ -50,11 +52,6 @@ final class Promises {
     check(
         azure.wasServedAsOursAlone(eventId),
         "1: acknowledged an event that is not this VM's eviction alone");
-  }
-
-  void beforeDrop(Superblock client) {
-    check(azure.noticed != null, "2: dropped locks with no eviction");
-    check(client.guarded, "2: dropped the locks of a file system that is not guarded");
   }
 
   void beforeSignal(ModelProcess process, Signal signal) {
@@ -168,6 +165,7 @@ final class Promises {
   }
 
   void beforeReport(EventRecord record) {
+    flush.beforeReport(record, hasForgotten || (trouble.hasStruck() && hasRestarted));
     check(
         !record.outcome().isGone() || world.isReleased(),
         "6: the record says gone of what is there");

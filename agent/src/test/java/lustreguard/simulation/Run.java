@@ -22,7 +22,9 @@ import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.Release;
+import lustreguard.release.ReleaseOptions;
 import lustreguard.settings.Endpoint;
+import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Guarded;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
@@ -41,6 +43,8 @@ final class Run {
   // The notice comes within a poll of the start; then the scheduler, the grace and a bad verdict.
   private static final Duration OUTCOME_WITHIN = Duration.ofSeconds(14);
   private static final Duration FINISHED_WITHIN = Duration.ofSeconds(45);
+  private static final Duration BEFORE_THE_SHIELD_ACTS = Duration.ofSeconds(35);
+  private static final Duration LONG_BACKLOG = Duration.ofSeconds(20);
 
   private final SplittableRandom random;
   private final Trouble trouble;
@@ -54,6 +58,7 @@ final class Run {
   private final List<EventRecord> records = new ArrayList<>();
   private Scenario scenario;
   private boolean jetpackWatches;
+  private boolean listsOpenFiles;
   private Moment nextPoll;
   private Agent agent;
   private HookApproval approval;
@@ -83,6 +88,7 @@ final class Run {
     checkEndpoint();
     scenario = new Scenario(world);
     jetpackWatches = random.nextInt(5) == 0;
+    listsOpenFiles = random.nextInt(5) == 0;
     world.onHostChange =
         () -> loop.after(Duration.ofMillis(1), () -> loop.tell(() -> agent.takeStock(loop.now())));
     start();
@@ -92,6 +98,9 @@ final class Run {
             () -> agent.hasTakenStock() && (agent.guarded().isEmpty() || store.has(Guarded.FILE)),
             FINISHED_WITHIN),
         "3: the agent never took stock");
+    if (promises.flush.hasShield && random.nextInt(10) == 0) {
+      loop.runUntil(() -> false, BEFORE_THE_SHIELD_ACTS);
+    }
     scenario.goOn();
     world.onHostChange.run();
     Optional<String> staying = azure.drawEvents();
@@ -101,14 +110,35 @@ final class Run {
     loop.runUntil(finished, EVENTFUL_FOR);
     loop.runUntil(() -> azure.noticed == null || hasOutcome(), OUTCOME_WITHIN.minus(EVENTFUL_FOR));
     if (staying.isPresent() && !trouble.hasStruck() && !promises.hasRestarted) {
-      Promises.check(hasOutcome(), "3: no outcome in time");
+      Promises.check(hasOutcome() || !scenario.backlog.isZero(), "3: no outcome in time");
+      if (mustFinish && !scenario.backlog.isZero()) {
+        checkTheDeadlineIsKept();
+      }
     }
-    if (mustFinish) {
+    if (mustFinish && scenario.backlog.compareTo(LONG_BACKLOG) < 0) {
       Promises.check(
           loop.runUntil(finished, FINISHED_WITHIN),
           "a release that could finish was never acknowledged");
     }
     checkWhatIsLeft();
+  }
+
+  /** With half a minute of notice, no backlog outlasts the deadline. */
+  private void checkTheDeadlineIsKept() {
+    Optional<Moment> deadline =
+        azure
+            .soonestListedSince(loop.now())
+            .filter(end -> azure.noticed.plus(LONG_BACKLOG).isBefore(end))
+            .filter(end -> end.isBefore(loop.now().plus(FINISHED_WITHIN)));
+    if (deadline.isPresent() && promises.flush.mayAbandon) {
+      BooleanSupplier isWritten =
+          () ->
+              world.superblocks.stream()
+                  .noneMatch(client -> client.guarded && client.ost.unwritten() > 0);
+      Promises.check(
+          loop.runUntil(isWritten, loop.now().until(deadline.get())) || trouble.hasStruck(),
+          "flush: the VM went in mid-flush");
+    }
   }
 
   private boolean hasOutcome() {
@@ -171,7 +201,10 @@ final class Run {
     agent =
         new Agent(
             new Agent.Orders(
-                scenario.selection(), new EventPolicy(PREEMPT_GRACE, OTHER_GRACE), false),
+                scenario.selection(),
+                new EventPolicy(PREEMPT_GRACE, OTHER_GRACE),
+                new ReleaseOptions(promises.flush.mayAbandon, listsOpenFiles),
+                false),
             actions,
             outside,
             saved,
@@ -179,6 +212,9 @@ final class Run {
             history);
     agent.evictions().named(ModelAzure.VM);
     agent.takeStock(loop.now());
+    agent.raiseShield(
+        new ShieldPolicy(ShieldPolicy.Mode.AUTO, Duration.ofSeconds(2), Optional.empty()));
+    agent.shield().orElseThrow().setSpot(promises.flush.hasShield);
     approval = null;
     loop.drive(agent);
   }

@@ -30,6 +30,9 @@ final class Scenario {
 
   boolean hasSlurm;
 
+  /** How long the unwritten data takes to write. */
+  Duration backlog = Duration.ZERO;
+
   /** Whether only an agent that saw it mounted can know which file system its mount point had. */
   boolean needsMemory;
 
@@ -62,7 +65,28 @@ final class Scenario {
     bystanderProcess(world.host);
     world.spawn(0, world.host);
     drawTangles(hasDeadParent);
+    if (isLustre && draws(5, "a backlog")) {
+      afterTheStart.add(this::drawBacklog);
+    }
     world.settle();
+  }
+
+  private void drawBacklog() {
+    ModelOst ost = guarded.superblock.ost;
+    ost.bandwidth = 20e6 * (1 << random.nextInt(8));
+    ost.fill(
+        ost.bandwidth * (0.5 + random.nextDouble() * List.of(6, 35, 500).get(random.nextInt(3))));
+    ost.isFlowing = random.nextInt(4) != 0;
+    ost.writer =
+        world.processes.stream()
+            .filter(process -> process.holds == guarded && process.role.isJob() && !process.hidden)
+            .filter(process -> process.unreadableUntil.nanos() == 0 && random.nextBoolean())
+            .findFirst()
+            .orElse(null);
+    backlog = ost.timeToWrite();
+    world.history.note(
+        () ->
+            ost.unwritten() + " bytes take " + backlog + (ost.isFlowing ? "" : " once asked for"));
   }
 
   private boolean draws(int oneIn, String what) {

@@ -24,6 +24,9 @@ final class Superblock {
 
   boolean lockless;
 
+  /** For Lustre. */
+  ModelOst ost;
+
   Superblock(String type, String source, Device device, int number) {
     this.type = type;
     this.source = source;

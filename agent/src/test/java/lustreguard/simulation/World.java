@@ -47,6 +47,7 @@ final class World {
           default -> new Device(0, taken.nextClearBit(20));
         };
     Superblock made = new Superblock(type, source, device, superblocks.size());
+    made.ost = new ModelOst(loop, made);
     superblocks.add(made);
     return made;
   }
@@ -197,6 +198,7 @@ final class World {
           && mounts.stream().noneMatch(mount -> mount.superblock == superblock)) {
         superblock.tearingDown = true;
         if (superblock.isLustre()) {
+          superblock.ost.flow();
           loop.after(Duration.ofMillis(1 + random.nextInt(300)), () -> end(superblock));
         } else {
           superblock.dead = false;
@@ -212,7 +214,9 @@ final class World {
   }
 
   private void end(Superblock superblock) {
-    if (!superblock.dead) {
+    if (!superblock.dead && superblock.isLustre() && superblock.ost.unwritten() > 0) {
+      loop.after(Duration.ofMillis(200), () -> end(superblock));
+    } else if (!superblock.dead) {
       superblock.ended = true;
       superblock.endedAt = loop.now();
       history.note(() -> superblock.source + " has left the kernel");

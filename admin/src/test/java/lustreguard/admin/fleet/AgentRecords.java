@@ -21,12 +21,13 @@ final class AgentRecords {
   private AgentRecords() {}
 
   static FileSystemReport scratch(Outcome outcome, String... reasons) {
-    return FileSystemReport.of(
+    return new FileSystemReport(
         "10.0.2.4@tcp:/lustrefs",
         "lustre",
         List.of("/scratch"),
         outcome,
         List.of(reasons),
+        List.of(),
         List.of(),
         List.of());
   }

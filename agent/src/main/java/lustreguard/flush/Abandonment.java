@@ -1,0 +1,139 @@
+package lustreguard.flush;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import lustreguard.journal.Log;
+import lustreguard.lustre.Target;
+import lustreguard.record.Abandoned;
+import lustreguard.state.Saver;
+import lustreguard.text.Text;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
+
+/** Gives up targets' unwritten data, so that an ordinary unmount can disconnect from them. */
+final class Abandonment {
+  // An unmount that overtakes either step leaves the locks on the server.
+  private static final Duration DEACTIVATION = Duration.ofSeconds(10);
+  // With a server that is down it takes 100 s, unless an unmount ends it.
+  private static final Duration ACTIVATION = Duration.ofMillis(1500);
+
+  private static final class Loss {
+    final Target target;
+    @Nullable Call<Boolean> deactivation;
+    @Nullable Call<Boolean> activation;
+
+    Loss(Target target) {
+      this.target = target;
+    }
+  }
+
+  private final FlushActions actions;
+  private final Saver saver;
+  private final Log log;
+  private final List<Abandoned> earlier;
+  private final Map<String, Loss> losses = new LinkedHashMap<>();
+  private final Map<String, Call<Boolean>> inherited = new HashMap<>();
+  private final Set<String> refused = new HashSet<>();
+
+  /** Takes what an earlier process gave up. */
+  Abandonment(FlushActions actions, Saver saver, List<Abandoned> earlier, Log log) {
+    this.actions = actions;
+    this.saver = saver;
+    this.earlier = new ArrayList<>(earlier);
+    this.log = log;
+  }
+
+  /** An earlier process may have been killed between its two steps. */
+  void saw(Target target) {
+    if (!target.active()
+        && earlier.stream().anyMatch(loss -> loss.target().equals(target.label()))) {
+      inherited.computeIfAbsent(target.name(), name -> actions.setActive(name, true));
+    }
+  }
+
+  void giveUp(Target target) {
+    if (!has(target.name()) && !refused.contains(target.name())) {
+      losses.put(target.name(), new Loss(target));
+      saver.changed();
+    }
+  }
+
+  boolean has(String target) {
+    return losses.containsKey(target);
+  }
+
+  void advance(Tick tick, boolean isAllowed) {
+    if (losses.values().removeIf(loss -> !proceed(loss, isAllowed, tick))) {
+      saver.changed();
+    }
+  }
+
+  /** Returns false if nothing has been given up, and nothing will be. */
+  private boolean proceed(Loss loss, boolean isAllowed, Tick tick) {
+    Target target = loss.target;
+    if (loss.deactivation == null) {
+      // Saved first, so that a successor's record has it too.
+      if (isAllowed && saver.isSettled(tick)) {
+        log.write(
+            Log.Level.ERROR,
+            "giving up "
+                + Text.bytes(target.dirtyBytes())
+                + " that "
+                + target.label()
+                + " cannot take before the deadline");
+        loss.deactivation = actions.setActive(target.name(), false);
+      }
+      return isAllowed;
+    }
+    if (loss.deactivation.problem().isPresent()) {
+      log.warn("cannot give up " + target.label() + ": " + loss.deactivation.problem().get());
+      refused.add(target.name());
+      return false;
+    }
+    // A server that is down would not hear the disconnect either.
+    if (loss.deactivation.isDone() && loss.activation == null && target.trouble().isEmpty()) {
+      loss.activation = actions.setActive(target.name(), true);
+    }
+    return true;
+  }
+
+  /** Whether an unmount may follow. */
+  boolean isSettled(Tick tick) {
+    boolean settled = true;
+    for (Loss loss : losses.values()) {
+      settled &=
+          loss.activation != null
+              ? loss.activation.isSettled(tick, ACTIVATION)
+              : loss.deactivation != null && loss.deactivation.isSettled(tick, DEACTIVATION);
+    }
+    for (Call<Boolean> activation : inherited.values()) {
+      settled &= activation.isSettled(tick, ACTIVATION);
+    }
+    return settled;
+  }
+
+  List<Abandoned> all() {
+    if (losses.isEmpty() && earlier.isEmpty()) {
+      return List.of();
+    }
+    List<Abandoned> now =
+        losses.values().stream()
+            .map(loss -> new Abandoned(loss.target.label(), loss.target.dirtyBytes()))
+            .toList();
+    // What has to be given up again was not given up the first time.
+    Set<String> again = now.stream().map(Abandoned::target).collect(toSet());
+    return Stream.concat(
+            earlier.stream().filter(loss -> !again.contains(loss.target())), now.stream())
+        .toList();
+  }
+}

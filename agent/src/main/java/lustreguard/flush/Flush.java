@@ -1,0 +1,260 @@
+package lustreguard.flush;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.Sighting;
+import lustreguard.journal.Log;
+import lustreguard.lustre.Target;
+import lustreguard.proof.Proof;
+import lustreguard.record.Abandoned;
+import lustreguard.state.Saver;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.CallQueue;
+
+/**
+ * One Lustre file system's flush. Targets with little to write give back their locks at once, and
+ * the others as they get there. What will not get there before the deadline is given up.
+ */
+public final class Flush {
+  /** Data that is forecast to arrive by this long before the deadline is never given up. */
+  public static final Duration MARGIN = Duration.ofSeconds(1);
+
+  /** Nothing is given up sooner than this before the deadline. */
+  public static final Duration GIVING_UP = Duration.ofSeconds(4);
+
+  // A flush that ends this soon is quicker than giving up, however late it is.
+  private static final Duration ALL_BUT_DONE = Duration.ofSeconds(2);
+  private static final Duration SHORTENING = Duration.ofSeconds(20);
+
+  private static final Duration IDLE = Duration.ofSeconds(1);
+  private static final Duration STUCK = Duration.ofSeconds(3);
+  private static final Duration STALLED = Duration.ofSeconds(5);
+  private static final int MOST_MOUNTS_SYNCED = 8;
+
+  private final FlushActions actions;
+  private final Proof proof;
+  private final Log log;
+  private final LockDrops drops;
+  private final Abandonment abandonment;
+  private final CallQueue<String, Boolean> syncs = new CallQueue<>(MOST_MOUNTS_SYNCED);
+  private final Map<String, Backlog> backlogs = new LinkedHashMap<>();
+  private final Map<String, RpcQueue> queues = new LinkedHashMap<>();
+
+  private Moment nextSync;
+  private boolean hasReading;
+  private boolean hasMetBacklog;
+  private boolean holdersHaveEnded;
+
+  /** Takes what an earlier process gave up. */
+  public Flush(
+      FlushActions actions,
+      Proof proof,
+      Saver saver,
+      List<Abandoned> earlier,
+      Log log,
+      Moment now) {
+    this.actions = actions;
+    this.proof = proof;
+    this.log = log;
+    drops = new LockDrops(actions, proof, now);
+    abandonment = new Abandonment(actions, saver, earlier, log);
+
+    nextSync = now;
+  }
+
+  /** Takes a reading of every target, which was begun at that moment. */
+  public void saw(List<Target> targets, Moment begun) {
+    if (!hasReading && !targets.isEmpty()) {
+      hasReading = true;
+      log.info(
+          "flushing, and dropping the cached locks on " + Text.count(targets.size(), "target"));
+    }
+    Set<String> names = new HashSet<>();
+    for (Target target : targets) {
+      names.add(target.name());
+      backlogs
+          .computeIfAbsent(target.name(), unused -> new Backlog(target, begun))
+          .saw(target, begun);
+      abandonment.saw(target);
+    }
+    backlogs.keySet().retainAll(names);
+    drops.saw(targets, begun);
+  }
+
+  /** Nobody is left to write, but for newcomers. */
+  public void holdersHaveEnded(Moment now) {
+    holdersHaveEnded = true;
+    backlogs.values().forEach(Backlog::restart);
+    dropLocksAgain(now);
+  }
+
+  public void dropLocksAgain(Moment now) {
+    drops.again(now);
+  }
+
+  /**
+   * Takes a turn.
+   *
+   * @param sighting the latest look at the file system's mounts, if there has been one
+   * @param deadline the one against which data may be given up, if there is one
+   */
+  public void advance(
+      Tick tick, FileSystem fileSystem, Optional<Sighting> sighting, Optional<Moment> deadline) {
+    drops.advance(tick);
+    syncs.advance(tick, (mount, sync) -> {});
+    List<Backlog> unwritten = unwritten();
+    List<Backlog> large = new ArrayList<>();
+    for (Backlog backlog : unwritten) {
+      if (backlog.target().hasBacklog()) {
+        large.add(backlog);
+      }
+    }
+    if (!large.isEmpty()) {
+      write(large, fileSystem, sighting, tick);
+    }
+    keepTo(deadline, unwritten, tick);
+  }
+
+  /** The targets that have a backlog, or whose drop is still writing. */
+  private List<Backlog> unwritten() {
+    List<Backlog> unwritten = new ArrayList<>();
+    for (Backlog backlog : backlogs.values()) {
+      Target target = backlog.target();
+      if ((target.hasBacklog() || (target.dirtyBytes() > 0 && drops.isUnderway(target.name())))
+          && !abandonment.has(target.name())) {
+        unwritten.add(backlog);
+      }
+    }
+    return unwritten;
+  }
+
+  private void write(
+      List<Backlog> large, FileSystem fileSystem, Optional<Sighting> sighting, Tick tick) {
+    if (!hasMetBacklog) {
+      hasMetBacklog = true;
+      log.info(
+          Text.bytes(large.stream().mapToLong(backlog -> backlog.target().dirtyBytes()).sum())
+              + " is unwritten on "
+              + Text.count(large.size(), "target")
+              + ", whose locks are dropped when it has been written");
+      if (!holdersHaveEnded) {
+        fileSystem.device().ifPresent(actions::startWritingOpenFiles);
+      }
+    }
+    // syncfs queues every file, and then blocks the writeback thread until the largest is written.
+    // A checkpoint that came later would wait behind it. So it is only early if nothing is moving.
+    boolean isDue =
+        holdersHaveEnded || large.stream().allMatch(backlog -> backlog.isUnchangedFor(IDLE));
+    if (isDue && sighting.isPresent() && syncs.isEmpty() && tick.hasReached(nextSync)) {
+      nextSync = tick.now().plus(IDLE);
+      sighting.get().attachments().stream()
+          .filter(attachment -> attachment.mount().isLustre())
+          .limit(MOST_MOUNTS_SYNCED)
+          .forEach(attachment -> syncs.add(attachment.key(), () -> actions.sync(attachment)));
+      syncs.advance(tick, (mount, sync) -> {});
+    }
+  }
+
+  private void keepTo(Optional<Moment> deadline, List<Backlog> unwritten, Tick tick) {
+    queues.forEach(
+        (target, queue) -> {
+          if (deadline.isEmpty() || !abandonment.has(target)) {
+            queue.putBack();
+          }
+        });
+    if (deadline.isPresent()) {
+      for (Backlog backlog : unwritten) {
+        judge(backlog, deadline.get(), tick);
+      }
+    }
+    queues.values().forEach(queue -> queue.advance(tick));
+    abandonment.advance(tick, deadline.isPresent());
+    proof.noteLoss(!abandoned().isEmpty());
+  }
+
+  private void judge(Backlog backlog, Moment deadline, Tick tick) {
+    Target target = backlog.target();
+    boolean isLate =
+        target.hasBacklog()
+            ? backlog.willOutlast(deadline.minus(MARGIN).orLater(tick.now().plus(ALL_BUT_DONE)))
+            : backlog.isUnchangedFor(STUCK);
+    if (isLate && target.hasBacklog() && tick.hasReached(deadline.minus(SHORTENING))) {
+      queues
+          .computeIfAbsent(target.name(), unused -> new RpcQueue(actions, target, log))
+          .fitTo(backlog.bytesPerSecond());
+    }
+    if (isLate && holdersHaveEnded && tick.hasReached(deadline.minus(GIVING_UP))) {
+      abandonment.giveUp(target);
+    }
+  }
+
+  /** Whether it needs readings of the targets all the time. */
+  public boolean isWriting() {
+    return !unwritten().isEmpty();
+  }
+
+  /** Whether every target that had little to write has given back its locks. */
+  public boolean hasDroppedLocks() {
+    return drops.haveAllAnswered();
+  }
+
+  /**
+   * Whether an unmount must wait. Its teardown would write the data too, but could then no longer
+   * be made to give it up and disconnect.
+   */
+  public boolean needsTheClient(Optional<Moment> deadline, Tick tick) {
+    if (!abandonment.isSettled(tick)) {
+      return true;
+    }
+    if (deadline.isPresent()) {
+      for (Backlog backlog : unwritten()) {
+        if (backlog.target().trouble().isEmpty()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  public boolean hasStalled() {
+    List<Backlog> unwritten = unwritten();
+    return !unwritten.isEmpty()
+        && unwritten.stream().allMatch(backlog -> backlog.isUnchangedFor(STALLED));
+  }
+
+  /** Whether it is known to be writing, or waiting for a server. */
+  public boolean isUnfinished(Tick tick) {
+    return !syncs.isEmpty()
+        || isWriting()
+        || proof.targetNames().stream().anyMatch(target -> isSilent(target, tick));
+  }
+
+  /** Whether the target has yet to answer a drop of its locks. */
+  public boolean isSilent(String target, Tick tick) {
+    return drops.isSilent(target, tick);
+  }
+
+  public List<Abandoned> abandoned() {
+    return abandonment.all();
+  }
+
+  /** Gives up nothing more, and puts back what it has changed. Returns whether that is done. */
+  public boolean stop(Tick tick) {
+    boolean done = true;
+    for (RpcQueue queue : queues.values()) {
+      queue.putBack();
+      done &= queue.advance(tick);
+    }
+    abandonment.advance(tick, false);
+    return abandonment.isSettled(tick) && done;
+  }
+}

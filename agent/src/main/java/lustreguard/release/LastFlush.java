@@ -1,0 +1,74 @@
+package lustreguard.release;
+
+import java.time.Duration;
+import java.util.Optional;
+import lustreguard.flush.Flush;
+import lustreguard.inventory.FileSystem;
+import lustreguard.kernel.Role;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import org.jspecify.annotations.Nullable;
+
+/** Waits, once a Lustre file system's holders have ended, until it may be unmounted. */
+final class LastFlush {
+  private static final Duration DROPS = Duration.ofMillis(500);
+  private static final Duration LAST_READING = Duration.ofMillis(250);
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+
+  private final Flush flush;
+  private final Evidence evidence;
+  private final Lookout lookout;
+  private final Victims victims;
+  private final Moment began;
+  private Moment dropsEnd;
+  private Moment nextLook;
+  private @Nullable Moment dropped;
+
+  LastFlush(Flush flush, Evidence evidence, Lookout lookout, Victims victims, Moment now) {
+    this.flush = flush;
+    this.evidence = evidence;
+    this.lookout = lookout;
+    this.victims = victims;
+    began = now;
+    dropsEnd = now.plus(DROPS);
+    nextLook = now.plus(BETWEEN_LOOKS);
+    flush.holdersHaveEnded(now);
+    evidence.readTargets(now);
+  }
+
+  /** Takes the deadline against which data may be given up, if there is one. */
+  boolean isOver(Tick tick, FileSystem fileSystem, Optional<Moment> deadline) {
+    if (flush.needsTheClient(deadline, tick)) {
+      killNewcomers(fileSystem, tick);
+      dropped = null;
+      dropsEnd = tick.now().plus(DROPS);
+      return false;
+    }
+    if (dropped == null) {
+      if (!flush.hasDroppedLocks() && !tick.hasReached(dropsEnd)) {
+        return false;
+      }
+      dropped = tick.now();
+      evidence.readTargets(dropped);
+    }
+    return evidence.hasTargetsSince(dropped) || tick.hasReached(dropped.plus(LAST_READING));
+  }
+
+  /** Whether it has taken long enough to be a step of its own in the record. */
+  boolean wasLong(Moment now) {
+    return began.plus(DROPS).plus(LAST_READING).isBefore(now);
+  }
+
+  /** It is still mounted, so anybody can begin to write to it again. */
+  private void killNewcomers(FileSystem fileSystem, Tick tick) {
+    Optional<Lookout.Look> look = lookout.since(nextLook, fileSystem, false, tick);
+    if (look.isPresent()) {
+      victims.askLate(look.get().lateHolders(), tick.now());
+      victims.kill(victims.due(look.get().running(Role::isAsked), tick.now()));
+      flush.dropLocksAgain(tick.now());
+      evidence.readTargets(tick.now());
+      nextLook = tick.now().plus(BETWEEN_LOOKS).plus(tick.now().since(look.get().begun()));
+      tick.wakeAt(nextLook);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package lustreguard.shield;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call that is made again and again. While it is not urgent it takes the turns that the polls
+ * bring anyway, and so costs an idle node no timer.
+ */
+final class Routine<T> {
+  // So that one due just after a poll does not wait for the next.
+  private static final Duration EARLY = Duration.ofMillis(500);
+  // For when no poll is answered.
+  private static final Duration LATE = Duration.ofSeconds(10);
+
+  private @Nullable Call<T> call;
+  private Moment earliest;
+  private Moment latest;
+
+  Routine(Moment first) {
+    earliest = first;
+    latest = first;
+  }
+
+  void ask(Tick tick, Supplier<Call<T>> start) {
+    boolean isDue =
+        call == null
+            ? !tick.now().isBefore(earliest) || tick.hasReached(latest)
+            : !tick.now().isBefore(call.started().plus(LATE));
+    if (isDue) {
+      call = start.get();
+    }
+  }
+
+  /** The answer, once. {@link #repeatAt} must follow. */
+  Optional<Call<T>> take() {
+    Optional<Call<T>> answer = Optional.ofNullable(call).filter(Call::isDone);
+    if (answer.isPresent()) {
+      call = null;
+    }
+    return answer;
+  }
+
+  void repeatAt(Moment due, boolean isUrgent, Duration interval) {
+    boolean isExact = isUrgent || interval.compareTo(EARLY.multipliedBy(4)) < 0;
+    earliest = isExact ? due : due.minus(EARLY);
+    latest = isExact ? due : due.plus(LATE);
+  }
+}
