@@ -93,7 +93,7 @@ public final class RunningAgent implements Poller.Listener {
   }
 
   /** What a sudden death would cost now. */
-  Exposure exposure(List<FileSystem> guarded) {
+  private Exposure exposure(List<FileSystem> guarded) {
     Shield shield = loop.ask(agent::shield).orElseThrow();
     Call<Exposure> reading = loop.ask(() -> shield.measure(guarded));
     loop.runUntil(reading::isDone, clock.afterMillis(500));
@@ -163,6 +163,7 @@ public final class RunningAgent implements Poller.Listener {
   Figures figures(Daemon.Options options, Instant startedAt) {
     // The end of a detached file system changes no mount table, so the list may be out of date.
     List<FileSystem> guarded = takeStock(clock.afterMillis(500));
+    Exposure exposure = exposure(guarded);
     return loop.ask(
         () -> {
           Evictions evictions = agent.evictions();
@@ -181,7 +182,7 @@ public final class RunningAgent implements Poller.Listener {
                   evictions.ownEvents().stream()
                       .map(event -> Status.ListedEvent.of(event, acknowledged.contains(event.id())))
                       .toList(),
-                  null);
+                  exposure);
           return new Figures(
               status,
               agent.books().eventCounts(),

@@ -1,6 +1,5 @@
 package lustreguard.eviction;
 
-import lustreguard.release.SealKeeper;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -21,6 +20,7 @@ import lustreguard.journal.Outage;
 import lustreguard.release.Actions;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseRequest;
+import lustreguard.release.SealKeeper;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
