@@ -14,18 +14,9 @@ escape() {
     printf %s "${text// /\\040}"
 }
 
-unescape() {
-    local text=${1//\\040/ }
-    printf %s "${text//\\134/\\}"
-}
-
 # The kernel lists a mount by its real path. A slash at the end would set off an automount.
 real_point() {
     timeout 60 realpath -m -- "$(printf %s "$1" | sed -E 's|(.)/+$|\1|')"
-}
-
-mount_unit() {
-    systemd-escape --path --suffix="${2:-mount}" -- "$1"
 }
 
 # is_source ESCAPED_TEXT SOURCE. Lustre takes no network, tcp and tcp0 for the same.

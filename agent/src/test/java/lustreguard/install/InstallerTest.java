@@ -135,6 +135,16 @@ class InstallerTest {
   }
 
   @Test
+  void uninstallingRemovesTheMetricsFileAndNoOther() throws Exception {
+    node.write("/tmp/site.conf", "metrics-file = \"/text files/\"\"a\"\".prom\"\n");
+    node.write("/text files/\"a\".prom", "");
+    node.write("/text files/other.prom", "");
+    install("--config site.conf").succeeded();
+    node.shell("/opt/lustre-guard/uninstall").succeeded();
+    assertThat(node.path("/text files").toFile().list()).containsExactly("other.prom");
+  }
+
+  @Test
   void staysInstalledWhileJetpacksHooksStillCallIt() throws Exception {
     install("").succeeded();
     node.write("/fake/hooks-are-stuck", "");

@@ -137,7 +137,11 @@ final class PastedMount {
   }
 
   private void readPart(String word, String folded) throws Refusal {
-    String unescaped = word.replace("\\040", " ").replace("\\134", "\\");
+    String unescaped =
+        word.replace("\\040", " ")
+            .replace("\\011", "\t")
+            .replace("\\012", "\n")
+            .replace("\\134", "\\");
     if (word.startsWith("/")) {
       parts.addPoint(key, unescaped);
     } else if (!word.contains("=") && word.matches("(?s).*[@:].*|\\d.*\\..*")) {
