@@ -22,9 +22,6 @@ import lustreguard.work.Crew;
 
 /** Whether what the agent sends off would arrive. It writes as the agent does, and cleans up. */
 public record OutputCheck(MountTable own, Crew crew) {
-  private static final List<String> TEAMS_DOMAINS =
-      List.of(".logic.azure.com", ".api.powerplatform.com", ".webhook.office.com");
-
   public List<Finding> ofReportDirectory(Path directory) {
     Optional<String> failure = attempt(() -> writeIn(directory));
     if (failure.isPresent()) {
@@ -78,10 +75,8 @@ public record OutputCheck(MountTable own, Crew crew) {
         .toList();
   }
 
-  /** A Teams workflow may answer 202 to any JSON, so no post would reveal this mistake. */
   public static List<Finding> ofWebhook(Webhook.Options webhook) {
-    return webhook.format() != Webhook.Format.TEAMS
-            && TEAMS_DOMAINS.stream().anyMatch(webhook.url().host()::endsWith)
+    return webhook.mayGoUnseen()
         ? List.of(
             Finding.warning(
                 "webhook",

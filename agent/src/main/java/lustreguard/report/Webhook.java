@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Version;
@@ -36,6 +37,13 @@ public final class Webhook implements Destination {
 
   /** The three settings. */
   public record Options(HttpUrl url, Format format, boolean onlyOnTrouble) {
+    /** A Teams workflow may answer 202 to any JSON, so no post would reveal this mistake. */
+    public boolean mayGoUnseen() {
+      return format != Format.TEAMS
+          && Stream.of(".logic.azure.com", ".api.powerplatform.com", ".webhook.office.com")
+              .anyMatch(url.host()::endsWith);
+    }
+
     @Override
     public String toString() {
       return "a webhook whose URL is a secret";

@@ -2,6 +2,7 @@ package lustreguard.admin.template;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A check for programs. */
 record CheckJson(@JsonProperty("protected") boolean allProtected, List<Entry> nodes) {
@@ -31,7 +32,7 @@ record CheckJson(@JsonProperty("protected") boolean allProtected, List<Entry> no
         verdict.isProtected(),
         verdict.covered(),
         verdict.gaps(),
-        verdict.notes(),
+        Stream.concat(verdict.notes().stream(), verdict.doubts().stream()).toList(),
         verdict.unevaluated());
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import lustreguard.report.Webhook;
 import lustreguard.settings.Layer;
 import lustreguard.settings.Setting;
 import lustreguard.settings.Settings;
@@ -47,6 +48,11 @@ final class SettingsCheck {
     if (settings.endpoint().isPresent()) {
       gap("lustre_guard.endpoint is for rehearsals: Azure's events go unseen; remove it");
     }
+    if (settings.webhookOptions().filter(Webhook.Options::mayGoUnseen).isPresent()) {
+      verdict
+          .notes()
+          .add("the webhook may be one of Teams, which needs lustre_guard.webhook_format = teams");
+    }
     mountPoint.ifPresent(path -> checkSelection(path, settings.given()));
   }
 
@@ -73,6 +79,15 @@ final class SettingsCheck {
       gap(shown + " " + value.describe() + "; add the parameter");
     }
     verdict.noteIfComputed(shown, value);
+    if (value.kind() == Value.Kind.EXPRESSION) {
+      verdict.doubts().add(shown + " " + value.describe());
+    } else if (entry.value().startsWith("`")) {
+      verdict
+          .unevaluated()
+          .add(
+              "what CycleCloud makes of the back-ticks in %s (line %d); use quotes"
+                  .formatted(shown, entry.line()));
+    }
   }
 
   /** The settings can tell the agent to overlook the very mount that the project makes. */

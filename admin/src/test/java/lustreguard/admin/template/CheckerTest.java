@@ -67,6 +67,9 @@ class CheckerTest {
         arguments(KEYS + "lustre_guard.grace = soon", "line 15: lustre_guard.grace: "),
         arguments(KEYS + "lustre_guard.grace = $Grace", "add the parameter"),
         arguments(KEYS + "lustre_guard.poll_interval = 60s", "is not from 250ms to 10s"),
+        arguments(KEYS + "lustre_guard.shield = spot", "is not one of auto, on, off"),
+        arguments(KEYS + "lustre_guard.lock_age = 30", "needs a unit"),
+        arguments(KEYS + "lustre_guard.flush_interval = 10ms", "is not from 100ms to 1h"),
         arguments(KEYS + "lustre-guard.grace = 5s", "start it with lustre_guard."),
         arguments(MOUNTED + "lustre_guard.mount = /a, /b", "leaves out the Lustre mount"),
         arguments(MOUNTED + "lustre_guard.ignore_mount = /lustre/", "names the Lustre mount"),
@@ -94,6 +97,8 @@ class CheckerTest {
         arguments(SPEC + "Optional = true", "the spec is Optional"),
         arguments(SPEC + "Version = 4.0.0", "the spec is newer than this command"),
         arguments("AdditionalClusterInitSpecs = $On\n" + SPEC + "Order = 5", "with Order 5"),
+        arguments(
+            KEYS + "lustre_guard.webhook = https://a.logic.azure.com/b", "the webhook may be"),
         arguments(KEYS + "amlfs.mountpoint = /x", "unknown key amlfs.mountpoint (line 15); did"),
         arguments(KEYS + "amlfs.client_ver = 2.15.1-29-gbae0abe", "amlfs.client_ver is"));
   }
@@ -116,6 +121,7 @@ class CheckerTest {
         arguments("[[[cluster-init logs:default]]]\nOrder = ${a + 1}", "the Order of"),
         arguments("[[[cluster-init logs]]]\nProject = ${a + b}", "the project of"),
         arguments("TerminateNotificationTimeout = ${a + b}", "it must come to 5m to 15m"),
+        arguments(KEYS + "lustre_guard.grace_checkpoint = `10s`", "the back-ticks in"),
         arguments("Interruptible = ${a + b}", "Interruptible depends on"),
         arguments("AdditionalClusterInitSpecs = $On", "the specs in AdditionalClusterInitSpecs"),
         arguments("ImageId = /subscriptions/s/images/golden", "images/golden"));
@@ -129,6 +135,16 @@ class CheckerTest {
     assertThat(verdicts).allMatch(Verdict::isProtected);
     assertThat(verdicts.get(0).unevaluated()).noneMatch(line -> line.contains(words));
     assertThat(verdicts.get(1).unevaluated()).anyMatch(line -> line.contains(words));
+  }
+
+  @Test
+  void theJsonKeepsTheNotesThatTheFirstReleaseHad() {
+    String entries =
+        KEYS + "lustre_guard.grace = ${a + b}\n[[[cluster-init logs:default]]]\nOrder = ${a + 1}";
+    assertThat(CheckJson.of(check(CLUSTER + entries)).nodes().get(1).notes())
+        .contains(
+            "lustre_guard.grace depends on an expression that only CycleCloud can evaluate (line 15)",
+            "cannot tell the Order of [[[cluster-init logs:default]]] (line 16); keep it below 20000");
   }
 
   static Stream<Arguments> schedulers() {
@@ -170,6 +186,15 @@ class CheckerTest {
         mount = /apps, /data
         spare_user = ldap, backup
         report_dir =
+        grace_checkpoint = 1 min
+        requeue = False
+        shield = On
+        flush_interval = "500 ms"
+        lock_age = None
+        abandon_unwritten = no
+        webhook = "https://a.logic.azure.com:443/invoke?sp=%2Ftriggers%2Fmanual&sig=a_b-c"
+        webhook_format = Teams
+        webhook_on = trouble
         """;
 
     assertThat(check(CLUSTER + MOUNTED + settings).get(1))
