@@ -16,7 +16,7 @@ points=$(guarded_points) || die "the agent does not accept its settings, for the
 {
     printf '%s\n' '# Written by lustre-guard.' '[Unit]'
     printf '%s\n' "$points" | while IFS= read -r point; do
-        [[ -z $point ]] || printf 'After=%s\n' "$(mount_unit "$(unescape "$point")")"
+        [[ -z $point ]] || printf 'After=%s\n' "$(systemd-escape --path --suffix=mount -- "$(printf %b "${point//\\/\\0}")")"
     done | sort -u
 } | put /etc/systemd/system/lustre-guard-shutdown.service.d/mounts.conf 644
 if systemd_is_running; then systemctl daemon-reload; fi

@@ -94,19 +94,6 @@ systemd_is_running() {
     [[ -d /run/systemd/system ]]
 }
 
-# A field of fstab or of the kernel's mount tables, as the text that it stands for.
-unescape() {
-    local text=${1//\\040/ }
-    text=${text//\\011/$'\t'}
-    text=${text//\\012/$'\n'}
-    printf %s "${text//\\134/\\}"
-}
-
-# mount_unit PATH [SUFFIX]
-mount_unit() {
-    systemd-escape --path --suffix="${2:-mount}" -- "$1"
-}
-
 os_release() {
     sed -n "s/^$1=[\"']\{0,1\}\([^\"']*\).*/\1/p" /etc/os-release 2>/dev/null || true
 }

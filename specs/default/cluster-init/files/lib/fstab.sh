@@ -14,9 +14,20 @@ escape() {
     printf %s "${text// /\\040}"
 }
 
+unescape() {
+    local text=${1//\\040/ }
+    text=${text//\\011/$'\t'}
+    text=${text//\\012/$'\n'}
+    printf %s "${text//\\134/\\}"
+}
+
 # The kernel lists a mount by its real path. A slash at the end would set off an automount.
 real_point() {
     timeout 60 realpath -m -- "$(printf %s "$1" | sed -E 's|(.)/+$|\1|')"
+}
+
+mount_unit() {
+    systemd-escape --path --suffix="${2:-mount}" -- "$1"
 }
 
 # is_source ESCAPED_TEXT SOURCE. Lustre takes no network, tcp and tcp0 for the same.

@@ -34,7 +34,7 @@ final class FakeAgent {
             build=%s name=%s files=%s../files
             rm -rf /fake/locker && mkdir -p /fake/locker/$name/{bin,lib/install} && cd /fake/locker
             cp -R /fake/installer/{install,uninstall,systemd} $files/version $name/
-            cp /fake/installer/lib/* $files/lib/{common,java}.sh $name/lib/install/
+            cp /fake/installer/lib/* $files/lib/{common,fstab,java}.sh $name/lib/install/
             cp /fake/bin/lustre-guard $name/bin/ && echo $build >$name/lib/build && : >$name/LICENSE
             tar -czf $name-no-runtime.tar.gz $name
             cp -R /fake/bundled $name/runtime
