@@ -64,8 +64,11 @@ final class Backlog {
   /** False too while it is too early to say. */
   boolean willOutlast(Moment moment) {
     double seconds = samples.getLast().at().until(moment).toNanos() / 1e9;
-    return watched().compareTo(ENOUGH_TO_JUDGE) >= 0
-        && target.dirtyBytes() > bytesPerSecond() * seconds;
+    return isMeasured() && target.dirtyBytes() > bytesPerSecond() * seconds;
+  }
+
+  boolean isMeasured() {
+    return watched().compareTo(ENOUGH_TO_JUDGE) >= 0;
   }
 
   private Duration watched() {

@@ -1,5 +1,7 @@
 package lustreguard.flush;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -167,8 +169,14 @@ public final class Flush {
   private void keepTo(Optional<Moment> deadline, List<Backlog> unwritten, Tick tick) {
     queues.forEach(
         (target, queue) -> {
-          if (deadline.isEmpty() || !abandonment.has(target)) {
+          Backlog backlog = backlogs.get(target);
+          boolean isNeeded =
+              backlog != null && (backlog.target().hasBacklog() || abandonment.has(target));
+          // It stays short through a better forecast, which may not last.
+          if (deadline.isEmpty() || !isNeeded) {
             queue.putBack();
+          } else if (requireNonNull(backlog).isMeasured() && !abandonment.has(target)) {
+            queue.fitTo(backlog.bytesPerSecond());
           }
         });
     if (deadline.isPresent()) {
@@ -188,9 +196,7 @@ public final class Flush {
             ? backlog.willOutlast(deadline.minus(MARGIN).orLater(tick.now().plus(ALL_BUT_DONE)))
             : backlog.isUnchangedFor(STUCK);
     if (isLate && target.hasBacklog() && tick.hasReached(deadline.minus(SHORTENING))) {
-      queues
-          .computeIfAbsent(target.name(), unused -> new RpcQueue(actions, target, log))
-          .fitTo(backlog.bytesPerSecond());
+      queues.computeIfAbsent(target.name(), unused -> new RpcQueue(actions, target, log));
     }
     if (isLate && holdersHaveEnded && tick.hasReached(deadline.minus(GIVING_UP))) {
       abandonment.giveUp(target);

@@ -9,8 +9,8 @@ import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call that is made again and again. While it is not urgent it takes the turns that the polls
- * bring anyway, and so costs an idle node no timer.
+ * A call that is made again and again, one at a time. While it is not urgent it takes the turns
+ * that the polls bring anyway, and so costs an idle node no timer.
  */
 final class Routine<T> {
   // So that one due just after a poll does not wait for the next.
@@ -21,6 +21,7 @@ final class Routine<T> {
   private @Nullable Call<T> call;
   private Moment earliest;
   private Moment latest;
+  private boolean isHurried;
 
   Routine(Moment first) {
     earliest = first;
@@ -28,13 +29,15 @@ final class Routine<T> {
   }
 
   void ask(Tick tick, Supplier<Call<T>> start) {
-    boolean isDue =
-        call == null
-            ? !tick.now().isBefore(earliest) || tick.hasReached(latest)
-            : !tick.now().isBefore(call.started().plus(LATE));
-    if (isDue) {
+    if (call == null && (isHurried || !tick.now().isBefore(earliest) || tick.hasReached(latest))) {
+      isHurried = false;
       call = start.get();
     }
+  }
+
+  /** The next call is made as soon as the last has ended. */
+  void hurry() {
+    isHurried = true;
   }
 
   /** The answer, once. {@link #repeatAt} must follow. */

@@ -27,6 +27,8 @@ public final class Shield {
   private ShieldPolicy policy;
   private Optional<Boolean> isSpot = Optional.empty();
   private @Nullable Routine<Integer> ageing;
+  private List<FileSystem> aged = List.of();
+  private boolean isPuttingBack;
   private boolean isUntuned;
   private boolean hasSaidSo;
 
@@ -49,7 +51,6 @@ public final class Shield {
   /** For good, as the agent stops. */
   public void switchOff() {
     policy = ShieldPolicy.OFF;
-    ageing = null;
   }
 
   /** Whether Lustre's parameters are as the agent found them. */
@@ -100,14 +101,23 @@ public final class Shield {
     Call<Integer> done = ageing.take().orElse(null);
     if (done != null) {
       done.problem().ifPresentOrElse(outage::down, outage::up);
-      isUntuned = age.isEmpty() && done.value().isPresent();
+      isUntuned = isPuttingBack && done.value().isPresent();
       if (isUntuned && done.value().orElse(0) > 0) {
         log.info("put back the age of Lustre's locks");
       }
       ageing.repeatAt(tick.now().plus(LOOK_FOR_NEW_TARGETS), false, LOOK_FOR_NEW_TARGETS);
     }
+    if (isPuttingBack != age.isEmpty() || !guarded.equals(aged)) {
+      ageing.hurry();
+    }
     if (!isUntuned) {
-      ageing.ask(tick, () -> actions.ageLocks(lustreAmong(guarded), age));
+      ageing.ask(
+          tick,
+          () -> {
+            aged = guarded;
+            isPuttingBack = age.isEmpty();
+            return actions.ageLocks(lustreAmong(guarded), age);
+          });
     }
   }
 

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.kernel.Holder;
@@ -51,10 +52,17 @@ final class FakeLustreNode implements Kernel {
   final List<Mount> mounts = new CopyOnWriteArrayList<>();
   final List<String> deeds = new CopyOnWriteArrayList<>();
 
+  final List<String> drops = new CopyOnWriteArrayList<>();
+
   /** What the last unmount does. */
   Runnable lastUnmount = () -> remove("llite|osc|mdc");
 
   Runnable onSync = () -> {};
+  List<Writer> writers = List.of();
+
+  /** When the holder ends after its SIGTERM. */
+  BooleanSupplier jobHasFinished = () -> true;
+
   boolean hasJobs;
 
   private final Path root;
@@ -96,6 +104,29 @@ final class FakeLustreNode implements Kernel {
     }
   }
 
+  /** The name of the first client's target that has this in it. */
+  String target(String part) {
+    try {
+      return files.clients().get(0).targets().stream()
+          .filter(name -> name.contains(part))
+          .findFirst()
+          .orElseThrow();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** As the kernel would change it. Nothing happens once the target has gone. */
+  void set(String target, Parameter parameter, long value) {
+    try {
+      if (files.read(target, parameter).isPresent()) {
+        files.write(target, parameter, Long.toString(value));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Takes every client's entries out of these directories, as a teardown does. */
   void remove(String directories) {
     for (Path directory : find("/sys/fs/lustre/(" + directories + ")")) {
@@ -128,6 +159,7 @@ final class FakeLustreNode implements Kernel {
       throw VirtualLoop.Blocked.forEver();
     }
     files.dropLocks(target);
+    drops.add(lustreTarget(target).label());
     for (String zero :
         List.of(
             "ldlm/namespaces/" + target + "/resource_count",
@@ -147,6 +179,10 @@ final class FakeLustreNode implements Kernel {
   public void write(String target, Parameter parameter, String value) throws IOException {
     files.write(target, parameter, value);
     deeds.add(lustreTarget(target).label() + " " + parameter + " " + value);
+    if (parameter == Parameter.ACTIVE && value.equals("0")) {
+      silent.removeIf(target::contains);
+      files.write(target, Parameter.UNWRITTEN_BYTES, "0");
+    }
   }
 
   @Override
@@ -163,7 +199,7 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public List<Writer> writers(Set<Device> devices) {
-    return List.of();
+    return writers;
   }
 
   @Override
@@ -221,7 +257,9 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public Liveness liveness(ProcessId process) {
-    return deeds.contains("SIGTERM") ? Liveness.GONE : Liveness.RUNNING;
+    boolean hasEnded =
+        deeds.contains("SIGKILL") || (deeds.contains("SIGTERM") && jobHasFinished.getAsBoolean());
+    return hasEnded ? Liveness.GONE : Liveness.RUNNING;
   }
 
   @Override

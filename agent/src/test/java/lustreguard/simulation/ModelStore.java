@@ -6,7 +6,7 @@ import java.util.Optional;
 import lustreguard.state.Store;
 
 /** The state directory: healthy, full, or on a server that dies. */
-final class ModelStore implements Store {
+public final class ModelStore implements Store {
   /** How the disk is. */
   enum Health {
     WELL,

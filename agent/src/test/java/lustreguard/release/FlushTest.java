@@ -1,0 +1,209 @@
+package lustreguard.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import lustreguard.kernel.Writer;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.record.EventRecord;
+import lustreguard.record.OpenFile;
+import lustreguard.record.Outcome;
+import lustreguard.record.Step;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The notice comes with the poll at second 1. */
+class FlushTest {
+  private static final String OST = "lustrefs-OST0000";
+  private static final String GIVE_UP = OST + " ACTIVE 0";
+  private static final String RECONNECT = OST + " ACTIVE 1";
+
+  private VirtualAgent vm;
+
+  @BeforeEach
+  void mount(@TempDir Path root) throws IOException {
+    vm = new VirtualAgent(root, "2.15");
+  }
+
+  private void evict(long mebibytes, double bandwidth, long deadline) {
+    vm.start().runTo(0.99);
+    vm.fill(mebibytes);
+    vm.bandwidth = bandwidth;
+    vm.preemptAt(deadline);
+  }
+
+  private void assertNothingIsLost() {
+    vm.secondOf(() -> vm.isAcknowledged);
+    assertThat(vm.node.deeds).noneMatch(deed -> deed.contains("ACTIVE"));
+    assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.RELEASED);
+    assertThat(vm.lastRecord().fileSystems().get(0).abandoned()).isEmpty();
+  }
+
+  @Test
+  void littleIsWrittenAtOnceByDroppingEveryLock() {
+    evict(8, 0, 4);
+    assertThat(vm.secondOf("unmount")).isLessThan(1.1);
+    assertNothingIsLost();
+    assertThat(vm.node.deeds).noneMatch(deed -> deed.startsWith("sync"));
+  }
+
+  @Test
+  void aBacklogKeepsItsLocksUntilItIsNearlyWritten() {
+    evict(600, 100, 31);
+    vm.runTo(6.5);
+    assertThat(vm.node.drops).contains("lustrefs-MDT0000", "lustrefs-OST0001").doesNotContain(OST);
+    assertThat(vm.secondOf("unmount")).isBetween(6.8, 7.3);
+    assertNothingIsLost();
+    assertThat(vm.node.drops).contains(OST);
+    assertThat(vm.node.deeds).noneMatch(deed -> deed.contains("RPCS"));
+    assertThat(vm.records).hasSize(1);
+    assertThat(vm.lastRecord().fileSystems().get(0).steps())
+        .extracting(Step::name)
+        .containsExactly("ask", "kill", "flush", "unmount", "prove");
+  }
+
+  @Test
+  void whatArrivesJustBeforeTheMarginIsNotGivenUp() {
+    evict(2870, 100, 31);
+    assertNothingIsLost();
+  }
+
+  @Test
+  void whatCannotArriveIsGivenUpLastAndTheRecordSaysSo() {
+    evict(4096, 10, 31);
+    assertThat(vm.secondOf(OST + " RPCS_IN_FLIGHT 1")).isBetween(11.0, 11.5);
+    assertThat(vm.secondOf(GIVE_UP)).isBetween(27.0, 27.2);
+    assertThat(vm.node.drops).doesNotContain(OST);
+    assertThat(vm.secondOf(() -> vm.isAcknowledged)).isLessThan(28);
+    assertThat(vm.node.deeds)
+        .containsSubsequence("SIGTERM", "sync /lustre", GIVE_UP, RECONNECT, "unmount /lustre")
+        .noneMatch(deed -> deed.contains("OST0001"));
+    EventRecord record = vm.lastRecord();
+    assertThat(record.outcome()).isEqualTo(Outcome.UNCONFIRMED);
+    assertThat(record.abandonedBytes()).isBetween(3830 * VirtualAgent.MIB, 3840 * VirtualAgent.MIB);
+    assertThat(record.summary()).contains("gave up 3.7 GiB of unwritten data on " + OST, "holes");
+    assertThat(vm.log.with("giving up 3.7 GiB that " + OST)).hasSize(1);
+  }
+
+  @Test
+  void aCheckpointIsNotMadeToWaitBehindASync() {
+    vm.node.jobHasFinished = () -> false;
+    evict(4096, 10, 31);
+    assertThat(vm.secondOf("sync")).isGreaterThan(4);
+    assertThat(vm.node.deeds).containsSubsequence("start writing", "SIGKILL", "sync /lustre");
+  }
+
+  @Test
+  void dataThatIsNotMovingIsSyncedEvenDuringTheGracePeriod() {
+    vm.node.jobHasFinished = () -> false;
+    vm.node.onSync = () -> vm.bandwidth = 100;
+    evict(500, 0, 31);
+    assertThat(vm.secondOf("sync")).isLessThan(2.3);
+    assertNothingIsLost();
+  }
+
+  @Test
+  void aNetworkThatRecoversGetsItsQueueBack() {
+    evict(4096, 10, 21);
+    vm.secondOf(OST + " RPCS_IN_FLIGHT 1");
+    vm.bandwidth = 500;
+    assertNothingIsLost();
+    assertThat(vm.node.deeds).contains(OST + " RPCS_IN_FLIGHT 8");
+  }
+
+  @Test
+  void aFlushThatStopsAtTheLastMomentIsStillGivenUp() {
+    evict(2800, 100, 31);
+    vm.runTo(27.5);
+    vm.bandwidth = 0;
+    assertThat(vm.secondOf(GIVE_UP)).isLessThan(29);
+  }
+
+  @Test
+  void nothingIsGivenUpOnceTheEventIsCancelled() {
+    evict(4096, 10, 21);
+    vm.runTo(15);
+    vm.cancel();
+    vm.runTo(40);
+    assertThat(vm.node.deeds).contains(OST + " RPCS_IN_FLIGHT 8").doesNotContain(GIVE_UP);
+  }
+
+  @Test
+  void aPostponedDeadlinePostponesGivingUp() {
+    evict(4096, 10, 21);
+    vm.runTo(10);
+    vm.preemptAt(51);
+    assertThat(vm.secondOf(GIVE_UP)).isBetween(47.0, 47.2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"no date", "switched off", "dry run"})
+  void withoutLeaveNothingIsGivenUpOrTuned(String why) {
+    vm.options = new ReleaseOptions(!why.equals("switched off"), false);
+    vm.dryRun = why.equals("dry run");
+    vm.node.lastUnmount = () -> {};
+    evict(4096, 10, why.equals("no date") ? -1 : 11);
+    vm.runTo(20);
+    assertThat(vm.node.deeds).noneMatch(deed -> deed.startsWith(OST));
+    assertThat(vm.node.deeds.contains("unmount /lustre")).isEqualTo(!vm.dryRun);
+    assertThat(vm.node.drops).doesNotContain(OST);
+    assertThat(vm.isAcknowledged).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"FULL", "DISCONN"})
+  void anOstThatIsDownIsReportedThenGivenUp(String state) throws IOException {
+    vm.node.silence("OST0000", state);
+    vm.node.lastUnmount = () -> {};
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf(() -> !vm.records.isEmpty())).isLessThan(7);
+    assertThat(vm.lastRecord().summary()).contains("held", OST, "has not answered");
+    assertThat(vm.node.drops).contains("lustrefs-MDT0000", "lustrefs-OST0001");
+    assertThat(vm.secondOf(GIVE_UP)).isBetween(27.0, 27.2);
+    vm.runTo(29);
+    assertThat(vm.node.deeds.contains(RECONNECT)).isEqualTo(state.equals("FULL"));
+    assertThat(vm.lastRecord().outcome()).as("it has not disconnected").isEqualTo(Outcome.HELD);
+    assertThat(vm.lastRecord().abandonedBytes()).isEqualTo(8192);
+  }
+
+  @Test
+  void aSuccessorReconnectsWhatItsPredecessorGaveUpAndReportsTheLoss() {
+    evict(4096, 10, 21);
+    vm.secondOf(GIVE_UP);
+    vm.start();
+    vm.secondOf(() -> vm.isAcknowledged);
+    assertThat(vm.node.deeds)
+        .containsOnlyOnce(GIVE_UP)
+        .containsSubsequence(RECONNECT, "unmount /lustre");
+    assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.UNCONFIRMED);
+    assertThat(vm.lastRecord().abandonedBytes()).isGreaterThan(3900 * VirtualAgent.MIB);
+  }
+
+  @Test
+  void oneJobsOpenFilesCannotCrowdOutAnothers() {
+    vm.options = new ReleaseOptions(true, true);
+    vm.node.writers =
+        IntStream.rangeClosed(1, 3000)
+            .mapToObj(
+                pid ->
+                    new Writer(
+                        new ProcessInfo(new ProcessId(pid, 1), 1, 20001, "wrf", false),
+                        pid < 3000 ? "greedy" : "modest",
+                        "7",
+                        List.of("/lustre/" + pid)))
+            .toList();
+    evict(0, 0, 31);
+    vm.secondOf(() -> vm.isAcknowledged);
+    assertThat(vm.agent.evictions().latestRelease().orElseThrow().openForWriting())
+        .hasSize(101)
+        .contains(new OpenFile("/lustre/3000", 20001, "modest", "7"));
+    assertThat(vm.log.with("/lustre/")).isEmpty();
+  }
+}

@@ -1,0 +1,173 @@
+package lustreguard.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import lustreguard.lustre.Parameter;
+import lustreguard.shield.Exposure;
+import lustreguard.shield.Shield;
+import lustreguard.shield.ShieldPolicy;
+import lustreguard.simulation.VirtualLoop;
+import lustreguard.work.Call;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ShieldTest {
+  private static final String SYNC = "sync /lustre";
+
+  @TempDir Path root;
+  private VirtualAgent vm;
+
+  @BeforeEach
+  void mount() throws IOException {
+    vm = new VirtualAgent(root.resolve("2.15"), "2.15");
+    vm.shield = policy(ShieldPolicy.Mode.ON, null);
+  }
+
+  private static ShieldPolicy policy(ShieldPolicy.Mode mode, Duration lockAge) {
+    return new ShieldPolicy(mode, Duration.ofSeconds(2), Optional.ofNullable(lockAge));
+  }
+
+  private void endTheHolder() {
+    vm.node.deeds.add("SIGKILL");
+  }
+
+  private long syncs() {
+    return vm.node.deeds.stream().filter(SYNC::equals).count();
+  }
+
+  @Test
+  void itSyncsAtEachIntervalButOnlyWhileSomethingIsUnwritten() {
+    vm.start().runTo(10.1);
+    assertThat(syncs()).isZero();
+    vm.fill(1);
+    assertThat(vm.secondOf(SYNC)).isLessThan(12.1);
+    vm.runTo(21);
+    assertThat(syncs()).isEqualTo(5);
+    vm.fill(0);
+    vm.runTo(30);
+    assertThat(syncs()).isEqualTo(5);
+  }
+
+  @Test
+  void aBacklogIsSyncedOnlyIfTheServersAreKnownToTakeItQuickly() {
+    vm.bandwidth = 10;
+    vm.fill(500);
+    vm.start().runTo(20);
+    assertThat(syncs()).isZero();
+    vm.fill(5000);
+    vm.bandwidth = 1000;
+    assertThat(vm.secondOf(SYNC)).isLessThan(25);
+  }
+
+  @Test
+  void aServerThatIsDownIsNeitherSyncedToNorAskedToTakeItsLocks() throws IOException {
+    vm.node.silence("OST0000", "DISCONN");
+    endTheHolder();
+    vm.start().runTo(45);
+    assertThat(syncs()).isZero();
+    assertThat(vm.node.drops).containsExactlyInAnyOrder("lustrefs-OST0001", "lustrefs-MDT0000");
+  }
+
+  @Test
+  void aSyncThatNeverReturnsIsTheLastAndDelaysNoRelease() {
+    vm.node.onSync =
+        () -> {
+          throw VirtualLoop.Blocked.forEver();
+        };
+    vm.fill(1);
+    vm.start().runTo(20.5);
+    assertThat(syncs()).isOne();
+    vm.preemptAt(51);
+    assertThat(vm.secondOf("unmount")).isLessThan(21.1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void locksAreGivenBackOnceTheNodeHasBeenIdleForHalfAMinute(boolean jobHoldsNothing) {
+    if (jobHoldsNothing) {
+      endTheHolder();
+      vm.node.hasJobs = true;
+    }
+    vm.start().runTo(101);
+    assertThat(vm.node.drops).isEmpty();
+    endTheHolder();
+    vm.node.hasJobs = false;
+    assertThat(vm.secondOf(() -> !vm.node.drops.isEmpty())).isBetween(131.0, 142.0);
+    vm.runTo(300);
+    assertThat(vm.node.drops).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "AUTO, true, false, true",
+    "AUTO, false, false, false",
+    "ON, false, false, true",
+    "OFF, true, false, false",
+    "ON, true, true, false"
+  })
+  void itIsOnForSpotOrWhenAskedButNeverInADryRun(
+      ShieldPolicy.Mode mode, boolean spot, boolean dryRun, boolean isOn) {
+    vm.shield = policy(mode, Duration.ofSeconds(5));
+    vm.dryRun = dryRun;
+    vm.fill(1);
+    Shield shield = vm.start().agent.shield().orElseThrow();
+    shield.setSpot(spot);
+    vm.runTo(5);
+    assertThat(shield.isOn()).isEqualTo(isOn);
+    assertThat(vm.node.deeds.isEmpty()).isEqualTo(!isOn);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2.15, 3900000, ''", "2.17, 600000, LFRU"})
+  void aSuccessorPutsBackWhatWasTunedUnlessSomebodyHasChangedItSince(
+      String version, String age, String policy) throws IOException {
+    vm = new VirtualAgent(root.resolve("again"), version);
+    vm.shield = policy(ShieldPolicy.Mode.ON, Duration.ofSeconds(5));
+    vm.start().runTo(1);
+    assertThat(tuning()).containsExactly("5000", "1", policy.isEmpty() ? "" : "LRU");
+    int writes = vm.node.deeds.size();
+    vm.start().runTo(30);
+    assertThat(vm.node.deeds).hasSize(writes);
+
+    vm.shield = policy(ShieldPolicy.Mode.ON, Duration.ofSeconds(7));
+    vm.start().runTo(31);
+    assertThat(tuning()).startsWith("7000");
+
+    vm.node.set(vm.ost, Parameter.LOCK_SCAN_PERIOD, 3);
+    vm.shield = policy(ShieldPolicy.Mode.OFF, Duration.ofSeconds(7));
+    vm.start().runTo(32);
+    assertThat(tuning()).containsExactly(age, "3", policy);
+  }
+
+  private List<String> tuning() {
+    return Stream.of(Parameter.LOCK_AGE, Parameter.LOCK_SCAN_PERIOD, Parameter.LOCK_POLICY)
+        .map(parameter -> vm.node.read(vm.ost, parameter).orElse(""))
+        .toList();
+  }
+
+  @Test
+  void anExposureThatCannotBeReadIsNotZero() throws IOException {
+    vm.node.write(".*/resource_count", "2");
+    vm.fill(3);
+    vm.start().runTo(1);
+    assertThat(exposure()).isEqualTo(new Exposure(true, 3 * VirtualAgent.MIB, 6L));
+    vm.node.write(".*OST0001.*/cur_dirty_bytes", "");
+    assertThat(exposure()).isEqualTo(new Exposure(true, null, 6L));
+  }
+
+  private Exposure exposure() {
+    Call<Exposure> reading = vm.agent.shield().orElseThrow().measure(vm.agent.guarded());
+    vm.secondOf(reading::isDone);
+    return reading.value().orElseThrow();
+  }
+}

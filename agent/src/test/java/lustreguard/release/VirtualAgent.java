@@ -1,0 +1,162 @@
+package lustreguard.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import lustreguard.events.Document;
+import lustreguard.events.Event;
+import lustreguard.eviction.Agent;
+import lustreguard.eviction.EventPolicy;
+import lustreguard.eviction.Outside;
+import lustreguard.hooks.SiteHooks;
+import lustreguard.inventory.Selection;
+import lustreguard.lustre.Parameter;
+import lustreguard.record.Closure;
+import lustreguard.record.Destination;
+import lustreguard.record.EventRecord;
+import lustreguard.shield.ShieldPolicy;
+import lustreguard.simulation.ModelStore;
+import lustreguard.simulation.VirtualLoop;
+import lustreguard.state.SavedState;
+import lustreguard.testing.Lines;
+import lustreguard.time.Deadline;
+import lustreguard.time.Moment;
+
+/** The agent on virtual time, on a {@link FakeLustreNode} with one client, polled once a second. */
+final class VirtualAgent {
+  static final long MIB = 1 << 20;
+  private static final String VM = "hpc_1";
+  private static final Duration STEP = Duration.ofMillis(100);
+
+  final VirtualLoop loop = new VirtualLoop(() -> 100_000);
+  final Lines log = new Lines();
+  final List<EventRecord> records = new ArrayList<>();
+  final FakeLustreNode node;
+  final String ost;
+  ReleaseOptions options = new ReleaseOptions(true, false);
+  ShieldPolicy shield = ShieldPolicy.OFF;
+  boolean dryRun;
+  boolean isAcknowledged;
+  Agent agent;
+
+  /** How fast the first OST's data goes, in MiB a second. */
+  double bandwidth;
+
+  private final ModelStore store = new ModelStore();
+  private List<Event> listed = List.of();
+
+  VirtualAgent(Path root, String version) throws IOException {
+    node = new FakeLustreNode(root, version + "/installed");
+    ost = node.target("OST0000");
+    node.write(".*/cur_dirty_bytes", "0");
+    poll();
+    carry();
+  }
+
+  private void poll() {
+    loop.after(Duration.ofSeconds(1), this::poll);
+    if (agent != null) {
+      loop.tell(
+          () ->
+              agent
+                  .evictions()
+                  .polled(new Document(listed, 0, loop.wallTime(), loop.now()), loop.now()));
+    }
+  }
+
+  private void carry() {
+    loop.after(STEP, this::carry);
+    if (bandwidth > 0) {
+      long left = Parameter.number(node.read(ost, Parameter.UNWRITTEN_BYTES));
+      node.set(ost, Parameter.UNWRITTEN_BYTES, Math.max(0, left - (long) (bandwidth * MIB / 10)));
+    }
+  }
+
+  /** In the place of the one that is running, if there is one. */
+  VirtualAgent start() {
+    Destination receiver =
+        new Destination() {
+          @Override
+          public String name() {
+            return "the receiver";
+          }
+
+          @Override
+          public void send(EventRecord record, Deadline deadline) {
+            records.add(record);
+          }
+        };
+    agent =
+        new Agent(
+            new Agent.Orders(
+                new Selection(List.of(), List.of()),
+                new EventPolicy(Duration.ofSeconds(3), Duration.ofSeconds(20)),
+                options,
+                dryRun),
+            new Actions(
+                loop, node, store, (reason, journal) -> Closure.NONE, SiteHooks.NONE, loop, false),
+            new Outside(
+                List.of(receiver),
+                Optional.of(id -> isAcknowledged = true),
+                name -> new EventRecord.NodeNames(name, "node"),
+                () -> false),
+            SavedState.load(store),
+            () -> {},
+            log);
+    agent.evictions().named(VM);
+    agent.takeStock(loop.now());
+    agent.raiseShield(shield);
+    loop.drive(agent);
+    return this;
+  }
+
+  void fill(long mebibytes) {
+    node.set(ost, Parameter.UNWRITTEN_BYTES, mebibytes * MIB);
+  }
+
+  /** Lists a Preempt for that second since the boot, or with no date if it is negative. */
+  void preemptAt(long second) {
+    Instant boot = loop.wallTime().minusNanos(loop.now().nanos());
+    listed =
+        List.of(
+            new Event(
+                "1",
+                "Preempt",
+                "Scheduled",
+                second < 0 ? null : boot.plusSeconds(second),
+                List.of(VM),
+                "",
+                ""));
+  }
+
+  void cancel() {
+    listed = List.of();
+  }
+
+  void runTo(double second) {
+    loop.runUntil(() -> false, loop.now().until(new Moment((long) (second * 1e9))));
+  }
+
+  /** Returns the second since the boot at which the condition came to hold. */
+  double secondOf(BooleanSupplier condition) {
+    assertThat(loop.runUntil(condition, Duration.ofMinutes(3)))
+        .as(() -> String.join("\n", log.all()))
+        .isTrue();
+    return loop.now().nanos() / 1e9;
+  }
+
+  double secondOf(String deed) {
+    return secondOf(() -> node.deeds.stream().anyMatch(done -> done.startsWith(deed)));
+  }
+
+  EventRecord lastRecord() {
+    return records.get(records.size() - 1);
+  }
+}
