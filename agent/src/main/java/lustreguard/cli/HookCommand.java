@@ -108,7 +108,7 @@ final class HookCommand extends NodeCommand {
     if (fallback == null) {
       String why = "the agent is not running";
       try {
-        if (call.others().areRunning()) {
+        if (call.others().exist()) {
           call.agent().announce(call.others());
         }
         Optional<HookApproval.Answer> answer =

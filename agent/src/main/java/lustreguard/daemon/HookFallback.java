@@ -24,7 +24,7 @@ public record HookFallback(
     Chores chores = new Chores(agent, clock, log);
     chores.learnName(vmName);
     chores.learnNode(node, clock.after(JETPACK_PATIENCE));
-    if (others.areRunning()) {
+    if (others.exist()) {
       agent.neighboursBegan();
       Workers.spawn(
           "others-hooks",

@@ -13,6 +13,7 @@ import lustreguard.release.Actions;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseOptions;
 import lustreguard.release.ReleaseRequest;
+import lustreguard.release.SealKeeper;
 import lustreguard.shield.Shield;
 import lustreguard.shield.ShieldActions;
 import lustreguard.shield.ShieldPolicy;
@@ -61,7 +62,8 @@ public final class Agent implements Machine {
             saved.guarded().stream().map(FileSystem::of).toList(),
             log);
     books = new Bookkeeping(actions.calls(), actions.store(), saved.ledger(), changed);
-    evictions = new Evictions(orders.policy(), this::release, actions, outside, books, log);
+    SealKeeper seals = new SealKeeper(actions, inventory, log);
+    evictions = new Evictions(orders.policy(), this::release, actions, outside, books, seals, log);
   }
 
   /** A release of the node's guarded file systems. The caller gives it its turns. */

@@ -17,7 +17,10 @@ import lustreguard.events.Document;
 import lustreguard.events.Event;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.ReleaseReport;
 import lustreguard.release.Actions;
+import lustreguard.release.Announcement;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseRequest;
 import lustreguard.release.SealKeeper;
@@ -42,6 +45,7 @@ public final class Evictions implements Machine {
   private final Actions actions;
   private final Outside outside;
   private final Bookkeeping books;
+  private final SealKeeper seals;
   private final Log log;
   private final Outage unreadable;
   // The labels of the latest events, oldest first.
@@ -62,7 +66,7 @@ public final class Evictions implements Machine {
   private boolean saved = true;
   private @Nullable Release release;
   private @Nullable Release latest;
-  private @Nullable SealKeeper seals;
+  private @Nullable Moment keepsSealsUntil;
 
   public Evictions(
       EventPolicy policy,
@@ -70,7 +74,9 @@ public final class Evictions implements Machine {
       Actions actions,
       Outside outside,
       Bookkeeping books,
+      SealKeeper seals,
       Log log) {
+    this.seals = seals;
     this.policy = policy;
     this.releases = releases;
     this.actions = actions;
@@ -108,7 +114,7 @@ public final class Evictions implements Machine {
       log.warn(event.label() + " is ignored from now on: lustre-guard restore was run");
     }
     evicting = false;
-    seals = null;
+    keepsSealsUntil = null;
     stopRelease();
     return pending;
   }
@@ -144,7 +150,6 @@ public final class Evictions implements Machine {
   public void advance(Tick tick) {
     if (latest != null && release == null) {
       latest.advance(tick);
-      seals = seals != null && seals.advance(tick) ? seals : null;
     }
     // A release that was stopped must have saved its progress before the next reads it.
     if (!judged
@@ -169,7 +174,27 @@ public final class Evictions implements Machine {
     if (!evicting && release != null && release.announcement().isPresent()) {
       standDown(release, tick);
     }
+    keepSeals(tick);
     saved = books.save(tick);
+  }
+
+  /** A release keeps its own while it lasts. */
+  private void keepSeals(Tick tick) {
+    seals.observe(tick);
+    boolean isDue =
+        release == null
+            ? keepsSealsUntil != null && tick.now().isBefore(keepsSealsUntil)
+            : neighbours.wereInvolved();
+    if (!isDue || closed || latest == null) {
+      return;
+    }
+    ReleaseReport report = latest.announcement().map(Announcement::report).orElse(null);
+    if (report != null && !report.dryRun()) {
+      List<FileSystemReport> lookedAfter = release == null ? List.of() : report.fileSystems();
+      seals.seal(
+          point -> lookedAfter.stream().noneMatch(part -> part.mountPoints().contains(point)),
+          tick);
+    }
   }
 
   private void advanceEvictions(Tick tick) {
@@ -264,7 +289,6 @@ public final class Evictions implements Machine {
               this::isListed,
               tick);
       latest = release;
-      seals = null;
     }
     release.hurry(tick.now(), grace, deadline);
     if (!underway.containsKey(event.label())) {
@@ -286,9 +310,7 @@ public final class Evictions implements Machine {
             + (running.report(tick.now()).dryRun()
                 ? ""
                 : ": run lustre-guard restore to put it back to work"));
-    if (neighbours.wereInvolved() && !running.report(tick.now()).dryRun()) {
-      seals = running.sealKeeper(tick.now());
-    }
+    keepsSealsUntil = neighbours.wereInvolved() ? tick.now().plus(SealKeeper.LONGEST_NOTICE) : null;
     stopRelease();
     running.advance(tick);
   }
@@ -348,7 +370,11 @@ public final class Evictions implements Machine {
 
   /** Whether nothing is being released, sent or saved. */
   public boolean isAtRest() {
-    return release == null && ending.isEmpty() && saved && (latest == null || latest.isAtRest());
+    return release == null
+        && ending.isEmpty()
+        && saved
+        && seals.isAtRest()
+        && (latest == null || latest.isAtRest());
   }
 
   public Optional<String> vmName() {

@@ -23,6 +23,7 @@ final class Neighbours {
   private final List<Expected> expected = new ArrayList<>();
   private int running;
   private boolean involved;
+  private boolean explained;
 
   Neighbours(Calls calls, Outside outside, Log log) {
     this.calls = calls;
@@ -47,11 +48,13 @@ final class Neighbours {
 
   void forgetEvents() {
     expected.clear();
-    involved = false;
+    involved = running > 0;
+    explained = false;
   }
 
   void began() {
     running++;
+    involved = true;
   }
 
   void ended() {
@@ -65,8 +68,9 @@ final class Neighbours {
 
   boolean areBusy(Tick tick) {
     expected.removeIf(hook -> !isWorthWaitingFor(hook.hasOthers(), tick));
-    if (!involved
+    if (!explained
         && (running > 0 || expected.stream().anyMatch(hook -> hook.hasOthers().isDone()))) {
+      explained = true;
       involved = true;
       log.info("other projects have jetpack hooks to run, and the grace period is for them too");
     }

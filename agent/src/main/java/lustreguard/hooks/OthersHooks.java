@@ -23,6 +23,7 @@ public final class OthersHooks {
 
   private final CountDownLatch running;
   private final Deadline deadline;
+  private boolean exist;
 
   /** Follows those that the {@link Relay} has started, and starts any that it has not. */
   public OthersHooks(HookScript script, Workers workers, Deadline deadline, Log log) {
@@ -32,6 +33,7 @@ public final class OthersHooks {
       statuses.add(() -> new String(System.in.readAllBytes(), UTF_8).strip());
     }
     try {
+      exist = script.hasOthers();
       for (List<String> command : script.leftToTheCommand()) {
         statuses.add(
             () ->
@@ -60,6 +62,11 @@ public final class OthersHooks {
     } finally {
       running.countDown();
     }
+  }
+
+  /** Whether there are any, even if they have ended. */
+  public boolean exist() {
+    return exist || areRunning();
   }
 
   public boolean areRunning() {

@@ -129,12 +129,6 @@ public final class Release implements Machine {
     save();
   }
 
-  /** What looks after its seals once it has stopped. */
-  public SealKeeper sealKeeper(Moment now) {
-    List<FileSystem> released = underway == null ? List.of() : underway.roster().fileSystems();
-    return new SealKeeper(actions, inventory, released, now, log);
-  }
-
   /** Whether a stopped release has made its last call, and saved its progress for the last time. */
   public boolean isAtRest() {
     return atRest;
