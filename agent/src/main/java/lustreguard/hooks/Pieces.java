@@ -27,7 +27,9 @@ record Pieces(Path script) {
   private Map<Path, String> missingFrom(String theirs) throws IOException {
     Map<Path, String> pieces = new TreeMap<>();
     for (Path piece : HookFile.list(directory())) {
-      if (piece.toString().endsWith(".sh") && Files.isRegularFile(piece)) {
+      // Other names are those of a project that keeps such a directory itself.
+      if (piece.getFileName().toString().matches("[0-9a-f]{16}\\.sh")
+          && Files.isRegularFile(piece)) {
         String content = HookFile.read(piece);
         if (!repeats(theirs, content) && !theirs.contains(HookText.bytes(piece.toString()))) {
           pieces.put(piece, content);

@@ -137,6 +137,10 @@ class HookScriptTest {
                     """)),
         argumentSet("Perl", write("#!/usr/bin/perl -w\nprint \"$0 $^W @ARGV\", __LINE__;")),
         argumentSet("awk", write("#!/usr/bin/awk -f\nBEGIN { print ARGV[1] }")),
+        argumentSet(
+            "a directory of its own parts",
+            "mkdir $H.d; echo 'echo part' >$H.d/10-part.sh\n"
+                + write("#!/bin/sh\nfor part in $0.d/*; do . $part; done")),
         argumentSet("a binary", "cp /bin/echo $H"),
         argumentSet(
             "a link that goes by its name and by its target's",
@@ -173,6 +177,7 @@ class HookScriptTest {
 
     repair();
     assertThat(hook.hasOthers()).isTrue();
+    assertThat(hook.leftToTheCommand()).isEmpty();
     assertThat(sh(RUN)).isEqualTo(output);
     assertThat(calls()).containsExactly("hook Terminate 0");
 
@@ -284,6 +289,22 @@ class HookScriptTest {
     repair();
     assertThat(sh(RUN + "; cat $ROOT/calls")).isEqualTo("[]\nhook Terminate '; `id` # 0");
     assertThat(sh("grep -rl '`id`' $S | xargs stat -c %a")).isEqualTo("700");
+  }
+
+  /** As on Enterprise Linux. */
+  @Test
+  void theRelayWorksWhereShIsBash() throws IOException {
+    theyWrite("#!/usr/bin/awk -f\nBEGIN { print \"ran\" }\n");
+    repair();
+    sh("cp /bin/bash $ROOT/sh; sed -i \"1s|.*|#!$ROOT/sh|\" $S/" + Relay.NAME);
+    assertThat(sh(RUN + "; cat $ROOT/calls")).isEqualTo("ran\nhook Terminate '; `id` # 0");
+  }
+
+  @Test
+  void theRelayPassesShellcheck() throws IOException {
+    Require.command("shellcheck");
+    new Relay(home, Path.of("/bin/true"), Map.of("A", "b")).repair();
+    assertThat(sh("shellcheck $S/" + Relay.NAME)).isEmpty();
   }
 
   @Test
