@@ -1,5 +1,8 @@
 package lustreguard.cli;
 
+import lustreguard.scheduler.JobControl;
+import lustreguard.scheduler.JobPolicy;
+import lustreguard.scheduler.NodeJobs;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -206,9 +209,10 @@ final class Wiring {
     jetpack.ifPresent(destinations::add);
     reportDirectory().ifPresent(destinations::add);
     webhook.ifPresent(destinations::add);
+    JobControl jobs = new NodeJobs(schedulers, new JobPolicy(settings.graceCheckpoint(), settings.requeue()), crew);
     return new Agent(
         orders(),
-        new Actions(loop, kernel, store, schedulers::close, siteHooks(), crew.clock(), false),
+        new Actions(loop, kernel, store, jobs, siteHooks(), crew.clock(), false),
         new Outside(destinations, acknowledger, identity::describe, node::isMonitored, neighbours),
         savedState(),
         changed,

@@ -1,5 +1,7 @@
 package lustreguard.daemon;
 
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -137,13 +139,13 @@ public record Rehearsal(
     loop.tell(agent.evictions()::close);
   }
 
-  private Closure findScheduler(String reason, Log log) {
+  private Workload findScheduler(Interruption why, Log log) {
     try {
       schedulers.inspect(crew.clock().after(Schedulers.LIMIT));
     } catch (IOException e) {
-      log.warn("cannot look for the scheduler for " + reason + ": " + Text.reason(e));
+      log.warn("cannot look for the scheduler for " + why.reason() + ": " + Text.reason(e));
     }
-    return Closure.NONE;
+    return Workload.NONE;
   }
 
   /** Turns what it is given into JSON, and throws that away. */

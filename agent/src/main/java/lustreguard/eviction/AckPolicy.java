@@ -18,6 +18,8 @@ public enum AckPolicy {
           !facts.entries().stream()
               .allMatch(event -> EventPolicy.isEviction(event) && event.namesOnly(facts.vmName())),
       "not acknowledging: the event names other VMs too, which may not be ready"),
+  // An approval gives away the rest of the notice.
+  WAIT_FOR_JOBS(Facts::waitingForJobs, "waiting for the jobs and the after hooks before acknowledging"),
   WAIT_FOR_JETPACK(Facts::waitingForJetpack, "waiting for jetpack's hook before acknowledging"),
   ACKNOWLEDGE(facts -> true, "");
 
@@ -34,7 +36,13 @@ public enum AckPolicy {
       boolean proved,
       boolean acknowledged,
       boolean switchedOn,
-      boolean waitingForJetpack) {
+      boolean waitingForJetpack,
+      boolean waitingForJobs) {
+    /** With no job or hook left to wait for. */
+    public Facts(String eventId, List<Event> listed, String vmName, boolean proved, boolean acknowledged, boolean switchedOn, boolean waitingForJetpack) {
+      this(eventId, listed, vmName, proved, acknowledged, switchedOn, waitingForJetpack, false);
+    }
+
     List<Event> entries() {
       return listed.stream().filter(event -> event.id().equalsIgnoreCase(eventId)).toList();
     }

@@ -43,6 +43,7 @@ final class Eviction {
   private @Nullable Call<Boolean> acknowledgement;
   private int hooksRunning;
   private boolean hookWasCalled;
+  private boolean isWaitingForJobs;
 
   Eviction(
       Event event,
@@ -66,6 +67,7 @@ final class Eviction {
   void advance(Tick tick, List<Event> listed, String vmName) {
     trace.advance(tick, vmName);
     report(tick, vmName);
+    isWaitingForJobs = provedAt != null && release.isAnybodyAtWork() && !tick.hasReached(lastMomentForJobs(tick));
     if (acknowledgement != null && !hasAnswer(acknowledgement, tick)) {
       return;
     }
@@ -75,10 +77,11 @@ final class Eviction {
                 event.id(),
                 listed,
                 vmName,
-                isProved(),
+                isReleased(),
                 books.ledger().acknowledged().contains(event.id()),
                 outside.acknowledger().isPresent(),
-                isWaitingForJetpack(tick)));
+                isWaitingForJetpack(tick),
+ isWaitingForJobs));
     if (explained.add(decision) && !decision.explanation.isEmpty()) {
       log.info(decision.explanation);
     }
@@ -91,6 +94,11 @@ final class Eviction {
     if (tick.hasReached(nextTry) && release.isGoneSince(nextTry, tick)) {
       acknowledge(tick);
     }
+  }
+
+  /** A Spot VM goes at its deadline anyway. A Terminate's notice is minutes that somebody pays for. */
+  private Moment lastMomentForJobs(Tick tick) {
+    return event.is("Preempt") ? deadline : release.graceEnd(tick.now());
   }
 
   private void report(Tick tick, String vmName) {
@@ -175,8 +183,13 @@ final class Eviction {
   }
 
   /** Whether the latest outcome is a release, and its record has gone out. */
-  boolean isProved() {
+  private boolean isReleased() {
     return provedAt != null && release.isFinished();
+  }
+
+  /** Whether it is, and no job or {@code after} hook has a claim to the rest of the notice. */
+  boolean isProved() {
+    return isReleased() && !isWaitingForJobs;
   }
 
   /** Whether nothing of it is on its way out. */

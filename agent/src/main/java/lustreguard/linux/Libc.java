@@ -26,6 +26,7 @@ final class Libc {
   // By number, since glibc 2.17 has no wrappers for them. arm64 has no ustat.
   static final long SYS_GETDENTS64 = ARM ? 61 : 217;
   static final long SYS_STATX = ARM ? 291 : 332;
+  static final long SYS_PTRACE = ARM ? 117 : 101;
   static final long SYS_KCMP = ARM ? 272 : 312;
   static final long SYS_USTAT = ARM ? -1 : 136;
   static final long SYS_PIDFD_SEND_SIGNAL = 424;

@@ -2,7 +2,7 @@ package lustreguard.linux;
 
 /** What /proc/PID/stat says. */
 record ProcessStat(
-    ProcessId id, String command, char state, int parentPid, long flags, int threads) {
+    ProcessId id, String command, char state, int parentPid, int session, long flags, int threads) {
   private static final long PF_EXITING = 0x4;
   private static final long PF_KTHREAD = 0x200000;
 
@@ -20,6 +20,7 @@ record ProcessStat(
         line.substring(open + 1, close),
         fields[0].charAt(0),
         Integer.parseInt(fields[1]),
+        Integer.parseInt(fields[3]),
         Long.parseLong(fields[6]),
         Integer.parseInt(fields[17]));
   }

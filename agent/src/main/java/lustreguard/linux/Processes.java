@@ -74,6 +74,11 @@ public final class Processes {
    * follows any but SIGKILL, because a suspended job would never see it.
    */
   public static boolean signal(ProcessId id, Signal signal) throws IOException {
+    return signal(id, signal.number);
+  }
+
+  /** The same with any signal, by its number. */
+  public static boolean signal(ProcessId id, int signal) throws IOException {
     if (id.pid() <= 1 || id.pid() == OWN_PID) {
       throw new Errno("kill", Errno.EPERM);
     }
@@ -82,8 +87,8 @@ public final class Processes {
           || !send(directory, id.pid(), signal)) {
         return false;
       }
-      if (signal != Signal.SIGKILL) {
-        send(directory, id.pid(), Signal.SIGCONT);
+      if (signal != Signal.SIGKILL.number) {
+        send(directory, id.pid(), Signal.SIGCONT.number);
       }
       return true;
     } catch (Errno e) {
@@ -94,17 +99,17 @@ public final class Processes {
     }
   }
 
-  private static boolean send(Fd directory, int pid, Signal signal) throws Errno {
+  private static boolean send(Fd directory, int pid, int signal) throws Errno {
     try {
       Libc.check(
-          Libc.syscall(Libc.SYS_PIDFD_SEND_SIGNAL, directory.number, signal.number, 0, 0, 0),
+          Libc.syscall(Libc.SYS_PIDFD_SEND_SIGNAL, directory.number, signal, 0, 0, 0),
           "kill");
     } catch (Errno e) {
       if (e.meansGone()) {
         return false;
       }
       // Linux before 5.1.
-      Libc.check(Libc.kill(pid, signal.number), "kill");
+      Libc.check(Libc.kill(pid, signal), "kill");
     }
     return true;
   }
@@ -140,6 +145,25 @@ public final class Processes {
     } catch (IOException e) {
       return "";
     }
+  }
+
+  /** The id of the process's session, or "". */
+  public static String session(int pid) {
+    try {
+      return Integer.toString(ProcessStat.read(Proc.ROOT, pid + "/stat").session());
+    } catch (Errno e) {
+      return "";
+    }
+  }
+
+  /** The start of its command line. This can block: it reads the process's memory. */
+  public static List<String> arguments(int pid) throws IOException {
+    return List.of(Proc.ROOT.head(pid + "/cmdline", 4096).split("\0", -1));
+  }
+
+  /** Whether it has a library of that name in its memory. This can block too. */
+  public static boolean hasLoaded(int pid, String library) throws IOException {
+    return Proc.ROOT.text(pid + "/maps").contains("/" + library);
   }
 
   /** This can block: it reads the process's memory. */

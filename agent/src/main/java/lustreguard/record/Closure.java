@@ -27,7 +27,7 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
    */
   public record Job(
       String id, boolean requeued, String user, String name, String arrayId, String warning) {
-    private static final int LONGEST_TEXT = 200;
+    public static final int LONGEST_TEXT = 200;
 
     public Job(
         String id,
@@ -60,10 +60,5 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
 
   public static Closure skipped(String scheduler, String note) {
     return new Closure(scheduler, false, note, List.of());
-  }
-
-  /** Slurm sends its jobs a SIGTERM of its own when their node goes down. */
-  public boolean jobsAreSignalled() {
-    return closed && name.equals("slurm");
   }
 }

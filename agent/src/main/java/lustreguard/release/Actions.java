@@ -1,5 +1,9 @@
 package lustreguard.release;
 
+import lustreguard.scheduler.Interruption;
+import java.util.IdentityHashMap;
+import lustreguard.scheduler.JobControl;
+import lustreguard.scheduler.JobStep;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,14 +50,13 @@ import lustreguard.work.Calls;
  * Everything that a release can ask for. Each method only starts a call, whose result a later turn
  * observes, so the decisions never touch the node and never wait.
  *
- * @param scheduler closes the node for a reason, within {@link Schedulers#LIMIT}
  * @param clock for the journal's lines and the hooks' deadlines, which run between turns
  */
 public record Actions(
     Calls calls,
     Kernel kernel,
     Store store,
-    BiFunction<String, Log, Closure> scheduler,
+    JobControl jobs,
     SiteHooks hooks,
     Clock clock,
     boolean dryRun) {
@@ -66,7 +69,7 @@ public record Actions(
         calls,
         new DryRunKernel(kernel, List.of()),
         Store.NONE,
-        (reason, log) -> Closure.NONE,
+        JobControl.NONE,
         SiteHooks.NONE,
         clock,
         true);
@@ -96,8 +99,32 @@ public record Actions(
                     .orElse(" "));
   }
 
-  Call<Closure> tellScheduler(String reason, Log log) {
-    return calls.start(Calls.Lane.SIDE, () -> scheduler.apply(reason, log));
+  <T> Call<T> askScheduler(Function<JobControl, T> request) {
+    return calls.start(Calls.Lane.SIDE, () -> request.apply(jobs));
+  }
+
+  Call<Boolean> keepClosed(Interruption why, Log log) {
+    return calls.start(Calls.Lane.SIDE, done(() -> jobs.keepClosed(why, log)));
+  }
+
+  void letGo(List<ProcessId> stepDaemons) {
+    calls.start(Calls.Lane.RELEASE, done(() -> jobs.letGo(stepDaemons::contains)));
+  }
+
+  void letGoOfAll() {
+    calls.start(Calls.Lane.RELEASE, done(() -> jobs.letGo(daemon -> true)));
+  }
+
+  /** The steps that have a process left, each with its processes from that one on. */
+  Call<Map<JobStep, List<ProcessId>>> stillRunning(Map<JobStep, List<ProcessId>> steps) {
+    return calls.start(
+        Calls.Lane.SIDE,
+        () -> {
+          Map<JobStep, List<ProcessId>> left = new IdentityHashMap<>(steps);
+          left.replaceAll((step, processes) -> fromFirstBelow(Liveness.EXITING, processes));
+          left.values().removeIf(List::isEmpty);
+          return left;
+        });
   }
 
   /** The cut-off may draw nearer while they run. */
@@ -118,16 +145,15 @@ public record Actions(
 
   /** The processes from the first that has not got that far towards its end. */
   Call<List<ProcessId>> skipThoseAtLeast(Liveness stage, List<ProcessId> processes) {
-    return calls.start(
-        Calls.Lane.RELEASE,
-        () -> {
-          int first = 0;
-          while (first < processes.size()
-              && kernel.liveness(processes.get(first)).compareTo(stage) >= 0) {
-            first++;
-          }
-          return List.copyOf(processes.subList(first, processes.size()));
-        });
+    return calls.start(Calls.Lane.RELEASE, () -> fromFirstBelow(stage, processes));
+  }
+
+  private List<ProcessId> fromFirstBelow(Liveness stage, List<ProcessId> processes) {
+    int first = 0;
+    while (first < processes.size() && kernel.liveness(processes.get(first)).compareTo(stage) >= 0) {
+      first++;
+    }
+    return List.copyOf(processes.subList(first, processes.size()));
   }
 
   Call<Map<ProcessId, Boolean>> signal(List<ProcessId> processes, Signal signal) {

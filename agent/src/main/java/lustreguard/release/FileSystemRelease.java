@@ -108,7 +108,7 @@ final class FileSystemRelease {
       before = phase;
       observe(tick);
       switch (phase) {
-        case WAIT -> enterIf(shared.closure.isPresent(), Phase.ASK, tick);
+        case WAIT -> enterIf(shared.isHandedOver, Phase.ASK, tick);
         case ASK -> ask(tick);
         case GRACE -> awaitGrace(tick);
         case KILL -> awaitExits(tick);

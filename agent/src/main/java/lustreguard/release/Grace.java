@@ -28,7 +28,7 @@ final class Grace {
   private @Nullable ExitWatch watch;
   private @Nullable Moment wantedLook;
   private @Nullable Moment overSince;
-  private boolean sawHooksRunning;
+  private boolean sawItHeldOpen;
 
   /** Asks those that the first look found, unless an earlier process has. */
   Grace(
@@ -68,8 +68,8 @@ final class Grace {
         return Optional.empty();
       }
       if (wantedLook == null) {
-        if (!shared.hooksAreRunning
-            && !sawHooksRunning
+        if (!shared.isGraceHeldOpen
+            && !sawItHeldOpen
             && waitedFor(tick).isEmpty()
             && !isMissingSomebody(tick)) {
           return Optional.of(look);
@@ -101,7 +101,7 @@ final class Grace {
     look = next;
     wantedLook = null;
     watch = null;
-    sawHooksRunning = false;
+    sawItHeldOpen = false;
     victims.askLate(
         next.lateHolders().stream().filter(holder -> holder.role().isJob()).toList(), next.ended());
   }
@@ -109,7 +109,7 @@ final class Grace {
   /** The jobs; and when they and the hooks have ended, the daemons that may have served them. */
   private List<Holder> waitedFor(Tick tick) {
     List<Holder> jobs = look.running(Role::isJob);
-    if (!jobs.isEmpty() || shared.hooksAreRunning || isMissingSomebody(tick)) {
+    if (!jobs.isEmpty() || shared.isGraceHeldOpen || isMissingSomebody(tick)) {
       return jobs;
     }
     List<Holder> daemons = look.running(Role.FUSE_DAEMON::equals);
@@ -133,8 +133,8 @@ final class Grace {
               waitedFor(tick).stream().map(Holder::id).toList(),
               tick.now());
     }
-    // A hook may have left a holder behind.
-    sawHooksRunning |= shared.hooksAreRunning;
-    return watch.isOver(tick) && !shared.hooksAreRunning;
+    // A hook or a job may have left a holder behind.
+    sawItHeldOpen |= shared.isGraceHeldOpen;
+    return watch.isOver(tick) && !shared.isGraceHeldOpen;
   }
 }

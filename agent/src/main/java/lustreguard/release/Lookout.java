@@ -94,7 +94,7 @@ final class Lookout {
                 others.filter(read -> !everywhere && read.unread().isEmpty()),
                 latest().map(Look::sighting),
                 alive,
-                shared.closure.filter(Closure::jobsAreSignalled).isPresent()));
+                shared.workload.slurmHasSignalled()));
     askedAfter.put(call, alive);
     return call;
   }

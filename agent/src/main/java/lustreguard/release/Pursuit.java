@@ -170,10 +170,7 @@ final class Pursuit {
   private boolean isTimeToSweep(Moment lookBegan) {
     // The unseen holder may be a job that the scheduler has asked, and that is checkpointing.
     boolean jobsAreInGrace =
-        shared
-                .closure
-                .filter(closure -> closure.jobsAreSignalled() && !closure.jobs().isEmpty())
-                .isPresent()
+shared.workload.slurmHasSignalled()
             && lookBegan.isBefore(shared.budget.graceEnd(lookBegan));
     return shared.maySweep
         && !jobsAreInGrace

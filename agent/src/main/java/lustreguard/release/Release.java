@@ -1,5 +1,6 @@
 package lustreguard.release;
 
+import lustreguard.scheduler.Interruption;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -39,10 +40,9 @@ import org.jspecify.annotations.Nullable;
 public final class Release implements Machine {
   private static final Duration AFTER_HOOKS_LIMIT = Duration.ofSeconds(30);
   private static final Duration SHORTEST_HOOK_LIMIT = Duration.ofSeconds(1);
-  private static final Duration SCHEDULER_LIMIT = Schedulers.LIMIT.plusMillis(100);
 
   /** What there is once the turnstile has let the release in. */
-  private record Underway(Succession succession, Shared shared, Roster roster) {}
+  private record Underway(Succession succession, Shared shared, Roster roster, Jobs jobs) {}
 
   private final ReleaseRequest request;
   private final ReleaseOptions options;
@@ -60,8 +60,6 @@ public final class Release implements Machine {
   private Optional<Moment> abandonBy = Optional.empty();
   private boolean awaitsNeighbours;
   private @Nullable Underway underway;
-  private @Nullable Call<Closure> scheduler;
-  private List<Step> steps = List.of();
   private @Nullable Call<Boolean> beforeHooks;
   // The hooks read it between turns.
   private volatile Moment hooksCutOff;
@@ -106,6 +104,11 @@ public final class Release implements Machine {
     budget.shorten(now, grace, deadline);
   }
 
+  /** For a caller that will give up then, though nothing takes the VM. */
+  public void finishBy(Moment end) {
+    budget.finishBy(end);
+  }
+
   /** An event can be withdrawn, and nobody is then killed on a guess. */
   public void allowSweep(boolean allowed) {
     maySweep = allowed;
@@ -137,7 +140,7 @@ public final class Release implements Machine {
   @Override
   public void advance(Tick tick) {
     if (stopped) {
-      atRest = (underway == null || underway.roster().stop(tick)) && saver.isSettled(tick);
+      atRest = (underway == null || stop(underway, tick)) && saver.isSettled(tick);
     } else {
       if (options.listsOpenFiles()) {
         boolean hasRoster = underway != null && underway.roster().hasTakenStock();
@@ -154,21 +157,38 @@ public final class Release implements Machine {
     }
   }
 
+  private static boolean stop(Underway now, Tick tick) {
+    boolean rosterIsStill = now.roster().stop(tick);
+    return now.jobs().stop(tick) && rosterIsStill;
+  }
+
   private void proceed(Underway now, Tick tick) {
     Shared shared = now.shared();
     shared.maySweep = maySweep;
     shared.abandonBy = abandonBy;
     hooksCutOff = budget.graceEnd(tick.now()).orLater(shared.start.plus(SHORTEST_HOOK_LIMIT));
-    awaitScheduler(shared, tick);
     now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
-    shared.hooksAreRunning = awaitsNeighbours || (beforeHooks != null && !beforeHooks.isDone());
+    now.jobs().advance(tick, now.roster().hasTakenStock());
+    shared.isGraceHeldOpen =
+        awaitsNeighbours || now.jobs().areRunning() || (beforeHooks != null && !beforeHooks.isDone());
     now.roster().advance(tick);
+    now.jobs().askTheRest(tick, now.roster().hasLookedForHolders());
+    if (shared.isHandedOver && now.roster().hasLookedForHolders()) {
+      // With no file system left to release, nothing else begins it.
+      budget.beginGrace(tick.now());
+    }
     judge(now, tick);
     saver.advance(tick);
   }
 
   private @Nullable Underway enter(Tick tick) {
-    Moment waitUntil = budget.beforeReserve(budget.graceEnd(requested).plus(Schedulers.LIMIT));
+    Moment asked =
+        turnstile
+            .warnedAt()
+            .map(warned -> budget.warningEnd(warned, actions.jobs().checkpointTime()))
+            .orElse(requested)
+            .orLater(requested);
+    Moment waitUntil = budget.beforeReserve(budget.graceEnd(asked).plus(Schedulers.LIMIT));
     Succession succession = turnstile.enter(tick, waitUntil, isStillListed).orElse(null);
     if (succession == null) {
       return null;
@@ -192,36 +212,12 @@ public final class Release implements Machine {
     if (turnstile.isDiskSilent()) {
       saver.stopWaiting();
     }
-    Optional<Progress> told = resumed.filter(progress -> !progress.steps().isEmpty());
-    if (told.isPresent()) {
-      shared.closure = told.map(Progress::scheduler);
-      steps = told.get().steps();
-    } else if (request.tellScheduler()) {
-      scheduler = actions.tellScheduler(request.cause().label(), log);
-    } else {
-      close(shared, Closure.NONE, tick.now(), tick);
-    }
-    return new Underway(succession, shared, new Roster(shared, inventory, succession, tick.now()));
-  }
-
-  private void awaitScheduler(Shared shared, Tick tick) {
-    Call<Closure> call = scheduler;
-    if (call != null && call.isSettled(tick, SCHEDULER_LIMIT)) {
-      scheduler = null;
-      close(
-          shared,
-          call.value().orElse(Closure.skipped("none", call.problem().orElse("no answer in time"))),
-          call.started(),
-          tick);
-    }
-  }
-
-  private void close(Shared shared, Closure closure, Moment began, Tick tick) {
-    shared.closure = Optional.of(closure);
-    steps = List.of(Step.of("scheduler", shared.start, began, tick.now()));
-    if (closure.closed()) {
-      save();
-    }
+    Interruption why = new Interruption(request.cause().label(), startedAt);
+    return new Underway(
+        succession,
+        shared,
+        new Roster(shared, inventory, succession, tick.now()),
+        new Jobs(shared, why, succession, request.tellScheduler()));
   }
 
   private void begin(Underway now, List<FileSystem> guarded, Tick tick) {
@@ -242,16 +238,13 @@ public final class Release implements Machine {
               () -> hooksCutOff,
               log);
     }
-    if (guarded.isEmpty()) {
-      budget.beginGrace(tick.now());
-    }
   }
 
   private void judge(Underway now, Tick tick) {
     boolean hasNewcomer =
         announced == null || announced.report().fileSystems().size() < now.roster().size();
     Outcome reached =
-        now.shared().closure.isEmpty() ? null : now.roster().worstOutcome().orElse(null);
+        !now.shared().isHandedOver ? null : now.roster().worstOutcome().orElse(null);
     if (reached != null && reached.isGone() && (reached != outcome || hasNewcomer)) {
       reached = confirm(reached, now.roster(), tick);
     }
@@ -264,6 +257,7 @@ public final class Release implements Machine {
         && (hasNewcomer
             || requireNonNull(announced).report().outcome() != reached
             || announced.report().abandonedBytes() != now.roster().abandonedBytes())
+        && now.jobs().isReadyForTheRecord(tick)
         && saver.isSettled(tick)) {
       announce(now, reached, tick);
     }
@@ -332,6 +326,16 @@ public final class Release implements Machine {
     return underway != null && underway.roster().hasTakenStockSince(moment, tick);
   }
 
+  /** Whether one of the scheduler's jobs, or an {@code after} hook, is still at work. */
+  public boolean isAnybodyAtWork() {
+    return (underway != null && underway.jobs().areRunning())
+        || announcement().flatMap(Announcement::afterHooks).filter(run -> !run.isDone()).isPresent();
+  }
+
+  public Moment graceEnd(Moment now) {
+    return budget.graceEnd(now);
+  }
+
   /** The latest outcome. */
   public Optional<Announcement> announcement() {
     return Optional.ofNullable(announced);
@@ -353,6 +357,7 @@ public final class Release implements Machine {
 
   public ReleaseReport report(Moment now) {
     List<FileSystemReport> reports = underway == null ? List.of() : underway.roster().reports();
+    List<Step> steps = underway == null ? List.of() : underway.jobs().steps();
     long duration = now.since(underway == null ? requested : underway.shared().start).toMillis();
     if (outcome != null && outcome.isGone()) {
       duration =
@@ -362,7 +367,7 @@ public final class Release implements Machine {
               .orElse(0);
     }
     Closure closure =
-        underway == null ? Closure.NONE : underway.shared().closure.orElse(Closure.NONE);
+        underway == null ? Closure.NONE : underway.shared().workload.closure();
     return new ReleaseReport(
         request.cause(), outcome, actions.dryRun(), startedAt, duration, closure, steps, reports);
   }
@@ -382,6 +387,7 @@ public final class Release implements Machine {
         known.shared().start.nanos(),
         budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
         known.succession().unrestored(),
-        List.copyOf(known.shared().displaced.values()));
+        List.copyOf(known.shared().displaced.values()),
+ known.jobs().saved().orElse(null));
   }
 }

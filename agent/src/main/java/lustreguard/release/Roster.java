@@ -126,6 +126,11 @@ final class Roster {
     return Optional.of(worst);
   }
 
+  /** Whether each has had its first look at the holders. */
+  boolean hasLookedForHolders() {
+    return seen != null && parts.stream().allMatch(part -> part.phase().compareTo(Phase.ASK) > 0);
+  }
+
   boolean hasTakenStock() {
     return seen != null;
   }

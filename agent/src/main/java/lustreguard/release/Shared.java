@@ -1,5 +1,10 @@
 package lustreguard.release;
 
+import lustreguard.kernel.Holder;
+import java.util.LinkedHashSet;
+import java.util.List;
+import lustreguard.kernel.Role;
+import lustreguard.scheduler.Workload;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,13 +33,22 @@ final class Shared {
   /** Other file systems' mounts that an unmount may take along, by mount point. */
   final Map<String, SavedFileSystem> displaced = new LinkedHashMap<>();
 
-  /** Empty until the scheduler has been told. */
-  Optional<Closure> closure = Optional.empty();
+  /** The scheduler's jobs, as last known. */
+  Workload workload = Workload.NONE;
+
+  /** Whether the scheduler has been told, or given up on, so that holders may be asked. */
+  boolean isHandedOver;
+
+  /** Hooks or jobs are at work. They may want a file system that they do not hold now. */
+  boolean isGraceHeldOpen;
+
+  private final Set<ProcessId> jobProcesses = new LinkedHashSet<>();
+  private Set<ProcessId> leftToScheduler = Set.of();
+  private final Set<Integer> pidsLeftToScheduler = new HashSet<>();
 
   /** The deadline against which unwritten data may be given up, if there is one. */
   Optional<Moment> abandonBy = Optional.empty();
 
-  boolean hooksAreRunning;
   boolean maySweep;
 
   Shared(Actions actions, Budget budget, Saver saver, Log log, Moment start) {
@@ -43,6 +57,27 @@ final class Shared {
     this.saver = saver;
     this.log = log;
     this.start = start;
+  }
+
+  /** Settles who signals each of the jobs' processes. */
+  void handedOver() {
+    isHandedOver = true;
+    workload.steps().forEach(step -> jobProcesses.addAll(step.processes()));
+    leftToScheduler = workload.leftToScheduler();
+    leftToScheduler.forEach(process -> pidsLeftToScheduler.add(process.pid()));
+  }
+
+  /** What a job has started since the scheduler's SIGTERM may be its checkpoint. */
+  boolean isLeftToScheduler(Holder holder) {
+    return leftToScheduler.contains(holder.id())
+        || (!jobProcesses.contains(holder.id())
+            && (holder.role() == Role.SCHEDULED_JOB
+                || pidsLeftToScheduler.contains(holder.process().parentPid())));
+  }
+
+  /** Each before its children, so that no script goes on to its next command. */
+  List<ProcessId> jobProcessesToAsk() {
+    return jobProcesses.stream().filter(process -> !leftToScheduler.contains(process)).toList();
   }
 
   boolean isGraceOver(Tick tick) {

@@ -1,5 +1,6 @@
 package lustreguard.release;
 
+import lustreguard.state.SavedJobs;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -63,6 +64,11 @@ final class Turnstile {
             saved,
             saved.filter(progress -> isStillListed.test(progress.event())).isPresent(),
             waited));
+  }
+
+  /** When the process that has the lock warned the jobs, if it did. */
+  Optional<Moment> warnedAt() {
+    return saved.flatMap(Progress::savedJobs).flatMap(SavedJobs::warnedAt);
   }
 
   /** Whether the disk has been waited for already. */

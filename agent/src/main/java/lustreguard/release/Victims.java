@@ -65,12 +65,12 @@ final class Victims {
     for (Holder holder : holders) {
       if (holder.role() != Role.OWN_CHILD && asked.add(holder.id())) {
         shared.saver.changed();
-        if (holder.role() == Role.SCHEDULED_JOB) {
+        if (shared.isLeftToScheduler(holder)) {
           note(holder, BY_SCHEDULER, "the scheduler's own SIGTERM goes to ");
         } else if (shared.asked.add(holder.id())) {
           toAsk.add(holder);
         } else {
-          // It was asked for another file system, or by another process.
+          // It was asked as a job, for another file system, or by another process.
           victims.put(holder.id(), victimOf(holder, Signal.SIGTERM.name()));
           maybeAlive.add(holder.id());
         }

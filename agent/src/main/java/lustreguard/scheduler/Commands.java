@@ -1,5 +1,7 @@
 package lustreguard.scheduler;
 
+import lustreguard.work.Task;
+import lustreguard.work.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +23,7 @@ import lustreguard.time.Deadline;
  * Finds and runs a scheduler's commands. A service has no login shell's environment, so it borrows
  * the node daemon's.
  */
-record Commands(List<Path> directories, Map<String, String> environment) {
+record Commands(List<Path> directories, Map<String, String> environment, Workers threads) {
   private static final List<String> USUAL_DIRECTORIES = List.of("/opt/pbs/bin", "/opt/slurm/bin");
   private static final Set<String> BORROWED =
       Set.of(
@@ -33,7 +35,7 @@ record Commands(List<Path> directories, Map<String, String> environment) {
           "SGE_QMASTER_PORT",
           "SGE_EXECD_PORT");
 
-  static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon) throws IOException {
+  static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, Workers threads) throws IOException {
     List<Path> directories = new ArrayList<>();
     Arrays.stream(Programs.searchPath().split(":")).map(Path::of).forEach(directories::add);
     Map<String, String> environment = new HashMap<>();
@@ -47,7 +49,17 @@ record Commands(List<Path> directories, Map<String, String> environment) {
       environment.keySet().retainAll(BORROWED);
     }
     USUAL_DIRECTORIES.stream().map(Path::of).forEach(directories::add);
-    return new Commands(directories, environment);
+    return new Commands(directories, environment, threads);
+  }
+
+  Commands with(String variable, String value) {
+    Map<String, String> more = new HashMap<>(environment);
+    more.put(variable, value);
+    return new Commands(directories, more, threads);
+  }
+
+  Path require(String name) throws IOException {
+    return find(name).orElseThrow(() -> new IOException(name + " is not installed, or not on the PATH"));
   }
 
   Optional<Path> find(String name) {
@@ -61,9 +73,7 @@ record Commands(List<Path> directories, Map<String, String> environment) {
     if (deadline.hasPassed()) {
       throw new IOException("no time was left for " + name);
     }
-    Path program =
-        find(name)
-            .orElseThrow(() -> new IOException(name + " is not installed, or not on the PATH"));
+    Path program = require(name);
     return Subprocess.run(
         Stream.concat(Stream.of(program.toString()), arguments.stream()).toList(),
         environment,
@@ -72,6 +82,15 @@ record Commands(List<Path> directories, Map<String, String> environment) {
 
   Subprocess.Result run(Deadline deadline, String name, String... arguments) throws IOException {
     return run(deadline, name, List.of(arguments));
+  }
+
+  /** Runs it with each list of arguments, all at once. Returns the results that came in time. */
+  <K> Map<K, Subprocess.Result> runEach(Deadline deadline, String name, Map<K, List<String>> calls) {
+    Map<K, Task<Subprocess.Result>> started = new HashMap<>();
+    calls.forEach((key, arguments) -> started.put(key, threads.start(() -> run(deadline, name, arguments))));
+    Map<K, Subprocess.Result> results = new HashMap<>();
+    started.forEach((key, task) -> task.result(deadline).ifPresent(found -> results.put(key, found)));
+    return results;
   }
 
   /** The output of a command that must succeed. */

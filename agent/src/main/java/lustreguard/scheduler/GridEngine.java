@@ -1,5 +1,11 @@
 package lustreguard.scheduler;
 
+import lustreguard.work.Crew;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import lustreguard.linux.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,15 +24,28 @@ import lustreguard.time.Deadline;
  * Disables the host's queues and reschedules their jobs. A disabled queue carries no reason, so the
  * agent leaves one in a file that outlives a reboot.
  */
-record GridEngine(Commands commands, String node, Path disabledQueues) implements Scheduler {
+record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew) implements Scheduler {
+  static final String NAME = "gridengine";
+
   private static final Pattern QUEUE = Pattern.compile("[^\\s@-][^\\s@]*@\\S+");
   private static final Pattern REQUEUED =
       Pattern.compile("Pushed rescheduling of (?:job|job-array task|task) (\\d+(?:\\.\\d+)?)");
   private static final Pattern REFUSED =
       Pattern.compile("(\\d+(?:\\.\\d+)?) (?:is|can't|cannot) [^\\n]*(?:restartable|rescheduled)");
 
+  // A queue whose slots the agent took, and what they were: a number, or "inherited".
+  private static final Pattern SLOTS_TAKEN = Pattern.compile("slots (\\S+) (\\w+)");
+  private static final Pattern SLOTS = Pattern.compile("(?m)^slots\\s+(.*)");
+  private static final String INHERITED = "inherited";
+
   @Override
-  public Closure close(String reason, Deadline deadline) throws IOException {
+  public Workload close(Interruption why, Deadline deadline) throws IOException {
+    String note = disable(enabledQueues(deadline), why, deadline);
+    return Workload.listed(
+        NAME, true, note, new GridEngineJobs(commands, node).listAndTell(why, deadline.halfway()));
+  }
+
+  private List<String> enabledQueues(Deadline deadline) throws IOException {
     String all = "*@" + node;
     List<String> open = new ArrayList<>(queues(commands.output(deadline, "qselect", "-q", all)));
     if (open.isEmpty()) {
@@ -34,27 +53,93 @@ record GridEngine(Commands commands, String node, Path disabledQueues) implement
     }
     // qselect fails when nothing matches.
     open.removeAll(queues(commands.run(deadline, "qselect", "-qs", "d", "-q", all).output()));
-    String note = "";
-    if (!open.isEmpty()) {
-      note = remember(open, reason);
-      commands.output(deadline, "qmod", "-d", String.join(",", open));
-    }
-    // Its exit status is 0 even for a job that may not be rerun.
-    String answer = commands.run(deadline, "qmod", "-rq", all).output();
-    Stream<Closure.Job> jobs =
-        Stream.concat(
-            REQUEUED.matcher(answer).results().map(job -> new Closure.Job(job.group(1), true)),
-            REFUSED.matcher(answer).results().map(job -> new Closure.Job(job.group(1), false)));
-    return new Closure("gridengine", true, note, jobs.distinct().toList());
+    return open;
   }
 
-  private String remember(List<String> queues, String reason) {
+  private String disable(List<String> queues, Interruption why, Deadline deadline) throws IOException {
+    if (queues.isEmpty()) {
+      return "";
+    }
+    String note = remember(queues, why);
+    commands.output(deadline, "qmod", "-d", String.join(",", queues));
+    return note;
+  }
+
+  /** Each job has a shepherd, whose children are in a session of their own. */
+  @Override
+  public List<JobStep> steps() throws IOException {
+    if (Processes.named("sge_shepherd"::equals).isEmpty()) {
+      return List.of();
+    }
+    ProcessTree tree = new ProcessTree(crew, Processes::session);
+    return tree.daemons("sge_shepherd").stream()
+        .map(shepherd -> tree.step("", false, shepherd, tree.childrenOf(shepherd), List.of()))
+        .toList();
+  }
+
+  @Override
+  public Workload requeue(Workload workload, Interruption why, Deadline deadline) throws IOException {
+    // Its exit status is 0 even for a job that may not be rerun.
+    String answer = commands.run(deadline, "qmod", "-rq", "*@" + node).output();
+    Map<String, ListedJob> jobs = new LinkedHashMap<>();
+    workload.jobs().forEach(job -> jobs.put(job.id(), job));
+    for (Pattern kind : List.of(REFUSED, REQUEUED)) {
+      ListedJob.Fate fate = kind.equals(REQUEUED) ? ListedJob.Fate.REQUEUED : ListedJob.Fate.NOT_REQUEUED;
+      for (String id : kind.matcher(answer).results().map(found -> found.group(1)).toList()) {
+        ListedJob job = jobs.getOrDefault(id, ListedJob.of(id, "", "", id.contains(".") ? id : ""));
+        jobs.put(id, job.withFate(fate, false));
+      }
+    }
+    return workload.withJobs(List.copyOf(jobs.values()));
+  }
+
+  /**
+   * CycleCloud's autoscaler enables a busy node's queues every minute, so they lose their slots too.
+   * It sets those anew when a node joins, so a later VM of this name does not inherit the loss.
+   */
+  @Override
+  public boolean keepClosed(Interruption why, Deadline deadline) throws IOException {
+    List<String> opened = enabledQueues(deadline);
+    disable(opened, why, deadline);
+    Map<String, String> taken = slotsTaken();
+    for (String queue : queues(remembered())) {
+      if (!taken.containsKey(queue)) {
+        String before = "slots " + queue + " " + ownSlots(queue, deadline);
+        if (remember(List.of(before), why).isEmpty()) {
+          commands.output(deadline, "qconf", "-mattr", "queue", "slots", "0", queue);
+        }
+      } else if (opened.contains(queue)) {
+        commands.output(deadline, "qconf", "-mattr", "queue", "slots", "0", queue);
+      }
+    }
+    return !opened.isEmpty();
+  }
+
+  /** The cluster queue lists them as "8,[host=4],[@group=2]". */
+  private String ownSlots(String queue, Deadline deadline) throws IOException {
+    String[] names = queue.split("@", 2);
+    Matcher slots = SLOTS.matcher(commands.output(deadline, "qconf", "-sq", names[0]).replaceAll("\\\\\\n\\s*", ""));
+    if (!slots.find()) {
+      throw new IOException("qconf shows no slots for " + names[0]);
+    }
+    Matcher own =
+        Pattern.compile("(?i)\\[" + Pattern.quote(names[1]) + "(?:\\.[^=]*)?=(\\d+)\\]").matcher(slots.group(1));
+    return own.find() ? own.group(1) : INHERITED;
+  }
+
+  private Map<String, String> slotsTaken() throws IOException {
+    Map<String, String> taken = new HashMap<>();
+    SLOTS_TAKEN.matcher(remembered()).results().forEach(line -> taken.put(line.group(1), line.group(2)));
+    return taken;
+  }
+
+  private String remember(List<String> lines, Interruption why) {
     try {
-      Set<String> all = new TreeSet<>(queues);
-      all.addAll(remembered());
+      Set<String> all = new TreeSet<>(lines);
+      remembered().lines().filter(line -> !line.startsWith(MARK)).forEach(all::add);
       Files.createDirectories(disabledQueues.resolveSibling(""));
       AtomicFile.write(
-          disabledQueues, MARK + " " + reason + "\n" + String.join("\n", all) + "\n", "rw-r--r--");
+          disabledQueues, why.forNode() + "\n" + String.join("\n", all) + "\n", "rw-r--r--");
       return "";
     } catch (IOException e) {
       return "its queues must be enabled by hand, since they cannot be noted: " + Text.reason(e);
@@ -63,17 +148,25 @@ record GridEngine(Commands commands, String node, Path disabledQueues) implement
 
   @Override
   public boolean wasClosedByAgent(Deadline deadline) throws IOException {
-    return !remembered().isEmpty();
+    return !queues(remembered()).isEmpty();
   }
 
   @Override
   public void reopen(Deadline deadline) throws IOException {
-    commands.output(deadline, "qmod", "-e", String.join(",", remembered()));
+    for (Map.Entry<String, String> slots : slotsTaken().entrySet()) {
+      if (slots.getValue().equals(INHERITED)) {
+        // It fails if there is nothing to purge.
+        commands.run(deadline, "qconf", "-purge", "queue", "slots", slots.getKey());
+      } else {
+        commands.output(deadline, "qconf", "-mattr", "queue", "slots", slots.getValue(), slots.getKey());
+      }
+    }
+    commands.output(deadline, "qmod", "-e", String.join(",", queues(remembered())));
     Files.delete(disabledQueues);
   }
 
-  private List<String> remembered() throws IOException {
-    return Files.exists(disabledQueues) ? queues(Files.readString(disabledQueues)) : List.of();
+  private String remembered() throws IOException {
+    return Files.exists(disabledQueues) ? Files.readString(disabledQueues) : "";
   }
 
   private static List<String> queues(String lines) {

@@ -1,16 +1,31 @@
 package lustreguard.scheduler;
 
-import java.io.IOException;
-import lustreguard.record.Closure;
 import lustreguard.time.Deadline;
-
+import java.io.IOException;
+import java.util.List;
 /** One scheduler's view of this node. */
 interface Scheduler {
   /** How the reason begins on a node that the agent closed. */
   String MARK = "lustre-guard:";
 
-  /** Closes the node to new jobs, and requeues those that may be rerun. */
-  Closure close(String reason, Deadline deadline) throws IOException;
+  /** Closes the node to new jobs, lists those that it has, and leaves their owners a note. */
+  Workload close(Interruption why, Deadline deadline) throws IOException;
+
+  /** The jobs' processes, from /proc alone. */
+  List<JobStep> steps() throws IOException;
+
+  /** Requeues the jobs that may be rerun. */
+  Workload requeue(Workload workload, Interruption why, Deadline deadline) throws IOException;
+
+  /** Takes in what the scheduler has said since of the jobs that are unconfirmed. */
+  default Workload confirm(Workload workload, Deadline deadline) throws IOException {
+    return workload;
+  }
+
+  /** Returns whether the node had been opened. */
+  default boolean keepClosed(Interruption why, Deadline deadline) throws IOException {
+    return false;
+  }
 
   boolean wasClosedByAgent(Deadline deadline) throws IOException;
 

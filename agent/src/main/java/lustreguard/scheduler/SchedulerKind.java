@@ -5,7 +5,7 @@ import java.util.Set;
 
 /** The schedulers that the agent knows, and how to recognise each. */
 public enum SchedulerKind {
-  SLURM("slurmd", "cyclecloud.node.name", List.of("scontrol", "squeue")),
+  SLURM("slurmd", "cyclecloud.node.name", List.of("scontrol", "squeue", "scancel")),
   OPENPBS("pbs_mom", "hostname", List.of("pbsnodes", "qrerun")),
   GRIDENGINE("sge_execd", "cyclecloud.instance.hostname", List.of("qselect", "qmod"));
 

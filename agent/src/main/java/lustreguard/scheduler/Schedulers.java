@@ -1,5 +1,6 @@
 package lustreguard.scheduler;
 
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -25,7 +26,7 @@ import lustreguard.work.Crew;
  * Picks this node's scheduler each time that it is needed, and never waits for it past a deadline.
  */
 public final class Schedulers {
-  /** The most that telling the scheduler may cost a release. */
+  /** The most that one request to the scheduler may cost a release. */
   public static final Duration LIMIT = Duration.ofSeconds(2);
 
   private record Found(SchedulerKind kind, Commands commands) {}
@@ -46,53 +47,15 @@ public final class Schedulers {
     this.crew = crew;
   }
 
-  /** Never fails: a problem is one warning, and a note in the result. */
-  public Closure close(String reason, Log log) {
-    if (candidates.isEmpty()) {
-      return Closure.NONE;
-    }
-    Deadline deadline = crew.clock().after(LIMIT);
-    // A little sooner for the commands, so that the error can name the one that hung.
-    Deadline commandDeadline = deadline.minus(Duration.ofMillis(100));
-    AtomicReference<String> name = new AtomicReference<>("none");
-    try {
-      Closure closure =
-          crew.side()
-              .start(
-                  () -> {
-                    Optional<Found> found = find();
-                    found.ifPresent(scheduler -> name.set(Text.label(scheduler.kind())));
-                    return found.isEmpty()
-                        ? Closure.NONE
-                        : open(found.get())
-                            .close(reason.replaceAll("[^A-Za-z0-9 _.-]", "_"), commandDeadline);
-                  })
-              .get(deadline);
-      describe(closure, log);
-      return closure;
-    } catch (IOException e) {
-      log.warn(
-          "could not tell the scheduler ("
-              + name.get()
-              + "), so its jobs may fail instead of being requeued: "
-              + Text.reason(e));
-      return Closure.skipped(requireNonNull(name.get()), Text.reason(e));
-    }
+  boolean hasCandidates() {
+    return !candidates.isEmpty();
   }
 
-  private static void describe(Closure closure, Log log) {
-    String note = closure.note().isEmpty() ? "" : "; " + closure.note();
-    if (closure.closed()) {
-      String jobs =
-          closure.jobs().stream()
-              .map(job -> "; job " + job.id() + (job.requeued() ? " requeued" : " not requeued"))
-              .collect(joining());
-      log.write(
-          closure.note().startsWith(OpenPbs.UNFINISHED) ? Log.Level.WARNING : Log.Level.INFO,
-          "told " + closure.name() + ": the node is closed" + note + jobs);
-    } else if (!note.isEmpty()) {
-      log.info("left " + closure.name() + " alone" + note);
-    }
+  /** This can block. The listener hears the scheduler's name before anything can fail. */
+  Optional<Scheduler> open(Consumer<String> named) throws IOException {
+    Optional<Found> found = find();
+    found.ifPresent(scheduler -> named.accept(Text.label(scheduler.kind())));
+    return found.isEmpty() ? Optional.empty() : Optional.of(open(found.get()));
   }
 
   /** What came of a try to reopen the node. */
@@ -154,7 +117,7 @@ public final class Schedulers {
             new Found(
                 kind,
                 Commands.locate(
-                    kind, daemon.filter(found -> Processes.sharesOwnRoot(found.pid())))));
+                    kind, daemon.filter(found -> Processes.sharesOwnRoot(found.pid())), crew.side())));
       }
     }
     return Optional.empty();
@@ -167,10 +130,10 @@ public final class Schedulers {
       throw new IOException(Text.quote(node) + " is not the name of one node");
     }
     return switch (found.kind()) {
-      case SLURM -> new Slurm(found.commands(), node);
-      case OPENPBS -> new OpenPbs(found.commands(), node, crew.side());
+      case SLURM -> new Slurm(found.commands(), node, crew);
+      case OPENPBS -> new OpenPbs(found.commands(), node, crew);
       case GRIDENGINE ->
-          new GridEngine(found.commands(), node, lastingState.resolve("disabled-queues"));
+          new GridEngine(found.commands(), node, lastingState.resolve("disabled-queues"), crew);
     };
   }
 }

@@ -1,5 +1,11 @@
 package lustreguard.scheduler;
 
+import java.util.ArrayList;
+import lustreguard.work.Crew;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -10,15 +16,22 @@ import lustreguard.record.Closure;
 import lustreguard.time.Deadline;
 
 /** DRAIN, then DOWN: DOWN requeues the jobs, and without DRAIN the node is back within seconds. */
-record Slurm(Commands commands, String node) implements Scheduler {
+record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
+  static final String NAME = "slurm";
+
+  private static final String KEEPS_REASON = "it keeps its earlier reason";
   private static final Pattern STATE = Pattern.compile("(?m)^\\s*State=(\\S+)");
   private static final Pattern REASON =
       Pattern.compile("(?m)^\\s*Reason=(.*?)(?: \\[[^\\[\\]]*@[^\\[\\]]*\\])?$");
-  private static final Pattern JOB = Pattern.compile("(?m)^\\s*(\\d\\S*)\\s+([01])\\s+([01])\\s*$");
 
   private record Node(Set<String> state, String reason) {
     boolean isClosed() {
       return state.contains("DRAIN") || state.contains("DOWN");
+    }
+
+    /** Somebody else's reason stays, so that the node is never reopened as the agent's. */
+    boolean isClosedByOthers() {
+      return isClosed() && !reason.isEmpty() && !reason.startsWith(MARK);
     }
 
     boolean isPoweringDown() {
@@ -27,43 +40,101 @@ record Slurm(Commands commands, String node) implements Scheduler {
   }
 
   @Override
-  public Closure close(String reason, Deadline deadline) throws IOException {
+  public Workload close(Interruption why, Deadline deadline) throws IOException {
     Node before = show(deadline);
     if (before.isPoweringDown()) {
       // A DRAIN set now would never be cleared, and the name would be lost to the cluster.
-      return Closure.skipped("slurm", "the node is already powering down");
+      return Workload.skipped(NAME, "the node is already powering down");
     }
-    // Somebody else's reason stays, so that the node is never reopened as the agent's.
-    boolean theirs =
-        before.isClosed() && !before.reason().isEmpty() && !before.reason().startsWith(MARK);
-    String why = "Reason=" + (theirs ? before.reason() : MARK + " " + reason);
-    commands.output(deadline, "scontrol", "update", "NodeName=" + node, "State=DRAIN", why);
-    List<Closure.Job> jobs = jobs(deadline);
-    commands.output(deadline, "scontrol", "update", "NodeName=" + node, "State=DOWN", why);
-    return new Closure("slurm", true, theirs ? "it keeps its earlier reason" : "", jobs);
+    setState("DRAIN", before, why, deadline);
+    List<SlurmQueue.Entry> entries = entries(deadline.halfway());
+    // Before the requeue, which is when accounting takes its copy.
+    annotate(entries, why.forJobsOn(node), deadline.halfway());
+    return Workload.listed(
+        NAME,
+        true,
+        before.isClosedByOthers() ? KEEPS_REASON : "",
+        entries.stream().map(SlurmQueue.Entry::job).toList());
   }
 
-  /** Only for the record, so it may use no more than half of the time. */
-  private List<Closure.Job> jobs(Deadline deadline) {
+  private void setState(String state, Node before, Interruption why, Deadline deadline)
+      throws IOException {
+    String reason = "Reason=" + (before.isClosedByOthers() ? before.reason() : why.forNode());
+    commands.output(deadline, "scontrol", "update", "NodeName=" + node, "State=" + state, reason);
+  }
+
+  /** The requeue does not depend on the list, and /proc has the jobs that run here. */
+  private List<SlurmQueue.Entry> entries(Deadline deadline) {
     try {
-      String listing =
-          commands.output(
-              deadline.halfway(),
-              "squeue",
-              "--noheader",
-              "--all",
-              "--nodelist=" + node,
-              "--Format=JobID:40,Requeue:4,BatchFlag:4");
-      return JOB.matcher(listing)
-          .results()
-          .map(
-              job ->
-                  new Closure.Job(
-                      job.group(1), job.group(2).equals("1") && job.group(3).equals("1")))
-          .toList();
+      return queue().on(node, deadline).stream().filter(entry -> !entry.isCompleting()).toList();
     } catch (IOException e) {
       return List.of();
     }
+  }
+
+  /** Only old versions of Slurm can append by themselves. */
+  private void annotate(List<SlurmQueue.Entry> entries, String note, Deadline deadline) {
+    Map<String, List<String>> comments = new HashMap<>();
+    for (SlurmQueue.Entry entry : entries) {
+      String earlier = entry.adminComment();
+      if (!earlier.contains(note)) {
+        comments
+            .computeIfAbsent(earlier.isEmpty() ? note : earlier + "; " + note, unused -> new ArrayList<>())
+            .add(entry.job().handle());
+      }
+    }
+    queue().update("AdminComment", comments, deadline);
+  }
+
+  @Override
+  public List<JobStep> steps() throws IOException {
+    return new SlurmSteps(commands, node, crew).find();
+  }
+
+  /** With each job that has a step here, though the controller did not list it. */
+  Workload withUnlistedJobs(Workload workload) {
+    Map<String, ListedJob> jobs = new LinkedHashMap<>();
+    workload.jobs().forEach(job -> jobs.put(job.id(), job));
+    List<JobStep> unlisted = workload.steps().stream().filter(step -> !jobs.containsKey(step.job())).toList();
+    new SlurmSteps(commands, node, crew).jobsOf(unlisted).forEach(job -> jobs.putIfAbsent(job.id(), job));
+    return workload.withJobs(List.copyOf(jobs.values()));
+  }
+
+  @Override
+  public Workload requeue(Workload workload, Interruption why, Deadline deadline) throws IOException {
+    // After a warning or a silence, the node may have begun to power down.
+    boolean mayDiffer = workload.stage() != Workload.Stage.LISTED || workload.note().equals(KEEPS_REASON);
+    Node before = mayDiffer ? show(deadline) : new Node(Set.of(), "");
+    if (!before.isPoweringDown()) {
+      setState("DOWN", before, why, deadline);
+    }
+    Workload told = workload.withEachJob(job -> job.withFate(ListedJob.Fate.UNCONFIRMED, true));
+    try {
+      return confirm(told, deadline.minus(Duration.ofMillis(50)));
+    } catch (IOException askedAgainLater) {
+      return told;
+    }
+  }
+
+  @Override
+  public Workload confirm(Workload workload, Deadline deadline) throws IOException {
+    return fates().confirm(workload, deadline);
+  }
+
+  private SlurmQueue queue() {
+    return new SlurmQueue(commands);
+  }
+
+  SlurmFates fates() {
+    return new SlurmFates(queue());
+  }
+
+  SlurmWarnings warnings() {
+    return new SlurmWarnings(commands, crew);
+  }
+
+  SlurmDependants dependants() {
+    return new SlurmDependants(queue());
   }
 
   @Override

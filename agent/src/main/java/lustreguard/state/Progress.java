@@ -1,5 +1,6 @@
 package lustreguard.state;
 
+import lustreguard.scheduler.Workload;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unrestored what earlier releases of this boot unmounted
  * @param displaced other file systems' mounts that an unmount may have taken along; null from 1.0.0
+ * @param jobs null until the scheduler has listed them, and from 1.0.0
  */
 public record Progress(
     Event event,
@@ -38,7 +40,8 @@ public record Progress(
     long startNanos,
     @Nullable Long graceEndNanos,
     List<SavedFileSystem> unrestored,
-    @Nullable List<SavedFileSystem> displaced) {
+    @Nullable List<SavedFileSystem> displaced,
+ @Nullable SavedJobs jobs) {
   public static final String FILE = "release.json";
 
   /**
@@ -129,6 +132,13 @@ public record Progress(
         scheduler,
         steps,
         fileSystems.stream().map(Part::report).toList());
+  }
+
+  /** 1.0.0 saved the scheduler's step when it was over, and only its result. */
+  public Optional<SavedJobs> savedJobs() {
+    return jobs != null || steps.isEmpty()
+        ? Optional.ofNullable(jobs)
+        : Optional.of(new SavedJobs(Workload.of(scheduler), null, false));
   }
 
   public Optional<Moment> graceEnd() {

@@ -1,12 +1,17 @@
 package lustreguard.time;
 
+import java.util.Collections;
+import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Shares out a notice among the steps. Where events overlap, the shortest of each part governs. */
+/**
+ * Shares out a notice among the warning, the grace period with its hooks, and the release. Where
+ * events overlap, the shortest of each part governs.
+ */
 public final class Budget {
   /** The part of the notice that is kept back from the grace period, for the release itself. */
   public static final Duration RESERVE = Duration.ofSeconds(5);
@@ -15,6 +20,7 @@ public final class Budget {
   // The journal's prefix reads it, on whichever thread has something to say.
   private volatile @Nullable Moment deadline;
   private @Nullable Moment graceEnd;
+  private @Nullable Moment callerGivesUp;
 
   /** A release without an event has no deadline. */
   public Budget(Duration grace, Optional<Moment> deadline) {
@@ -28,6 +34,19 @@ public final class Budget {
     if (graceEnd != null) {
       graceEnd = graceEnd.orEarlier(now.plus(otherGrace));
     }
+  }
+
+  /** A limit that is no event's deadline: the steps keep to it, but nothing is given up for it. */
+  public void finishBy(Moment end) {
+    callerGivesUp = end;
+  }
+
+  /** A warning leaves the grace period its time, or half of what there is if both do not fit. */
+  public Moment warningEnd(Moment warned, Duration wanted) {
+    Moment end = warned.plus(wanted);
+    Duration left = warned.until(beforeReserve(end.plus(grace)));
+    Duration forGrace = Collections.min(List.of(grace, left.dividedBy(2)));
+    return end.orEarlier(warned.plus(left.minus(forGrace)));
   }
 
   /** The grace period runs from the first SIGTERM, so that a slow scheduler does not eat it. */
@@ -57,7 +76,8 @@ public final class Budget {
   /** The moment, or the last that still leaves the release its part. */
   public Moment beforeReserve(Moment wanted) {
     Moment end = deadline;
-    return end == null ? wanted : wanted.orEarlier(end.minus(RESERVE));
+    Moment last = end == null ? wanted : wanted.orEarlier(end.minus(RESERVE));
+    return callerGivesUp == null ? last : last.orEarlier(callerGivesUp.minus(RESERVE));
   }
 
   public Optional<Moment> deadline() {

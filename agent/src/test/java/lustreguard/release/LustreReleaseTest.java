@@ -1,5 +1,6 @@
 package lustreguard.release;
 
+import lustreguard.scheduler.JobControl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
@@ -64,7 +65,7 @@ class LustreReleaseTest {
   private void begin(Selection selection, boolean dryRun) {
     Actions actions =
         new Actions(
-            loop, node, Store.NONE, (reason, journal) -> Closure.NONE, SiteHooks.NONE, loop, false);
+            loop, node, Store.NONE, JobControl.NONE, SiteHooks.NONE, loop, false);
     Agent agent =
         new Agent(
             new Agent.Orders(

@@ -1,0 +1,230 @@
+package lustreguard.release;
+
+import lustreguard.scheduler.Interruption;
+import java.util.ArrayList;
+import lustreguard.work.Call;
+import java.time.Duration;
+import java.util.List;
+import lustreguard.linux.Liveness;
+import lustreguard.journal.Log;
+import lustreguard.time.Moment;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import lustreguard.linux.ProcessId;
+import lustreguard.state.SavedJobs;
+import lustreguard.state.Saver;
+import lustreguard.scheduler.Schedulers;
+import lustreguard.record.Step;
+import lustreguard.text.Text;
+import lustreguard.time.Tick;
+import lustreguard.scheduler.Workload;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+/**
+ * Closes the node, warns the jobs that asked for it, and has all of them requeued. Nobody gets a
+ * SIGTERM until that is over, or the scheduler would take the job for failed, or for done.
+ */
+final class Handover {
+  // A call also reads /proc, before or after the scheduler has had its time.
+  private static final Duration PATIENCE = Schedulers.LIMIT.plusMillis(700);
+  private static final Duration ASK_THE_CONTROLLER = Duration.ofMillis(250);
+
+  /** Each begins once what came before is saved, so that a successor repeats no signal. */
+  private enum Stage {
+    CLOSE,
+    PREPARE,
+    WARN,
+    AWAIT_CHECKPOINTS,
+    REQUEUE,
+    OVER
+  }
+
+  private final Shared shared;
+  private final Interruption why;
+  private Stage stage;
+  private @Nullable Call<Workload> call;
+  private @Nullable Moment began;
+  private @Nullable Moment warnedAt;
+  private @Nullable Moment unsavedSince;
+  private @Nullable ExitWatch exits;
+  private @Nullable Call<Boolean> elsewhere;
+  private final List<Step> steps = new ArrayList<>();
+
+  /** Goes on from the workload that the release has, if it has one. */
+  Handover(Shared shared, Interruption why, Optional<SavedJobs> earlier, List<Step> earlierSteps) {
+    this.shared = shared;
+    this.why = why;
+    steps.addAll(earlierSteps);
+    warnedAt = earlier.flatMap(SavedJobs::warnedAt).orElse(null);
+    earlier.ifPresent(saved -> shared.workload = saved.workload());
+    stage = earlier.isEmpty() ? Stage.CLOSE : stageFor(shared.workload);
+  }
+
+  private Stage stageFor(Workload workload) {
+    return switch (workload.stage()) {
+      case LISTED, WARNED -> workload.warned().isEmpty() ? Stage.REQUEUE : Stage.PREPARE;
+      case OWED, HANDED_OVER -> Stage.OVER;
+    };
+  }
+
+  /** Progress can be saved only once the release has taken stock. */
+  void advance(Tick tick, boolean canSave) {
+    began = requireNonNullElse(began, tick.now());
+    if (unsavedSince != null && canSave) {
+      unsavedSince = null;
+      shared.saver.changed();
+    }
+    if (call != null) {
+      if (!call.isDone() && !tick.hasReached(giveUpAt(call))) {
+        return;
+      }
+      accept(call, tick.now());
+      call = null;
+      advance(tick, canSave);
+      return;
+    }
+    if (stage == Stage.OVER) {
+      finish(tick);
+    } else if (stage == Stage.AWAIT_CHECKPOINTS) {
+      if (areCheckpointsOver(tick)) {
+        addStep("warning", requireNonNull(warnedAt), tick.now());
+        stage = Stage.REQUEUE;
+        advance(tick, canSave);
+      }
+    } else if (isSaved(tick)) {
+      begin(tick, canSave);
+    }
+  }
+
+  private void begin(Tick tick, boolean canSave) {
+    Workload workload = shared.workload;
+    Log log = shared.log;
+    if ((stage == Stage.PREPARE && warnedAt == null) && !isTimeForAWarning(tick.now())) {
+      log.info("there is no time for the warning that " + Text.count(workload.warned().size(), "job") + " asked for");
+      shared.workload = workload.withEachJob(job -> job.withWarning(""));
+      stage = Stage.REQUEUE;
+      advance(tick, canSave);
+      return;
+    }
+    Stage now = stage;
+    call =
+        shared.actions.askScheduler(
+            jobs ->
+                switch (now) {
+                  case CLOSE -> jobs.close(why, log);
+                  case PREPARE -> jobs.prepareWarning(workload, log);
+                  case WARN -> jobs.warn(workload, log);
+                  default -> jobs.handOver(workload, why, log);
+                });
+    tick.wakeAt(giveUpAt(call));
+  }
+
+  private boolean isTimeForAWarning(Moment now) {
+    return now.isBefore(warningEnd(now));
+  }
+
+  /** However short the notice, the scheduler gets its time once: without it the jobs are lost. */
+  private Moment giveUpAt(Call<Workload> running) {
+    Moment wanted = running.started().plus(PATIENCE);
+    Moment least = requireNonNull(began).plus(Schedulers.LIMIT).plus(Duration.ofMillis(100));
+    return shared.budget.beforeReserve(wanted).orLater(least);
+  }
+
+  private void accept(Call<Workload> ended, Moment now) {
+    String problem = ended.problem().orElse("no answer in time");
+    Workload before = shared.workload;
+    switch (stage) {
+      case CLOSE -> {
+        shared.workload = ended.value().orElse(Workload.skipped("none", problem));
+        stage = stageFor(shared.workload);
+      }
+      case PREPARE -> {
+        shared.workload = ended.value().orElse(before).at(Workload.Stage.WARNED);
+        stage = warnedAt == null ? Stage.WARN : Stage.AWAIT_CHECKPOINTS;
+        warnedAt = requireNonNullElse(warnedAt, now);
+      }
+      case WARN -> {
+        shared.workload = ended.value().orElse(before);
+        warnedAt = now;
+        stage = Stage.AWAIT_CHECKPOINTS;
+      }
+      default -> {
+        shared.workload =
+            ended.value().orElse(before.withNode(before.closed(), problem).at(Workload.Stage.OWED));
+        stage = Stage.OVER;
+      }
+    }
+    if (shared.workload.closed() || !shared.workload.steps().isEmpty()) {
+      unsavedSince = requireNonNullElse(unsavedSince, now);
+    }
+  }
+
+  private boolean isSaved(Tick tick) {
+    if (shared.workload.jobs().isEmpty()) {
+      return true;
+    }
+    return unsavedSince == null
+        ? shared.saver.isSettled(tick)
+        : tick.hasReached(requireNonNull(began).plus(Saver.PATIENCE));
+  }
+
+  private Moment warningEnd(Moment warned) {
+    return shared.budget.warningEnd(warned, shared.actions.jobs().checkpointTime());
+  }
+
+  /** A warned job has finished when its script has exited, or Slurm says so of one elsewhere. */
+  private boolean areCheckpointsOver(Tick tick) {
+    Workload workload = shared.workload;
+    if (tick.hasReached(warningEnd(requireNonNull(warnedAt)))) {
+      shared.log.info("the time for checkpoints is over");
+      return true;
+    }
+    if (exits == null) {
+      List<ProcessId> tasks = new ArrayList<>();
+      workload.warned().forEach(job -> workload.stepsOf(job).forEach(it -> tasks.addAll(it.tasks())));
+      exits = new ExitWatch(shared.actions, Liveness.EXITING, tasks, tick.now());
+    }
+    if (!exits.isOver(tick)) {
+      return false;
+    }
+    if (workload.warned().stream().allMatch(job -> workload.scriptOf(job).isPresent())
+        || (elsewhere != null && elsewhere.value().equals(Optional.of(false)))) {
+      return true;
+    }
+    if (elsewhere == null
+        || (elsewhere.isDone() && tick.hasReached(elsewhere.started().plus(ASK_THE_CONTROLLER)))) {
+      elsewhere = shared.actions.askScheduler(jobs -> jobs.isWarnedJobRunningElsewhere(workload));
+    }
+    return false;
+  }
+
+  private void finish(Tick tick) {
+    if (!shared.isHandedOver) {
+      addStep("scheduler", requireNonNull(began), tick.now());
+      shared.handedOver();
+    }
+  }
+
+  private void addStep(String name, Moment from, Moment to) {
+    if (steps.stream().noneMatch(step -> step.name().equals(name))) {
+      steps.add(0, Step.of(name, shared.start, from, to));
+    }
+  }
+
+  /** Whether no call of its own is under way. */
+  boolean isStill(Tick tick) {
+    return call == null || call.isSettled(tick, PATIENCE);
+  }
+
+  /** Empty until there is something that a successor must know. */
+  Optional<SavedJobs> saved(boolean asked) {
+    return stage == Stage.CLOSE
+        ? Optional.empty()
+        : Optional.of(
+            new SavedJobs(shared.workload, warnedAt == null ? null : warnedAt.nanos(), asked));
+  }
+
+  List<Step> steps() {
+    return List.copyOf(steps);
+  }
+}

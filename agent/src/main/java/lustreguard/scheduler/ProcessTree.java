@@ -1,0 +1,129 @@
+package lustreguard.scheduler;
+
+import static java.util.stream.Collectors.partitioningBy;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import lustreguard.work.Crew;
+import java.util.Deque;
+import java.time.Duration;
+import lustreguard.work.FanOut;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.function.IntFunction;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.Processes;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
+/** The node's processes at one time, with who started whom. One that cannot be read is left out. */
+final class ProcessTree {
+  private static final Duration PATIENCE = Duration.ofMillis(200);
+
+  /** A process, and its session or control group, which it keeps when its parent exits. */
+  private record Member(ProcessInfo process, String group) {}
+
+  private final Map<Integer, Member> byPid = new LinkedHashMap<>();
+  private final Map<Integer, List<ProcessInfo>> children = new HashMap<>();
+  private final Map<String, List<ProcessInfo>> groups = new HashMap<>();
+
+  /** A process's group is "" if it says nothing about whose it is. */
+  ProcessTree(Crew crew, IntFunction<String> groupOf) throws IOException {
+    List<Integer> pids = Processes.pids().stream().map(Integer::valueOf).toList();
+    for (Optional<Member> found :
+        ask(crew, pids, pid -> Processes.find(pid).map(it -> new Member(it, groupOf.apply(pid))))
+            .values()) {
+      found.ifPresent(this::add);
+    }
+  }
+
+  /** Whatever reads a process's memory may block, and any user can see to it that it does. */
+  static <K, V> Map<K, V> ask(Crew crew, Collection<K> keys, FanOut.Question<K, V> question) {
+    return new FanOut<K, V>(crew.clock(), crew.side(), PATIENCE).ask(keys, question);
+  }
+
+  private void add(Member member) {
+    ProcessInfo process = member.process();
+    byPid.put(process.pid(), member);
+    children.computeIfAbsent(process.parentPid(), unused -> new ArrayList<>()).add(process);
+    if (!member.group().isEmpty()) {
+      groups.computeIfAbsent(member.group(), unused -> new ArrayList<>()).add(process);
+    }
+  }
+
+  /** Root's processes of that name, but not their forks. */
+  List<ProcessInfo> daemons(String name) {
+    List<ProcessInfo> found = new ArrayList<>();
+    for (Member member : byPid.values()) {
+      ProcessInfo process = member.process();
+      Member parent = byPid.get(process.parentPid());
+      if (process.command().equals(name)
+          && process.uid() == 0
+          && (parent == null || !parent.process().command().equals(name))) {
+        found.add(process);
+      }
+    }
+    return found;
+  }
+
+  /** Without its own forks, which have yet to become a job's process or never will. */
+  List<ProcessInfo> childrenOf(ProcessInfo daemon) {
+    return children.getOrDefault(daemon.pid(), List.of()).stream()
+        .filter(child -> child.uid() != 0 || !child.command().equals(daemon.command()))
+        .toList();
+  }
+
+  /** These first, and each other after its parent. */
+  Set<ProcessInfo> withDescendants(Collection<ProcessInfo> roots) {
+    Set<ProcessInfo> found = new LinkedHashSet<>(roots);
+    Deque<ProcessInfo> pending = new ArrayDeque<>(roots);
+    while (!pending.isEmpty()) {
+      for (ProcessInfo child : children.getOrDefault(pending.remove().pid(), List.of())) {
+        if (found.add(child)) {
+          pending.add(child);
+        }
+      }
+    }
+    return found;
+  }
+
+  /** These, and all that share a group with one of them. */
+  Set<ProcessInfo> withGroups(Collection<ProcessInfo> some) {
+    Set<ProcessInfo> found = new LinkedHashSet<>(some);
+    some.stream()
+        .map(process -> requireNonNull(byPid.get(process.pid())).group())
+        .distinct()
+        .forEach(group -> found.addAll(groups.getOrDefault(group, List.of())));
+    return found;
+  }
+
+  /** A step whose processes are its tasks' groups and descendants. */
+  JobStep step(
+      String job,
+      boolean batch,
+      ProcessInfo daemon,
+      List<ProcessInfo> tasks,
+      Collection<ProcessInfo> reached) {
+    Map<Boolean, List<ProcessInfo>> launches =
+        withDescendants(withGroups(tasks)).stream()
+            .filter(process -> !process.equals(daemon) && process.pid() != Processes.OWN_PID)
+            .collect(partitioningBy(process -> process.command().equals("srun")));
+    return new JobStep(
+        job,
+        batch,
+        daemon.id(),
+        ids(tasks),
+        ids(requireNonNull(launches.get(false))),
+        ids(reached),
+        ids(requireNonNull(launches.get(true))));
+  }
+
+  private static List<ProcessId> ids(Collection<ProcessInfo> processes) {
+    return processes.stream().map(ProcessInfo::id).toList();
+  }
+}
