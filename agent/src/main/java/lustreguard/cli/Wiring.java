@@ -1,8 +1,5 @@
 package lustreguard.cli;
 
-import lustreguard.scheduler.JobControl;
-import lustreguard.scheduler.JobPolicy;
-import lustreguard.scheduler.NodeJobs;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -42,6 +39,9 @@ import lustreguard.release.Actions;
 import lustreguard.release.ReleaseOptions;
 import lustreguard.report.ReportDirectory;
 import lustreguard.report.Webhook;
+import lustreguard.scheduler.JobControl;
+import lustreguard.scheduler.JobPolicy;
+import lustreguard.scheduler.NodeJobs;
 import lustreguard.scheduler.Schedulers;
 import lustreguard.settings.Endpoint;
 import lustreguard.settings.Settings;
@@ -209,7 +209,9 @@ final class Wiring {
     jetpack.ifPresent(destinations::add);
     reportDirectory().ifPresent(destinations::add);
     webhook.ifPresent(destinations::add);
-    JobControl jobs = new NodeJobs(schedulers, new JobPolicy(settings.graceCheckpoint(), settings.requeue()), crew);
+    JobControl jobs =
+        new NodeJobs(
+            schedulers, new JobPolicy(settings.graceCheckpoint(), settings.requeue()), crew);
     return new Agent(
         orders(),
         new Actions(loop, kernel, store, jobs, siteHooks(), crew.clock(), false),

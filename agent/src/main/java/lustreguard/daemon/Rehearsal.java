@@ -1,7 +1,5 @@
 package lustreguard.daemon;
 
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -29,12 +27,13 @@ import lustreguard.linux.ProcessId;
 import lustreguard.linux.Processes;
 import lustreguard.linux.Signal;
 import lustreguard.linux.Unmount;
-import lustreguard.record.Closure;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.ReleaseOptions;
+import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.Workload;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.text.JsonCodec;

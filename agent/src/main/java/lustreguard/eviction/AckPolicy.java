@@ -19,7 +19,8 @@ public enum AckPolicy {
               .allMatch(event -> EventPolicy.isEviction(event) && event.namesOnly(facts.vmName())),
       "not acknowledging: the event names other VMs too, which may not be ready"),
   // An approval gives away the rest of the notice.
-  WAIT_FOR_JOBS(Facts::waitingForJobs, "waiting for the jobs and the after hooks before acknowledging"),
+  WAIT_FOR_JOBS(
+      Facts::waitingForJobs, "waiting for the jobs and the after hooks before acknowledging"),
   WAIT_FOR_JETPACK(Facts::waitingForJetpack, "waiting for jetpack's hook before acknowledging"),
   ACKNOWLEDGE(facts -> true, "");
 
@@ -39,7 +40,14 @@ public enum AckPolicy {
       boolean waitingForJetpack,
       boolean waitingForJobs) {
     /** With no job or hook left to wait for. */
-    public Facts(String eventId, List<Event> listed, String vmName, boolean proved, boolean acknowledged, boolean switchedOn, boolean waitingForJetpack) {
+    public Facts(
+        String eventId,
+        List<Event> listed,
+        String vmName,
+        boolean proved,
+        boolean acknowledged,
+        boolean switchedOn,
+        boolean waitingForJetpack) {
       this(eventId, listed, vmName, proved, acknowledged, switchedOn, waitingForJetpack, false);
     }
 

@@ -67,7 +67,10 @@ final class Eviction {
   void advance(Tick tick, List<Event> listed, String vmName) {
     trace.advance(tick, vmName);
     report(tick, vmName);
-    isWaitingForJobs = provedAt != null && release.isAnybodyAtWork() && !tick.hasReached(lastMomentForJobs(tick));
+    isWaitingForJobs =
+        provedAt != null
+            && release.isAnybodyAtWork(tick)
+            && !tick.hasReached(lastMomentForJobs(tick));
     if (acknowledgement != null && !hasAnswer(acknowledgement, tick)) {
       return;
     }
@@ -81,7 +84,7 @@ final class Eviction {
                 books.ledger().acknowledged().contains(event.id()),
                 outside.acknowledger().isPresent(),
                 isWaitingForJetpack(tick),
- isWaitingForJobs));
+                isWaitingForJobs));
     if (explained.add(decision) && !decision.explanation.isEmpty()) {
       log.info(decision.explanation);
     }
@@ -96,7 +99,9 @@ final class Eviction {
     }
   }
 
-  /** A Spot VM goes at its deadline anyway. A Terminate's notice is minutes that somebody pays for. */
+  /**
+   * A Spot VM goes at its deadline anyway. A Terminate's notice is minutes that somebody pays for.
+   */
   private Moment lastMomentForJobs(Tick tick) {
     return event.is("Preempt") ? deadline : release.graceEnd(tick.now());
   }

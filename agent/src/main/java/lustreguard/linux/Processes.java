@@ -102,8 +102,7 @@ public final class Processes {
   private static boolean send(Fd directory, int pid, int signal) throws Errno {
     try {
       Libc.check(
-          Libc.syscall(Libc.SYS_PIDFD_SEND_SIGNAL, directory.number, signal, 0, 0, 0),
-          "kill");
+          Libc.syscall(Libc.SYS_PIDFD_SEND_SIGNAL, directory.number, signal, 0, 0, 0), "kill");
     } catch (Errno e) {
       if (e.meansGone()) {
         return false;

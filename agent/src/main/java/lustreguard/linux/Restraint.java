@@ -1,13 +1,14 @@
 package lustreguard.linux;
 
-import lustreguard.time.Clock;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
-import lustreguard.work.Task;
+import java.util.concurrent.CompletableFuture;
+import lustreguard.time.Clock;
 import lustreguard.time.Wakeup;
+import lustreguard.work.Task;
 import lustreguard.work.Workers;
+
 /**
  * Pauses a daemon's threads, as a debugger would. Unlike SIGSTOP this can leave its other threads
  * running, and the kernel undoes it if the agent dies.

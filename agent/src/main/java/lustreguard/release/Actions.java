@@ -1,16 +1,12 @@
 package lustreguard.release;
 
-import lustreguard.scheduler.Interruption;
 import java.util.IdentityHashMap;
-import lustreguard.scheduler.JobControl;
-import lustreguard.scheduler.JobStep;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import lustreguard.events.Event;
@@ -34,7 +30,9 @@ import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Target;
 import lustreguard.proof.Presence;
-import lustreguard.record.Closure;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.JobControl;
+import lustreguard.scheduler.JobStep;
 import lustreguard.state.Progress;
 import lustreguard.state.Saver;
 import lustreguard.state.Store;
@@ -150,7 +148,8 @@ public record Actions(
 
   private List<ProcessId> fromFirstBelow(Liveness stage, List<ProcessId> processes) {
     int first = 0;
-    while (first < processes.size() && kernel.liveness(processes.get(first)).compareTo(stage) >= 0) {
+    while (first < processes.size()
+        && kernel.liveness(processes.get(first)).compareTo(stage) >= 0) {
       first++;
     }
     return List.copyOf(processes.subList(first, processes.size()));

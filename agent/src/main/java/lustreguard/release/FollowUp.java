@@ -1,17 +1,18 @@
 package lustreguard.release;
 
-import lustreguard.scheduler.Interruption;
-import lustreguard.work.Call;
 import java.time.Duration;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
-import lustreguard.time.Pace;
+import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Schedulers;
-import lustreguard.time.Tick;
 import lustreguard.scheduler.Workload;
+import lustreguard.time.Moment;
+import lustreguard.time.Pace;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What is left to do with the scheduler for as long as the VM lasts: a requeue that it did not take,
- * an answer that it owes, and a node that must stay closed. The release waits for none of it.
+ * What is left to do with the scheduler for as long as the VM lasts: a requeue that it did not
+ * take, an answer that it owes, and a node that must stay closed. The release waits for none of it.
  */
 final class FollowUp {
   private static final Duration PATIENCE = Schedulers.LIMIT.plusMillis(500);

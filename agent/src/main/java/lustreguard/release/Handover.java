@@ -1,25 +1,27 @@
 package lustreguard.release;
 
-import lustreguard.scheduler.Interruption;
-import java.util.ArrayList;
-import lustreguard.work.Call;
-import java.time.Duration;
-import java.util.List;
-import lustreguard.linux.Liveness;
-import lustreguard.journal.Log;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import lustreguard.linux.ProcessId;
-import lustreguard.state.SavedJobs;
-import lustreguard.state.Saver;
-import lustreguard.scheduler.Schedulers;
-import lustreguard.record.Step;
-import lustreguard.text.Text;
-import lustreguard.time.Tick;
-import lustreguard.scheduler.Workload;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import lustreguard.journal.Log;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.ProcessId;
+import lustreguard.record.Step;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.Workload;
+import lustreguard.state.SavedJobs;
+import lustreguard.state.Saver;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Closes the node, warns the jobs that asked for it, and has all of them requeued. Nobody gets a
  * SIGTERM until that is over, or the scheduler would take the job for failed, or for done.
@@ -100,7 +102,10 @@ final class Handover {
     Workload workload = shared.workload;
     Log log = shared.log;
     if ((stage == Stage.PREPARE && warnedAt == null) && !isTimeForAWarning(tick.now())) {
-      log.info("there is no time for the warning that " + Text.count(workload.warned().size(), "job") + " asked for");
+      log.info(
+          "there is no time for the warning that "
+              + Text.count(workload.warned().size(), "job")
+              + " asked for");
       shared.workload = workload.withEachJob(job -> job.withWarning(""));
       stage = Stage.REQUEUE;
       advance(tick, canSave);
@@ -181,7 +186,9 @@ final class Handover {
     }
     if (exits == null) {
       List<ProcessId> tasks = new ArrayList<>();
-      workload.warned().forEach(job -> workload.stepsOf(job).forEach(it -> tasks.addAll(it.tasks())));
+      workload
+          .warned()
+          .forEach(job -> workload.stepsOf(job).forEach(it -> tasks.addAll(it.tasks())));
       exits = new ExitWatch(shared.actions, Liveness.EXITING, tasks, tick.now());
     }
     if (!exits.isOver(tick)) {

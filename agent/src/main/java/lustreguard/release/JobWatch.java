@@ -1,23 +1,24 @@
 package lustreguard.release;
 
-import lustreguard.work.Call;
 import java.time.Duration;
 import java.util.IdentityHashMap;
-import lustreguard.scheduler.JobStep;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import lustreguard.time.Pace;
-import lustreguard.work.Probe;
-import lustreguard.linux.ProcessId;
 import java.util.Set;
+import lustreguard.linux.ProcessId;
 import lustreguard.linux.Signal;
-import lustreguard.text.Text;
-import lustreguard.time.Tick;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Workload;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Pace;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Probe;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Sees the scheduler's jobs out once they have been handed over, whether or not they hold a file
  * system: asks the processes that the scheduler does not, and knows when all have ended.

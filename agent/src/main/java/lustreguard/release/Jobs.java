@@ -1,15 +1,17 @@
 package lustreguard.release;
 
-import lustreguard.scheduler.Interruption;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import lustreguard.record.Step;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Workload;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedJobs;
-import lustreguard.record.Step;
 import lustreguard.time.Tick;
-import lustreguard.scheduler.Workload;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** One release's dealings with the scheduler: the {@link Handover}, and what comes after it. */
 final class Jobs {
   private final Shared shared;
@@ -32,7 +34,8 @@ final class Jobs {
         .saved()
         .flatMap(Progress::savedJobs)
         .filter(SavedJobs::asked)
-        .ifPresent(saved -> saved.workload().steps().forEach(it -> shared.asked.addAll(it.processes())));
+        .ifPresent(
+            saved -> saved.workload().steps().forEach(it -> shared.asked.addAll(it.processes())));
   }
 
   /** Before the file systems' turns. */
@@ -61,7 +64,9 @@ final class Jobs {
   }
 
   boolean isReadyForTheRecord(Tick tick) {
-    return watch != null && watch.hasAsked(tick) && requireNonNull(followUp).isReadyForTheRecord(tick);
+    return watch != null
+        && watch.hasAsked(tick)
+        && requireNonNull(followUp).isReadyForTheRecord(tick);
   }
 
   /** Starts nothing more, and leaves no daemon paused. Returns whether its calls have ended. */

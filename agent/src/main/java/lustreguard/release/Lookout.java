@@ -20,7 +20,6 @@ import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
-import lustreguard.record.Closure;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;

@@ -2,7 +2,10 @@ package lustreguard.release;
 
 /** Where one file system's release stands, in order. */
 public enum Phase {
-  /** Waiting for the scheduler to close the node and take its jobs back, and for those that were warned. The locks are being dropped already. */
+  /**
+   * Waiting for the scheduler to close the node and take its jobs back, and for those that were
+   * warned. The locks are being dropped already.
+   */
   WAIT,
   /** Finding the holders, to ask them to finish. */
   ASK,

@@ -170,7 +170,7 @@ final class Pursuit {
   private boolean isTimeToSweep(Moment lookBegan) {
     // The unseen holder may be a job that the scheduler has asked, and that is checkpointing.
     boolean jobsAreInGrace =
-shared.workload.slurmHasSignalled()
+        shared.workload.slurmHasSignalled()
             && lookBegan.isBefore(shared.budget.graceEnd(lookBegan));
     return shared.maySweep
         && !jobsAreInGrace

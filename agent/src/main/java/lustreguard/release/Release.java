@@ -1,6 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.scheduler.Interruption;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -21,6 +20,7 @@ import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
+import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Schedulers;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedFileSystem;
@@ -170,7 +170,9 @@ public final class Release implements Machine {
     now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
     now.jobs().advance(tick, now.roster().hasTakenStock());
     shared.isGraceHeldOpen =
-        awaitsNeighbours || now.jobs().areRunning() || (beforeHooks != null && !beforeHooks.isDone());
+        awaitsNeighbours
+            || now.jobs().areRunning()
+            || (beforeHooks != null && !beforeHooks.isDone());
     now.roster().advance(tick);
     now.jobs().askTheRest(tick, now.roster().hasLookedForHolders());
     if (shared.isHandedOver && now.roster().hasLookedForHolders()) {
@@ -243,8 +245,7 @@ public final class Release implements Machine {
   private void judge(Underway now, Tick tick) {
     boolean hasNewcomer =
         announced == null || announced.report().fileSystems().size() < now.roster().size();
-    Outcome reached =
-        !now.shared().isHandedOver ? null : now.roster().worstOutcome().orElse(null);
+    Outcome reached = !now.shared().isHandedOver ? null : now.roster().worstOutcome().orElse(null);
     if (reached != null && reached.isGone() && (reached != outcome || hasNewcomer)) {
       reached = confirm(reached, now.roster(), tick);
     }
@@ -327,9 +328,12 @@ public final class Release implements Machine {
   }
 
   /** Whether one of the scheduler's jobs, or an {@code after} hook, is still at work. */
-  public boolean isAnybodyAtWork() {
+  public boolean isAnybodyAtWork(Tick tick) {
     return (underway != null && underway.jobs().areRunning())
-        || announcement().flatMap(Announcement::afterHooks).filter(run -> !run.isDone()).isPresent();
+        || announcement()
+            .flatMap(Announcement::afterHooks)
+            .filter(run -> !run.isSettled(tick, AFTER_HOOKS_LIMIT))
+            .isPresent();
   }
 
   public Moment graceEnd(Moment now) {
@@ -366,8 +370,7 @@ public final class Release implements Machine {
               .max()
               .orElse(0);
     }
-    Closure closure =
-        underway == null ? Closure.NONE : underway.shared().workload.closure();
+    Closure closure = underway == null ? Closure.NONE : underway.shared().workload.closure();
     return new ReleaseReport(
         request.cause(), outcome, actions.dryRun(), startedAt, duration, closure, steps, reports);
   }
@@ -388,6 +391,6 @@ public final class Release implements Machine {
         budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
         known.succession().unrestored(),
         List.copyOf(known.shared().displaced.values()),
- known.jobs().saved().orElse(null));
+        known.jobs().saved().orElse(null));
   }
 }

@@ -1,18 +1,17 @@
 package lustreguard.release;
 
-import lustreguard.kernel.Holder;
-import java.util.LinkedHashSet;
-import java.util.List;
-import lustreguard.kernel.Role;
-import lustreguard.scheduler.Workload;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import lustreguard.journal.Log;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Role;
 import lustreguard.linux.ProcessId;
-import lustreguard.record.Closure;
+import lustreguard.scheduler.Workload;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
 import lustreguard.time.Budget;

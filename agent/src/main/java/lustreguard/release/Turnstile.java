@@ -1,12 +1,12 @@
 package lustreguard.release;
 
-import lustreguard.state.SavedJobs;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
 import lustreguard.events.Event;
 import lustreguard.journal.Log;
 import lustreguard.state.Progress;
+import lustreguard.state.SavedJobs;
 import lustreguard.state.Saver;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;

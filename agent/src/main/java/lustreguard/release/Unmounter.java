@@ -117,7 +117,7 @@ final class Unmounter {
     for (MountGraph.BarePoint bare : MountGraph.barePoints(fileSystem, own)) {
       // A hook that unmounts until nothing is mounted would never end, so it is left to finish.
       if (seals.merge(bare.point(), 1, Integer::sum) > SEALS_AGAINST_A_HOOK
-          && shared.hooksAreRunning) {
+          && shared.isGraceHeldOpen) {
         continue;
       }
       chore(

@@ -2,9 +2,10 @@ package lustreguard.scheduler;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Reads a job's #SBATCH lines as sbatch does. No Slurm command shows a job's --signal. */
 final class BatchScript {
   private static final Pattern DIRECTIVE = Pattern.compile("#(?:SBATCH|SLURM)(.*)", Pattern.DOTALL);

@@ -1,7 +1,5 @@
 package lustreguard.scheduler;
 
-import lustreguard.work.Task;
-import lustreguard.work.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +16,8 @@ import lustreguard.linux.Processes;
 import lustreguard.linux.Programs;
 import lustreguard.linux.Subprocess;
 import lustreguard.time.Deadline;
+import lustreguard.work.Task;
+import lustreguard.work.Workers;
 
 /**
  * Finds and runs a scheduler's commands. A service has no login shell's environment, so it borrows
@@ -35,7 +35,8 @@ record Commands(List<Path> directories, Map<String, String> environment, Workers
           "SGE_QMASTER_PORT",
           "SGE_EXECD_PORT");
 
-  static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, Workers threads) throws IOException {
+  static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, Workers threads)
+      throws IOException {
     List<Path> directories = new ArrayList<>();
     Arrays.stream(Programs.searchPath().split(":")).map(Path::of).forEach(directories::add);
     Map<String, String> environment = new HashMap<>();
@@ -59,7 +60,8 @@ record Commands(List<Path> directories, Map<String, String> environment, Workers
   }
 
   Path require(String name) throws IOException {
-    return find(name).orElseThrow(() -> new IOException(name + " is not installed, or not on the PATH"));
+    return find(name)
+        .orElseThrow(() -> new IOException(name + " is not installed, or not on the PATH"));
   }
 
   Optional<Path> find(String name) {
@@ -85,11 +87,14 @@ record Commands(List<Path> directories, Map<String, String> environment, Workers
   }
 
   /** Runs it with each list of arguments, all at once. Returns the results that came in time. */
-  <K> Map<K, Subprocess.Result> runEach(Deadline deadline, String name, Map<K, List<String>> calls) {
+  <K> Map<K, Subprocess.Result> runEach(
+      Deadline deadline, String name, Map<K, List<String>> calls) {
     Map<K, Task<Subprocess.Result>> started = new HashMap<>();
-    calls.forEach((key, arguments) -> started.put(key, threads.start(() -> run(deadline, name, arguments))));
+    calls.forEach(
+        (key, arguments) -> started.put(key, threads.start(() -> run(deadline, name, arguments))));
     Map<K, Subprocess.Result> results = new HashMap<>();
-    started.forEach((key, task) -> task.result(deadline).ifPresent(found -> results.put(key, found)));
+    started.forEach(
+        (key, task) -> task.result(deadline).ifPresent(found -> results.put(key, found)));
     return results;
   }
 

@@ -1,30 +1,29 @@
 package lustreguard.scheduler;
 
-import lustreguard.work.Crew;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.regex.Matcher;
-import lustreguard.linux.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import lustreguard.linux.AtomicFile;
-import lustreguard.record.Closure;
+import lustreguard.linux.Processes;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
 
 /**
  * Disables the host's queues and reschedules their jobs. A disabled queue carries no reason, so the
  * agent leaves one in a file that outlives a reboot.
  */
-record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew) implements Scheduler {
+record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew)
+    implements Scheduler {
   static final String NAME = "gridengine";
 
   private static final Pattern QUEUE = Pattern.compile("[^\\s@-][^\\s@]*@\\S+");
@@ -56,7 +55,8 @@ record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew
     return open;
   }
 
-  private String disable(List<String> queues, Interruption why, Deadline deadline) throws IOException {
+  private String disable(List<String> queues, Interruption why, Deadline deadline)
+      throws IOException {
     if (queues.isEmpty()) {
       return "";
     }
@@ -78,13 +78,15 @@ record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew
   }
 
   @Override
-  public Workload requeue(Workload workload, Interruption why, Deadline deadline) throws IOException {
+  public Workload requeue(Workload workload, Interruption why, Deadline deadline)
+      throws IOException {
     // Its exit status is 0 even for a job that may not be rerun.
     String answer = commands.run(deadline, "qmod", "-rq", "*@" + node).output();
     Map<String, ListedJob> jobs = new LinkedHashMap<>();
     workload.jobs().forEach(job -> jobs.put(job.id(), job));
     for (Pattern kind : List.of(REFUSED, REQUEUED)) {
-      ListedJob.Fate fate = kind.equals(REQUEUED) ? ListedJob.Fate.REQUEUED : ListedJob.Fate.NOT_REQUEUED;
+      ListedJob.Fate fate =
+          kind.equals(REQUEUED) ? ListedJob.Fate.REQUEUED : ListedJob.Fate.NOT_REQUEUED;
       for (String id : kind.matcher(answer).results().map(found -> found.group(1)).toList()) {
         ListedJob job = jobs.getOrDefault(id, ListedJob.of(id, "", "", id.contains(".") ? id : ""));
         jobs.put(id, job.withFate(fate, false));
@@ -94,8 +96,9 @@ record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew
   }
 
   /**
-   * CycleCloud's autoscaler enables a busy node's queues every minute, so they lose their slots too.
-   * It sets those anew when a node joins, so a later VM of this name does not inherit the loss.
+   * CycleCloud's autoscaler enables a busy node's queues every minute, so they lose their slots
+   * too. It sets those anew when a node joins, so a later VM of this name does not inherit the
+   * loss.
    */
   @Override
   public boolean keepClosed(Interruption why, Deadline deadline) throws IOException {
@@ -118,18 +121,24 @@ record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew
   /** The cluster queue lists them as "8,[host=4],[@group=2]". */
   private String ownSlots(String queue, Deadline deadline) throws IOException {
     String[] names = queue.split("@", 2);
-    Matcher slots = SLOTS.matcher(commands.output(deadline, "qconf", "-sq", names[0]).replaceAll("\\\\\\n\\s*", ""));
+    Matcher slots =
+        SLOTS.matcher(
+            commands.output(deadline, "qconf", "-sq", names[0]).replaceAll("\\\\\\n\\s*", ""));
     if (!slots.find()) {
       throw new IOException("qconf shows no slots for " + names[0]);
     }
     Matcher own =
-        Pattern.compile("(?i)\\[" + Pattern.quote(names[1]) + "(?:\\.[^=]*)?=(\\d+)\\]").matcher(slots.group(1));
+        Pattern.compile("(?i)\\[" + Pattern.quote(names[1]) + "(?:\\.[^=]*)?=(\\d+)\\]")
+            .matcher(slots.group(1));
     return own.find() ? own.group(1) : INHERITED;
   }
 
   private Map<String, String> slotsTaken() throws IOException {
     Map<String, String> taken = new HashMap<>();
-    SLOTS_TAKEN.matcher(remembered()).results().forEach(line -> taken.put(line.group(1), line.group(2)));
+    SLOTS_TAKEN
+        .matcher(remembered())
+        .results()
+        .forEach(line -> taken.put(line.group(1), line.group(2)));
     return taken;
   }
 
@@ -158,7 +167,8 @@ record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew
         // It fails if there is nothing to purge.
         commands.run(deadline, "qconf", "-purge", "queue", "slots", slots.getKey());
       } else {
-        commands.output(deadline, "qconf", "-mattr", "queue", "slots", slots.getValue(), slots.getKey());
+        commands.output(
+            deadline, "qconf", "-mattr", "queue", "slots", slots.getValue(), slots.getKey());
       }
     }
     commands.output(deadline, "qmod", "-e", String.join(",", queues(remembered())));

@@ -1,13 +1,15 @@
 package lustreguard.scheduler;
 
-import lustreguard.time.Deadline;
-import java.util.HashMap;
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import static java.util.stream.Collectors.joining;
+import lustreguard.time.Deadline;
+
 /** Grid Engine's jobs on one host. Only the record and the owners depend on any of this. */
 record GridEngineJobs(Commands commands, String node) {
   // The plain listing cuts names short. In this one, no value has a "<" of its own.
@@ -19,11 +21,17 @@ record GridEngineJobs(Commands commands, String node) {
   List<ListedJob> listAndTell(Interruption why, Deadline deadline) {
     List<ListedJob> jobs = List.of();
     try {
-      jobs = parse(commands.output(deadline, "qstat", "-xml", "-u", "*", "-s", "rs", "-q", "*@" + node));
+      jobs =
+          parse(
+              commands.output(deadline, "qstat", "-xml", "-u", "*", "-s", "rs", "-q", "*@" + node));
       if (!jobs.isEmpty()) {
-        String name = "lustre_guard_" + node.replaceAll("\\W", "_") + "_" + why.at().getEpochSecond();
+        String name =
+            "lustre_guard_" + node.replaceAll("\\W", "_") + "_" + why.at().getEpochSecond();
         String ids =
-            jobs.stream().map(job -> job.id().replaceFirst("\\..*", "")).distinct().collect(joining(","));
+            jobs.stream()
+                .map(job -> job.id().replaceFirst("\\..*", ""))
+                .distinct()
+                .collect(joining(","));
         commands.run(deadline, "qalter", "-ac", name + "=" + why.forJobsOn(node), ids);
       }
     } catch (IOException e) {

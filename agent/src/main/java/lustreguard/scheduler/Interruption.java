@@ -1,8 +1,9 @@
 package lustreguard.scheduler;
 
-import java.time.temporal.ChronoUnit;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import lustreguard.text.Text;
+
 /**
  * What the scheduler and the jobs' owners are told.
  *

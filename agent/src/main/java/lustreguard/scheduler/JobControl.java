@@ -1,9 +1,10 @@
 package lustreguard.scheduler;
 
 import java.time.Duration;
-import lustreguard.journal.Log;
 import java.util.function.Predicate;
+import lustreguard.journal.Log;
 import lustreguard.linux.ProcessId;
+
 /**
  * What a release asks of the scheduler, in the order that it asks. None of it fails: a problem is a
  * warning, and shows in the result. Each call gives the scheduler {@link Schedulers#LIMIT}. The

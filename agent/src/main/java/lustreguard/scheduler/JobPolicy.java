@@ -1,6 +1,7 @@
 package lustreguard.scheduler;
 
 import java.time.Duration;
+
 /**
  * What the settings ask for the scheduler's jobs.
  *

@@ -1,8 +1,9 @@
 package lustreguard.scheduler;
 
 import java.util.List;
-import lustreguard.linux.ProcessId;
 import java.util.stream.Stream;
+import lustreguard.linux.ProcessId;
+
 /**
  * What one of the scheduler's daemons has started for a job on this node.
  *

@@ -2,6 +2,7 @@ package lustreguard.scheduler;
 
 import lustreguard.record.Closure;
 import lustreguard.text.Text;
+
 /**
  * A job on this node, and what has become of it.
  *

@@ -1,23 +1,25 @@
 package lustreguard.scheduler;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import lustreguard.work.Crew;
-import lustreguard.time.Deadline;
-import java.time.Duration;
-import java.util.HashSet;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import lustreguard.journal.Log;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import lustreguard.linux.ProcessId;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import lustreguard.journal.Log;
+import lustreguard.linux.ProcessId;
 import lustreguard.text.Text;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
+import org.jspecify.annotations.Nullable;
+
 /** This node's real scheduler and its jobs. */
 public final class NodeJobs implements JobControl {
   /** One thing to ask of a scheduler. */
@@ -134,7 +136,10 @@ public final class NodeJobs implements JobControl {
   @Override
   public boolean isWarnedJobRunningElsewhere(Workload workload) {
     try {
-      return ask((scheduler, until) -> ((Slurm) scheduler).fates().isWarnedJobRunningElsewhere(workload, until), limit());
+      return ask(
+          (scheduler, until) ->
+              ((Slurm) scheduler).fates().isWarnedJobRunningElsewhere(workload, until),
+          limit());
     } catch (IOException unknown) {
       return true;
     }
@@ -174,7 +179,8 @@ public final class NodeJobs implements JobControl {
    */
   private Set<String> shelter(Workload workload, Log log) {
     Set<String> unreachable = new HashSet<>();
-    for (ListedJob job : workload.scheduler().equals(Slurm.NAME) ? workload.jobs() : List.<ListedJob>of()) {
+    for (ListedJob job :
+        workload.scheduler().equals(Slurm.NAME) ? workload.jobs() : List.<ListedJob>of()) {
       for (JobStep step : workload.stepsOf(job)) {
         if (!Set.copyOf(step.tasks()).containsAll(step.processes())) {
           daemons().holdBackExit(step, log);
@@ -192,7 +198,8 @@ public final class NodeJobs implements JobControl {
   private Workload tell(Workload workload, Interruption why, Deadline deadline) throws IOException {
     return ask(
             (scheduler, until) -> {
-              Workload closed = workload.closed() ? workload : merge(workload, scheduler.close(why, until));
+              Workload closed =
+                  workload.closed() ? workload : merge(workload, scheduler.close(why, until));
               return closed.closed() && policy.requeue()
                   ? scheduler.requeue(closed, why, until)
                   : closed;

@@ -1,28 +1,23 @@
 package lustreguard.scheduler;
 
-import lustreguard.work.Crew;
-import java.time.Duration;
-import java.util.LinkedHashMap;
-import lustreguard.linux.ProcessInfo;
-import lustreguard.linux.Processes;
-import java.util.stream.Stream;
-import lustreguard.linux.Subprocess;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import lustreguard.record.Closure;
-import lustreguard.text.Text;
+import java.util.stream.Stream;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.Processes;
+import lustreguard.linux.Subprocess;
 import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
 import lustreguard.work.Task;
-import lustreguard.work.Workers;
 
 /** Takes the node offline, and reruns each of its jobs, never by force. */
 final class OpenPbs implements Scheduler {
@@ -124,24 +119,31 @@ final class OpenPbs implements Scheduler {
               crew,
               tree.childrenOf(mom),
               child -> Processes.environment(child.pid()).getOrDefault("PBS_JOBID", ""))
-          .forEach((child, id) -> tasks.computeIfAbsent(id, unused -> new ArrayList<>()).add(child));
+          .forEach(
+              (child, id) -> tasks.computeIfAbsent(id, unused -> new ArrayList<>()).add(child));
       tasks.remove("");
       tasks.forEach(
           (id, own) ->
               steps.add(
                   tree.step(
-                      ids.getOrDefault(sequenceOf(id), id), false, mom, own, tree.withGroups(own))));
+                      ids.getOrDefault(sequenceOf(id), id),
+                      false,
+                      mom,
+                      own,
+                      tree.withGroups(own))));
     }
     return steps;
   }
 
   @Override
-  public Workload requeue(Workload workload, Interruption why, Deadline deadline) throws IOException {
+  public Workload requeue(Workload workload, Interruption why, Deadline deadline)
+      throws IOException {
     if (workload.jobs().isEmpty()) {
       return workload;
     }
     List<String> command =
-        new ArrayList<>(List.of("/bin/sh", "-c", RERUN_EACH, commands.require("qrerun").toString()));
+        new ArrayList<>(
+            List.of("/bin/sh", "-c", RERUN_EACH, commands.require("qrerun").toString()));
     workload.jobs().forEach(job -> command.add(job.id()));
     Deadline giveUp = deadline.plus(LONGEST_RERUN);
     isRerunning = true;
@@ -150,14 +152,16 @@ final class OpenPbs implements Scheduler {
             .start(
                 () -> {
                   try {
-                    return Subprocess.run(command, commands.environment(), giveUp::hasPassed, this::note);
+                    return Subprocess.run(
+                        command, commands.environment(), giveUp::hasPassed, this::note);
                   } finally {
                     isRerunning = false;
                   }
                 });
     // A refusal comes at once. A job that the agent signalled before its rerun would count as done.
     reruns.result(deadline);
-    return confirm(workload.withEachJob(job -> job.withFate(ListedJob.Fate.UNCONFIRMED, true)), deadline);
+    return confirm(
+        workload.withEachJob(job -> job.withFate(ListedJob.Fate.UNCONFIRMED, true)), deadline);
   }
 
   private void note(String line) {

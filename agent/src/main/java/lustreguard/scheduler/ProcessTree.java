@@ -1,26 +1,28 @@
 package lustreguard.scheduler;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
+
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import lustreguard.work.Crew;
 import java.util.Deque;
-import java.time.Duration;
-import lustreguard.work.FanOut;
 import java.util.HashMap;
-import java.io.IOException;
-import java.util.function.IntFunction;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
-import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
+
 /** The node's processes at one time, with who started whom. One that cannot be read is left out. */
 final class ProcessTree {
   private static final Duration PATIENCE = Duration.ofMillis(200);

@@ -1,8 +1,9 @@
 package lustreguard.scheduler;
 
-import lustreguard.time.Deadline;
 import java.io.IOException;
 import java.util.List;
+import lustreguard.time.Deadline;
+
 /** One scheduler's view of this node. */
 interface Scheduler {
   /** How the reason begins on a node that the agent closed. */

@@ -1,9 +1,5 @@
 package lustreguard.scheduler;
 
-import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,12 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import lustreguard.journal.Log;
+import java.util.function.Consumer;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
-import lustreguard.record.Closure;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
 import lustreguard.work.Crew;
@@ -117,7 +111,9 @@ public final class Schedulers {
             new Found(
                 kind,
                 Commands.locate(
-                    kind, daemon.filter(found -> Processes.sharesOwnRoot(found.pid())), crew.side())));
+                    kind,
+                    daemon.filter(found -> Processes.sharesOwnRoot(found.pid())),
+                    crew.side())));
       }
     }
     return Optional.empty();

@@ -1,19 +1,18 @@
 package lustreguard.scheduler;
 
-import java.util.ArrayList;
-import lustreguard.work.Crew;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.Map;
-import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import lustreguard.record.Closure;
 import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
 
 /** DRAIN, then DOWN: DOWN requeues the jobs, and without DRAIN the node is back within seconds. */
 record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
@@ -79,7 +78,8 @@ record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
       String earlier = entry.adminComment();
       if (!earlier.contains(note)) {
         comments
-            .computeIfAbsent(earlier.isEmpty() ? note : earlier + "; " + note, unused -> new ArrayList<>())
+            .computeIfAbsent(
+                earlier.isEmpty() ? note : earlier + "; " + note, unused -> new ArrayList<>())
             .add(entry.job().handle());
       }
     }
@@ -95,15 +95,20 @@ record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
   Workload withUnlistedJobs(Workload workload) {
     Map<String, ListedJob> jobs = new LinkedHashMap<>();
     workload.jobs().forEach(job -> jobs.put(job.id(), job));
-    List<JobStep> unlisted = workload.steps().stream().filter(step -> !jobs.containsKey(step.job())).toList();
-    new SlurmSteps(commands, node, crew).jobsOf(unlisted).forEach(job -> jobs.putIfAbsent(job.id(), job));
+    List<JobStep> unlisted =
+        workload.steps().stream().filter(step -> !jobs.containsKey(step.job())).toList();
+    new SlurmSteps(commands, node, crew)
+        .jobsOf(unlisted)
+        .forEach(job -> jobs.putIfAbsent(job.id(), job));
     return workload.withJobs(List.copyOf(jobs.values()));
   }
 
   @Override
-  public Workload requeue(Workload workload, Interruption why, Deadline deadline) throws IOException {
+  public Workload requeue(Workload workload, Interruption why, Deadline deadline)
+      throws IOException {
     // After a warning or a silence, the node may have begun to power down.
-    boolean mayDiffer = workload.stage() != Workload.Stage.LISTED || workload.note().equals(KEEPS_REASON);
+    boolean mayDiffer =
+        workload.stage() != Workload.Stage.LISTED || workload.note().equals(KEEPS_REASON);
     Node before = mayDiffer ? show(deadline) : new Node(Set.of(), "");
     if (!before.isPoweringDown()) {
       setState("DOWN", before, why, deadline);

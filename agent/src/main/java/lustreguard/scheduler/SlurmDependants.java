@@ -1,20 +1,22 @@
 package lustreguard.scheduler;
 
-import java.util.ArrayList;
-import lustreguard.time.Deadline;
-import java.time.Duration;
-import java.util.HashMap;
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+import lustreguard.time.Deadline;
+
 /**
- * For a warned job whose exit cannot be held back. Slurm strikes a dependency out as soon as the job
- * has ended, so its dependants are put off, and get theirs back after the requeue. A later start
- * time runs out by itself if the VM goes first, which a hold would not.
+ * For a warned job whose exit cannot be held back. Slurm strikes a dependency out as soon as the
+ * job has ended, so its dependants are put off, and get theirs back after the requeue. A later
+ * start time runs out by itself if the VM goes first, which a hold would not.
  */
 record SlurmDependants(SlurmQueue queue) {
   private static final Duration MARGIN = Duration.ofSeconds(30);

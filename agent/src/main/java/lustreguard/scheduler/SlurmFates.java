@@ -1,12 +1,13 @@
 package lustreguard.scheduler;
 
-import lustreguard.time.Deadline;
-import java.util.HashMap;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import lustreguard.linux.Subprocess;
+import lustreguard.time.Deadline;
+import org.jspecify.annotations.Nullable;
+
 /** Asks Slurm what has become of the jobs, and sees to it that each warned one is requeued once. */
 record SlurmFates(SlurmQueue queue) {
   boolean isWarnedJobRunningElsewhere(Workload workload, Deadline deadline) throws IOException {
@@ -31,7 +32,10 @@ record SlurmFates(SlurmQueue queue) {
       // DOWN misses a job that has exited already, and one that asked to outlive a node.
       if (entry != null
           && isOwedARequeue(job, entry)
-          && (entry.hasExited() || (entry.isRunning() && job.restarts() >= 0 && workload.scriptOf(job).isPresent()))) {
+          && (entry.hasExited()
+              || (entry.isRunning()
+                  && job.restarts() >= 0
+                  && workload.scriptOf(job).isPresent()))) {
         orders.put(job.id(), List.of("requeue", entry.job().handle()));
       }
     }
@@ -74,5 +78,4 @@ record SlurmFates(SlurmQueue queue) {
         ? ListedJob.Fate.UNCONFIRMED
         : ListedJob.Fate.NOT_REQUEUED;
   }
-
 }

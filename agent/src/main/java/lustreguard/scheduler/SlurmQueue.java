@@ -1,16 +1,18 @@
 package lustreguard.scheduler;
 
-import java.util.ArrayList;
-import lustreguard.time.Deadline;
-import java.util.HashMap;
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import lustreguard.linux.Subprocess;
 import lustreguard.text.Text;
-import java.util.concurrent.ThreadLocalRandom;
-import static java.util.stream.Collectors.joining;
+import lustreguard.time.Deadline;
+
 /** Reads and changes Slurm's jobs. */
 record SlurmQueue(Commands commands) {
   private static final List<String> JOB_FIELDS =
@@ -126,7 +128,8 @@ record SlurmQueue(Commands commands) {
     Map<String, List<String>> calls = new HashMap<>();
     jobsByValue.forEach(
         (value, jobs) ->
-            calls.put(value, List.of("update", "JobId=" + String.join(",", jobs), key + "=" + value)));
+            calls.put(
+                value, List.of("update", "JobId=" + String.join(",", jobs), key + "=" + value)));
     return commands.runEach(deadline, "scontrol", calls);
   }
 }

@@ -1,20 +1,22 @@
 package lustreguard.scheduler;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import lustreguard.work.Crew;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
-import java.util.Set;
-import static java.util.stream.Collectors.toSet;
+import lustreguard.work.Crew;
+
 /** Finds Slurm's job steps in /proc, so that they are known even when the controller is down. */
 record SlurmSteps(Commands commands, String node, Crew crew) {
   private static final String DAEMON = "slurmstepd";
@@ -88,7 +90,8 @@ record SlurmSteps(Commands commands, String node, Crew crew) {
     for (Path file :
         List.of(
             Path.of(main).resolveSibling("cgroup.conf"), Path.of("/run/slurm/conf/cgroup.conf"))) {
-      Optional<String> text = ProcessTree.ask(crew, List.of(file), Files::readString).values().stream().findFirst();
+      Optional<String> text =
+          ProcessTree.ask(crew, List.of(file), Files::readString).values().stream().findFirst();
       if (text.isPresent()) {
         return SIGNAL_CHILDREN.matcher(text.get()).find();
       }
@@ -111,6 +114,7 @@ record SlurmSteps(Commands commands, String node, Crew crew) {
   private static ListedJob fromTask(String job, int pid) throws IOException {
     String user = ProcessHandle.of(pid).flatMap(task -> task.info().user()).orElse("");
     // The array's id is not taken from there: the job could name another, which commands would hit.
-    return ListedJob.of(job, user, Processes.environment(pid).getOrDefault("SLURM_JOB_NAME", ""), "");
+    return ListedJob.of(
+        job, user, Processes.environment(pid).getOrDefault("SLURM_JOB_NAME", ""), "");
   }
 }

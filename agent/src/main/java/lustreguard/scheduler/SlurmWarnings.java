@@ -1,24 +1,26 @@
 package lustreguard.scheduler;
 
-import lustreguard.work.Crew;
-import lustreguard.time.Deadline;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.HashSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import lustreguard.journal.Log;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import lustreguard.linux.ProcessId;
-import lustreguard.linux.Processes;
 import java.util.Set;
 import java.util.stream.Stream;
+import lustreguard.journal.Log;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Processes;
 import lustreguard.text.Text;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
+
 /** Finds out which jobs have asked for a warning, and sends it. */
 record SlurmWarnings(Commands commands, Crew crew) {
   private static final int MOST_ENVIRONMENTS = 64;
@@ -106,7 +108,8 @@ record SlurmWarnings(Commands commands, Crew crew) {
       for (String argument : Processes.arguments(shell.pid())) {
         if (argument.matches("/.*/job0*" + job.id() + "/slurm_script")) {
           // The job can name any path, so no link is followed to a device.
-          try (InputStream in = Files.newInputStream(Path.of(argument), LinkOption.NOFOLLOW_LINKS)) {
+          try (InputStream in =
+              Files.newInputStream(Path.of(argument), LinkOption.NOFOLLOW_LINKS)) {
             return Optional.of(new String(in.readNBytes(SCRIPT_HEAD), UTF_8));
           }
         }

@@ -1,22 +1,25 @@
 package lustreguard.scheduler;
 
-import lustreguard.time.Clock;
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import lustreguard.linux.Liveness;
-import lustreguard.journal.Log;
-import java.util.Map;
+
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import lustreguard.journal.Log;
+import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Processes;
 import lustreguard.linux.Restraint;
 import lustreguard.text.Text;
+import lustreguard.time.Clock;
+
 /**
- * Pauses slurmstepd. Its main thread is the one that sees a step's tasks exit, kills what they leave
- * behind, and tells the controller that the job has ended. Its others carry signals and output.
+ * Pauses slurmstepd. Its main thread is the one that sees a step's tasks exit, kills what they
+ * leave behind, and tells the controller that the job has ended. Its others carry signals and
+ * output.
  */
 final class StepDaemons {
   private record Pause(ProcessId daemon, Restraint.Threads threads) {}

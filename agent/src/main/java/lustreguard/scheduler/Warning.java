@@ -2,12 +2,13 @@ package lustreguard.scheduler;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.linux.ProcessId;
-import java.util.Set;
 import lustreguard.text.Text;
+
 /**
  * The signal that a Slurm job has asked for.
  *

@@ -1,13 +1,14 @@
 package lustreguard.scheduler;
 
 import java.util.ArrayList;
-import lustreguard.record.Closure;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import lustreguard.linux.ProcessId;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import lustreguard.linux.ProcessId;
+import lustreguard.record.Closure;
+
 /**
  * The node's jobs, and how far the scheduler has been told. A restarted agent goes on from it.
  *

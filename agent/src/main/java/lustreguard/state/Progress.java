@@ -1,6 +1,5 @@
 package lustreguard.state;
 
-import lustreguard.scheduler.Workload;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,6 +16,7 @@ import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
 import lustreguard.record.Victim;
+import lustreguard.scheduler.Workload;
 import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,7 @@ public record Progress(
     @Nullable Long graceEndNanos,
     List<SavedFileSystem> unrestored,
     @Nullable List<SavedFileSystem> displaced,
- @Nullable SavedJobs jobs) {
+    @Nullable SavedJobs jobs) {
   public static final String FILE = "release.json";
 
   /**

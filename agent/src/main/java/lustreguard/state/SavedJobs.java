@@ -1,10 +1,12 @@
 package lustreguard.state;
 
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import java.util.Optional;
 import lustreguard.scheduler.Workload;
-import static java.util.Objects.requireNonNull;
+import lustreguard.time.Moment;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How far a release has got with the scheduler's jobs.
  *

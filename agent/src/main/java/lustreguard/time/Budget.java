@@ -1,10 +1,10 @@
 package lustreguard.time;
 
-import java.util.Collections;
-import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.scheduler.JobControl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
@@ -23,10 +22,10 @@ import lustreguard.inventory.Selection;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Target;
-import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
+import lustreguard.scheduler.JobControl;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -64,8 +63,7 @@ class LustreReleaseTest {
 
   private void begin(Selection selection, boolean dryRun) {
     Actions actions =
-        new Actions(
-            loop, node, Store.NONE, JobControl.NONE, SiteHooks.NONE, loop, false);
+        new Actions(loop, node, Store.NONE, JobControl.NONE, SiteHooks.NONE, loop, false);
     Agent agent =
         new Agent(
             new Agent.Orders(

@@ -33,6 +33,8 @@ final class ModelAzure {
   /** The soonest deadline of any such eviction. */
   Moment deadline;
 
+  boolean mainIsPreempt;
+
   ModelAzure(VirtualLoop loop, SplittableRandom random, History history) {
     this.loop = loop;
     this.random = random;
@@ -52,6 +54,7 @@ final class ModelAzure {
       publish("foreign", "Preempt", 30, List.of(VM + "0"));
     }
     String type = random.nextBoolean() ? "Preempt" : "Terminate";
+    mainIsPreempt = type.equals("Preempt");
     int notice = List.of(0, 7, 30, 30, 300).get(random.nextInt(5));
     int kind = random.nextInt(12);
     if (kind == 0) {

@@ -1,5 +1,7 @@
 package lustreguard.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -114,6 +116,7 @@ final class ModelKernel implements Kernel {
             process.role == Role.SCHEDULED_JOB && !slurmHasSignalled ? Role.ORDINARY : process.role;
         found.add(new Holder(process.info(), "user", "open file", role));
         held.add(process.holds.id);
+        process.firstFoundAt = requireNonNullElse(process.firstFoundAt, world.loop.now());
       }
     }
     return new Holders(found, held, unread, !unread.isEmpty());

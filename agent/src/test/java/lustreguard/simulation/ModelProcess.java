@@ -17,6 +17,7 @@ final class ModelProcess {
   final ModelNamespace namespace;
   Role role = Role.ORDINARY;
   ModelMount holds;
+  ModelJob job;
   Liveness liveness = Liveness.RUNNING;
 
   /** How long it takes to finish when asked; null if it will not. */
@@ -30,6 +31,7 @@ final class ModelProcess {
 
   boolean stuckOnFuse;
   Moment unreadableUntil = new Moment(0);
+  Moment firstFoundAt;
   Moment heldUntil;
   Moment askedAt;
   final List<Signal> signals = new ArrayList<>();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Mount;
@@ -11,6 +12,7 @@ import lustreguard.linux.Signal;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Victim;
+import lustreguard.state.Saver;
 import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 
@@ -31,6 +33,7 @@ final class Promises {
   boolean hasForgotten;
 
   boolean hasRestarted;
+  boolean hasStopped;
   boolean slurmRequeued;
 
   Promises(World world, ModelAzure azure, Trouble trouble, Duration shortestGrace) {
@@ -52,6 +55,68 @@ final class Promises {
     check(
         azure.wasServedAsOursAlone(eventId),
         "1: acknowledged an event that is not this VM's eviction alone");
+    Moment now = world.loop.now();
+    boolean isTimeUp =
+        azure.mainIsPreempt || !eventId.equals("main")
+            ? !now.isBefore(azure.deadline)
+            : isGraceOver(now);
+    check(
+        !isCalm() || isTimeUp || world.processes.stream().noneMatch(Promises::isRunningJob),
+        "jobs: acknowledged while a job still ran");
+  }
+
+  private static boolean isRunningJob(ModelProcess process) {
+    return process.job != null && process.liveness == Liveness.RUNNING;
+  }
+
+  void beforeWarning(ModelJob job) {
+    check(azure.noticed != null && job.asksForWarning, "jobs: a warning that nobody asked for");
+    check(job.warnedAt == null || mayRepeatItself(), "jobs: a second warning");
+    check(job.script.askedAt == null || !isCalm(), "jobs: a warning after the SIGTERM");
+  }
+
+  void beforeSlurmsSigterm(ModelProcess process) {
+    // A pause ends with the agent, and Slurm then acts on what it had been told.
+    check(process.askedAt == null || hasRestarted || hasStopped, "2: a second SIGTERM, by Slurm");
+    checkCheckpointIsOver(process);
+  }
+
+  private void checkCheckpointIsOver(ModelProcess process) {
+    ModelJob job = process.job;
+    if (job != null
+        && job.warnedAt != null
+        && job.script.liveness == Liveness.RUNNING
+        && isCalm()) {
+      Moment end = job.warnedAt.plus(ModelSlurm.CHECKPOINT);
+      check(
+          !world.loop.now().isBefore(end)
+              || azure.deadline.isBefore(end.plus(Budget.RESERVE).plus(Run.OTHER_GRACE)),
+          "jobs: SIGTERM cut a warned job's checkpoint short");
+    }
+  }
+
+  private boolean mayRepeatItself() {
+    return hasForgotten || (trouble.hasStruck() && hasRestarted);
+  }
+
+  /** Whatever the jobs do, those that hold it are killed when the budget says. */
+  void watchTheBudget(Duration warningAndGrace) {
+    Moment now = world.loop.now();
+    Moment end = now.plus(warningAndGrace).orEarlier(azure.deadline.minus(Budget.RESERVE));
+    world.loop.after(
+        now.until(end).plus(Saver.PATIENCE).plus(Duration.ofMillis(500)),
+        () ->
+            check(
+                !isCalm()
+                    || hasStopped
+                    || world.processes.stream()
+                        .noneMatch(
+                            process ->
+                                isRunningJob(process)
+                                    && process.holdsGuarded()
+                                    && process.firstFoundAt != null
+                                    && !now.isBefore(process.unreadableUntil)),
+                "jobs: a job held the release past its budget"));
   }
 
   void beforeSignal(ModelProcess process, Signal signal) {
@@ -60,11 +125,10 @@ final class Promises {
     boolean holds = (process.holdsGuarded() && !process.hidden) || heldWhenLastSeen(process);
     if (signal == Signal.SIGTERM) {
       firstAsked = requireNonNullElse(firstAsked, now);
-      check(holds, "2: SIGTERM to a process that holds nothing");
+      check(holds || process.job != null, "2: SIGTERM to a process that holds nothing");
+      checkCheckpointIsOver(process);
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
-      check(
-          process.askedAt == null || hasForgotten || (trouble.hasStruck() && hasRestarted),
-          "2: a second SIGTERM");
+      check(process.askedAt == null || mayRepeatItself(), "2: a second SIGTERM");
       check(
           process.role != Role.FUSE_DAEMON || !isCalm() || !isAnyJobSaving(),
           "2: ended a FUSE daemon before the jobs that it may serve");
@@ -110,8 +174,7 @@ final class Promises {
             job ->
                 job.role.isJob()
                     && job.askedAt != null
-                    && !job.hidden
-                    && job.holdsGuarded()
+                    && (job.job != null || (!job.hidden && job.holdsGuarded()))
                     && job.liveness == Liveness.RUNNING);
   }
 
@@ -164,13 +227,14 @@ final class Promises {
         "4: sealed a mount point twice");
   }
 
-  void beforeReport(EventRecord record) {
-    flush.beforeReport(record, hasForgotten || (trouble.hasStruck() && hasRestarted));
+  void beforeReport(EventRecord record, Predicate<String> wasRequeued) {
+    flush.beforeReport(record, mayRepeatItself());
     check(
         !record.outcome().isGone() || world.isReleased(),
         "6: the record says gone of what is there");
     check(
-        record.scheduler().jobs().isEmpty() || slurmRequeued,
+        record.scheduler().jobs().stream()
+            .allMatch(job -> !job.requeued() || wasRequeued.test(job.id())),
         "6: the record says requeued, and the scheduler did not");
     for (FileSystemReport part : record.fileSystems()) {
       for (Victim victim : part.victims()) {

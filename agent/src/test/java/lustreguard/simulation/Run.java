@@ -16,13 +16,13 @@ import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
 import lustreguard.eviction.Outside;
 import lustreguard.journal.Log;
-import lustreguard.kernel.Role;
-import lustreguard.record.Closure;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseOptions;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Workload;
 import lustreguard.settings.Endpoint;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Guarded;
@@ -36,12 +36,14 @@ import okhttp3.HttpUrl;
 final class Run {
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration PREEMPT_GRACE = Duration.ofSeconds(3);
-  private static final Duration OTHER_GRACE = Duration.ofSeconds(4);
+  static final Duration OTHER_GRACE = Duration.ofSeconds(4);
   private static final Duration TROUBLED_FOR = Duration.ofSeconds(8);
   // Events change and the agent is restarted within this time.
   private static final Duration EVENTFUL_FOR = Duration.ofSeconds(7);
-  // The notice comes within a poll of the start; then the scheduler, the grace and a bad verdict.
-  private static final Duration OUTCOME_WITHIN = Duration.ofSeconds(14);
+  // The notice comes within a poll of the start; then the warning, the grace and a bad verdict.
+  private static final Duration OUTCOME_WITHIN = Duration.ofSeconds(16);
+  // From the start: the jobs' time limit, and the longest pause between two tries.
+  private static final Duration SEEN_OUT_WITHIN = Duration.ofSeconds(24);
   private static final Duration FINISHED_WITHIN = Duration.ofSeconds(45);
   private static final Duration BEFORE_THE_SHIELD_ACTS = Duration.ofSeconds(35);
   private static final Duration LONG_BACKLOG = Duration.ofSeconds(20);
@@ -57,6 +59,7 @@ final class Run {
   private final ModelStore store = new ModelStore();
   private final List<EventRecord> records = new ArrayList<>();
   private Scenario scenario;
+  private ModelSlurm slurm;
   private boolean jetpackWatches;
   private boolean listsOpenFiles;
   private Moment nextPoll;
@@ -87,6 +90,7 @@ final class Run {
   void play() {
     checkEndpoint();
     scenario = new Scenario(world);
+    slurm = scenario.hasSlurm ? new ModelSlurm(world, kernel, trouble, promises) : null;
     jetpackWatches = random.nextInt(5) == 0;
     listsOpenFiles = random.nextInt(5) == 0;
     world.onHostChange =
@@ -119,6 +123,10 @@ final class Run {
       Promises.check(
           loop.runUntil(finished, FINISHED_WITHIN),
           "a release that could finish was never acknowledged");
+      if (slurm != null && !trouble.hasStruck() && !promises.hasRestarted) {
+        loop.runUntil(() -> false, SEEN_OUT_WITHIN.minus(Duration.ofNanos(loop.now().nanos())));
+        slurm.checkEachWasSeenOut();
+      }
     }
     checkWhatIsLeft();
   }
@@ -191,7 +199,14 @@ final class Run {
     SavedState saved =
         store.health == ModelStore.Health.DEAD ? SavedState.NONE : SavedState.load(store);
     Actions actions =
-        new Actions(loop, kernel, store, this::tellScheduler, this::runHooks, loop, false);
+        new Actions(
+            loop,
+            kernel,
+            store,
+            slurm == null ? this::findNoScheduler : slurm,
+            this::runHooks,
+            loop,
+            false);
     Outside outside =
         new Outside(
             List.of(new Receiver()),
@@ -223,6 +238,9 @@ final class Run {
     history.note(() -> "the agent is killed, and starts again");
     promises.hasRestarted = true;
     promises.hasForgotten |= store.health != ModelStore.Health.WELL;
+    if (slurm != null) {
+      slurm.agentDied();
+    }
     start();
   }
 
@@ -232,7 +250,11 @@ final class Run {
     if (trouble.strikes("poll")) {
       return;
     }
+    boolean wasAtPeace = azure.noticed == null;
     Document document = azure.serve();
+    if (wasAtPeace && azure.noticed != null) {
+      promises.watchTheBudget(ModelSlurm.CHECKPOINT.plus(OTHER_GRACE));
+    }
     loop.tell(() -> agent.evictions().polled(document, loop.now()));
     if (jetpackWatches) {
       beJetpack(document);
@@ -256,17 +278,9 @@ final class Run {
     }
   }
 
-  private Closure tellScheduler(String reason, Log log) {
-    trouble.hang("tell the scheduler");
-    if (!scenario.hasSlurm) {
-      return Closure.NONE;
-    }
-    history.note(() -> "Slurm requeues its jobs");
-    promises.slurmRequeued = true;
-    world.processes.stream()
-        .filter(job -> job.role == Role.SCHEDULED_JOB && job.askedAt == null)
-        .forEach(kernel::terminate);
-    return new Closure("slurm", true, "", List.of(new Closure.Job("1", true)));
+  private Workload findNoScheduler(Interruption why, Log log) {
+    trouble.hang("look for a scheduler");
+    return Workload.NONE;
   }
 
   private void runHooks(
@@ -289,7 +303,7 @@ final class Run {
 
     @Override
     public void send(EventRecord record, Deadline deadline) throws IOException {
-      promises.beforeReport(record);
+      promises.beforeReport(record, job -> slurm.wasRequeued(job));
       trouble.strike("report");
       records.add(record);
     }

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Mount;
@@ -24,6 +25,7 @@ final class World {
   final List<ModelNamespace> namespaces = new ArrayList<>();
   final List<ModelProcess> processes = new ArrayList<>();
   final ModelNamespace host;
+  Consumer<ModelProcess> onExit = process -> {};
   Runnable onHostChange = () -> {};
 
   World(VirtualLoop loop, SplittableRandom random, History history) {
@@ -149,6 +151,7 @@ final class World {
       return;
     }
     process.liveness = Liveness.EXITING;
+    onExit.accept(process);
     loop.after(Duration.ofMillis(random.nextInt(20)), () -> finishExiting(process));
   }
 
