@@ -155,11 +155,6 @@ public final class Processes {
     }
   }
 
-  /** The start of its command line. This can block: it reads the process's memory. */
-  public static List<String> arguments(int pid) throws IOException {
-    return List.of(Proc.ROOT.head(pid + "/cmdline", 4096).split("\0", -1));
-  }
-
   /** Whether it has a library of that name in its memory. This can block too. */
   public static boolean hasLoaded(int pid, String library) throws IOException {
     return Proc.ROOT.text(pid + "/maps").contains("/" + library);
