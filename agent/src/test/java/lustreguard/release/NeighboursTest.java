@@ -18,8 +18,8 @@ import lustreguard.eviction.HookApproval;
 import lustreguard.eviction.Outside;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
-import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
+import lustreguard.scheduler.JobControl;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -59,14 +59,7 @@ class NeighboursTest {
                 new EventPolicy(grace, grace),
                 ReleaseOptions.PLAIN,
                 false),
-            new Actions(
-                loop,
-                node,
-                Store.NONE,
-                (why, journal) -> Closure.NONE,
-                SiteHooks.NONE,
-                loop,
-                false),
+            new Actions(loop, node, Store.NONE, JobControl.NONE, SiteHooks.NONE, loop, false),
             new Outside(
                 List.of(),
                 Optional.of(acknowledged::add),

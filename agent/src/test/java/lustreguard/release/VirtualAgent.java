@@ -18,9 +18,9 @@ import lustreguard.eviction.Outside;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
 import lustreguard.lustre.Parameter;
-import lustreguard.record.Closure;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
+import lustreguard.scheduler.JobControl;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.simulation.ModelStore;
 import lustreguard.simulation.VirtualLoop;
@@ -100,8 +100,7 @@ final class VirtualAgent {
                 new EventPolicy(Duration.ofSeconds(3), Duration.ofSeconds(20)),
                 options,
                 dryRun),
-            new Actions(
-                loop, node, store, (reason, journal) -> Closure.NONE, SiteHooks.NONE, loop, false),
+            new Actions(loop, node, store, JobControl.NONE, SiteHooks.NONE, loop, false),
             new Outside(
                 List.of(receiver),
                 Optional.of(id -> isAcknowledged = true),
