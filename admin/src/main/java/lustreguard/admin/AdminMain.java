@@ -4,6 +4,7 @@ import lustreguard.admin.fleet.FleetCommand;
 import lustreguard.admin.fleet.Surroundings;
 import lustreguard.admin.template.TemplateCommand;
 import lustreguard.cli.CommandLines;
+import lustreguard.cli.ReportCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -16,6 +17,7 @@ public final class AdminMain {
     CommandLine line = new CommandLine(new AdminMain());
     line.addSubcommand(new TemplateCommand());
     line.addSubcommand(FleetCommand.commandLine(Surroundings.ofThisProcess()));
+    line.addSubcommand(new ReportCommand());
     shareVersion(CommandLines.configure(line));
     return line;
   }

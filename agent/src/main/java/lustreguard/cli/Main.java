@@ -41,6 +41,7 @@ public final class Main {
     commands.put("check", () -> new CheckCommand());
     commands.put("release", () -> new ReleaseCommand());
     commands.put("restore", () -> new RestoreCommand());
+    commands.put("report", () -> new ReportCommand());
     commands.put("simulate", () -> new SimulateCommand());
     commands.put("settings", () -> new SettingsCommand());
     commands.put("test-message", () -> new TestMessageCommand());

@@ -34,6 +34,7 @@ public final class Heartbeat {
   private final Store store;
   private final Crew crew;
   private final Outage outage;
+  private final Instant startedAt;
   private final Wakeup news = new Wakeup();
   private final Wakeup saidFarewell = new Wakeup();
   private volatile @Nullable String vmName;
@@ -48,6 +49,7 @@ public final class Heartbeat {
     this.identity = identity;
     this.store = store;
     this.crew = crew;
+    startedAt = crew.clock().wallTime();
     outage =
         new Outage(
             log,
@@ -105,6 +107,7 @@ public final class Heartbeat {
               EventRecord.FORMAT,
               node,
               author,
+              startedAt,
               crew.clock().wallTime(),
               mountedAt,
               mounted,

@@ -89,7 +89,8 @@ public final class ShutdownTrace {
           crew.side()
               .start(
                   () -> {
-                    directory.note(Underway.of(release.event(), names(), notice, release));
+                    directory.note(
+                        Underway.of(release.event(), names(), notice, release), List.of());
                     return true;
                   });
     }
@@ -118,7 +119,7 @@ public final class ShutdownTrace {
     }
     Underway progress = Underway.of(release.event(), names(), notice, release);
     if (release.outcome() == null) {
-      directory.note(progress);
+      directory.note(progress, files);
     } else if (release.isGone()
         && release.fileSystems().isEmpty()
         && earlier.result(crew.clock().afterMillis(0)).filter(Earlier::isReported).isPresent()) {

@@ -4,13 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,9 +27,12 @@ import lustreguard.linux.Superblocks;
 import lustreguard.simulator.EventType;
 import lustreguard.simulator.Notice;
 import lustreguard.simulator.Simulator;
+import lustreguard.summary.Question;
+import lustreguard.summary.Report;
 import lustreguard.text.Failure;
 import lustreguard.text.Text;
 import lustreguard.time.Backoff;
+import lustreguard.time.Clock;
 import lustreguard.work.Crew;
 import lustreguard.work.Workers;
 
@@ -80,9 +87,30 @@ public final class Demo {
       timeline.add("Azure", "schedules a Preempt, 30 s from now");
       azure.raise(Notice.of(EventType.PREEMPT));
       await("the release was not proved", () -> agentHasFinished.get() || !agent.isAlive());
+      // It would go on to complain that Azure has gone. Its output stays open for the reader.
+      agent.toHandle().destroyForcibly();
     }
-    return conclude(
-        goneWhenApproved.getNow(false), requireNonNull(jobs.get(Job.BYSTANDER)).isAlive());
+    conclude(goneWhenApproved.getNow(false), requireNonNull(jobs.get(Job.BYSTANDER)).isAlive());
+    report(scratch.resolve("reports"));
+    return 0;
+  }
+
+  /** Here the rehearsal is the whole story, so it is counted. */
+  private void report(Path directory) {
+    Clock clock = crew.clock();
+    StringWriter text = new StringWriter();
+    Report.read(
+            new Question(
+                directory,
+                Optional.empty(),
+                Optional.empty(),
+                true,
+                clock.wallTime(),
+                TimeZone.getDefault().toZoneId()),
+            clock)
+        .printText(new PrintWriter(text));
+    timeline.heading("The morning after: lustre-guard report --rehearsals " + directory);
+    text.toString().lines().forEach(timeline::note);
   }
 
   private List<String> agentCommand(Simulator azure, Path scratch, Path mountPoint) {
@@ -94,10 +122,11 @@ public final class Demo {
         "--mount=" + mountPoint,
         "--scheduler=none",
         "--state-dir=" + scratch.resolve("state"),
-        "--hooks-dir=" + scratch.resolve("hooks"));
+        "--hooks-dir=" + scratch.resolve("hooks"),
+        "--report-dir=" + scratch.resolve("reports"));
   }
 
-  private int conclude(boolean goneWhenApproved, boolean bystanderLives) {
+  private void conclude(boolean goneWhenApproved, boolean bystanderLives) {
     if (!goneWhenApproved || !bystanderLives) {
       throw Failure.of(
           goneWhenApproved ? "the bystander was killed" : "the release was not proved");
@@ -107,7 +136,6 @@ public final class Demo {
     timeline.note(
         "That is when a Lustre client disconnects, so nobody is left waiting for its locks.");
     timeline.note("The bystander is still running.");
-    return 0;
   }
 
   /** Returns once the program has said something. */

@@ -32,7 +32,7 @@ public final class Timeline {
   }
 
   synchronized void note(String text) {
-    out.println("  " + text);
+    out.println(("  " + text).stripTrailing());
   }
 
   synchronized void add(String who, String what) {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import lustreguard.events.Event;
@@ -14,6 +15,7 @@ import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Notebook;
 import lustreguard.record.NoticeGiven;
+import lustreguard.record.OpenFile;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Underway;
 import lustreguard.release.Announcement;
@@ -26,9 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What one eviction tells of itself: its record, and until there is one, that it has begun. */
 final class Trace {
-  /** When to note the progress. Most releases are over before the second. */
-  private static final List<Duration> NOTES =
-      List.of(Duration.ZERO, Duration.ofSeconds(1), Duration.ofSeconds(4), Duration.ofSeconds(16));
+  /** Most releases are over by then. Each later note comes at twice the age of the last. */
+  private static final Duration SECOND_NOTE = Duration.ofSeconds(1);
 
   private final Event event;
   private final Moment deadline;
@@ -40,7 +41,8 @@ final class Trace {
   private @Nullable Moment seen;
   private Instant seenAt = Instant.EPOCH;
   private @Nullable Call<Boolean> writing;
-  private int notesWritten;
+  private Duration nextNote = Duration.ZERO;
+  private int filesNoted;
   private boolean isOver;
 
   Trace(Event event, Moment deadline, Release release, Calls calls, Outside outside, Log log) {
@@ -78,13 +80,16 @@ final class Trace {
         EventRecord record = record(vmName, announced.get().report());
         write(notebook -> notebook.write(record));
       }
-    } else if (notesWritten < NOTES.size() && tick.hasReached(seen.plus(NOTES.get(notesWritten)))) {
-      notesWritten++;
+    } else if (tick.hasReached(seen.plus(nextNote))) {
+      nextNote = Collections.max(List.of(SECOND_NOTE, tick.now().since(seen).multipliedBy(2)));
       ReleaseReport report = release.report(tick.now());
       if (!report.dryRun()) {
         Underway underway =
             Underway.of(event, outside.node().apply(vmName), notice(report), report);
-        write(notebook -> notebook.note(underway));
+        List<OpenFile> files = release.openForWriting();
+        List<OpenFile> news = files.size() == filesNoted ? List.of() : files;
+        filesNoted = files.size();
+        write(notebook -> notebook.note(underway, news));
       }
     }
   }

@@ -7,8 +7,8 @@ import java.util.List;
 public interface Notebook extends Destination {
   void write(EventRecord record) throws IOException;
 
-  /** The release's record supersedes it. */
-  void note(Underway release) throws IOException;
+  /** The release's record supersedes it. With no files, those noted earlier stand. */
+  void note(Underway release, List<OpenFile> openForWriting) throws IOException;
 
   /** Takes a record's files instead of the record, and keeps them from other users. */
   Destination forOpenFiles(List<OpenFile> files);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node's word that it is there. Each boot has one, which the agent renews.
  *
+ * @param startedAt when this agent started
  * @param mountedAt when a guarded file system last appeared; null if this agent has seen none
  * @param mounted whether one is there now
  * @param stopped the agent was told to stop, so its silence means nothing
@@ -18,6 +19,7 @@ public record NodeNote(
     int format,
     EventRecord.NodeNames node,
     Author author,
+    Instant startedAt,
     Instant seenAt,
     @Nullable Instant mountedAt,
     boolean mounted,
@@ -31,6 +33,7 @@ public record NodeNote(
   public NodeNote {
     requireNonNull(node);
     requireNonNull(author);
+    requireNonNull(startedAt);
     requireNonNull(seenAt);
   }
 

@@ -1,5 +1,7 @@
 package lustreguard.report;
 
+import java.util.Optional;
+
 /** The files in {@code report-dir}'s subdirectory, by their endings. */
 public enum NoteKind {
   /** A {@link NodeNote}. */
@@ -15,6 +17,13 @@ public enum NoteKind {
 
   NoteKind(String ending) {
     this.ending = ending;
+  }
+
+  /** Empty for a file of another kind. */
+  public Optional<String> keyOf(String fileName) {
+    return fileName.endsWith(ending)
+        ? Optional.of(fileName.substring(0, fileName.length() - ending.length()))
+        : Optional.empty();
   }
 
   public String fileName(String key) {

@@ -66,8 +66,11 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
   }
 
   @Override
-  public void note(Underway release) throws IOException {
+  public void note(Underway release, List<OpenFile> openForWriting) throws IOException {
     note(NoteKind.BEGUN, release.key(), new BegunNote(EventRecord.FORMAT, Author.self(), release));
+    if (!openForWriting.isEmpty()) {
+      note(NoteKind.FILES, release.key(), new FilesNote(EventRecord.FORMAT, openForWriting));
+    }
   }
 
   @Override

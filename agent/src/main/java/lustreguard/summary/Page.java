@@ -1,0 +1,183 @@
+package lustreguard.summary;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import lustreguard.record.EventRecord;
+import lustreguard.record.Version;
+import lustreguard.text.JsonCodec;
+import lustreguard.text.Text;
+import okio.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The report as one page. All that comes from a record travels as JSON, which the page's script
+ * only ever sets as text, and its policy lets nothing else run or load.
+ */
+final class Page {
+  private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
+
+  private final Summary summary;
+  private final PrintWriter out;
+
+  private Page(Summary summary, PrintWriter out) {
+    this.summary = summary;
+    this.out = out;
+  }
+
+  static void print(Summary summary, PrintWriter out) throws IOException {
+    new Page(summary, out).print();
+  }
+
+  private void print() throws IOException {
+    String style = resource("page.css");
+    String library =
+        "/*\n"
+            + resource("chartjs/LICENSE.md")
+            + "*/\n"
+            + resource("chartjs/chart.umd.min.js").replaceFirst("//# sourceMappingURL=\\S*", "");
+    String script = resource("common.js") + resource("charts.js") + resource("page.js");
+    Map<String, String> slots =
+        Map.of(
+            "policy",
+            "default-src 'none'; img-src data:; style-src %s; script-src %s %s"
+                .formatted(hash(style), hash(library), hash(script)),
+            "style",
+            style,
+            "library",
+            library,
+            "script",
+            script,
+            "verdict",
+            summary.isClean() ? "clean" : "trouble",
+            "headline",
+            html(Text.escape(summary.headline())),
+            "text",
+            html(plainText()),
+            "version",
+            Version.current());
+    String template = resource("page.html");
+    Matcher slot = SLOT.matcher(template);
+    int done = 0;
+    while (slot.find()) {
+      out.write(template, done, slot.start() - done);
+      done = slot.end();
+      if (slot.group(1).equals("data")) {
+        printData();
+      } else {
+        out.write(requireNonNull(slots.get(slot.group(1))));
+      }
+    }
+    out.write(template.substring(done));
+  }
+
+  /** For a reader without scripts, such as a mail program. */
+  private String plainText() {
+    StringWriter text = new StringWriter();
+    new TextReport(summary, new Paragraphs(new PrintWriter(text))).print();
+    return text.toString();
+  }
+
+  private void printData() throws IOException {
+    ZoneId zone = summary.question().zone();
+    Map<String, Object> about = new LinkedHashMap<>();
+    about.put("scope", Text.escape(summary.scope()));
+    about.put("zone", Words.zone(summary.question().now().atZone(zone)));
+    about.put("asOf", Words.timeAndZone(summary.question().now(), zone));
+    about.put("jobs", summary.jobs().size());
+    about.put("lostJobs", summary.jobs().stream().filter(hit -> !hit.job().requeued()).count());
+    about.put(
+        "abandoned", summary.gaveUpData().isEmpty() ? "" : Text.bytes(summary.abandonedBytes()));
+    about.put("advice", visible(Advice.on(summary).stream()));
+    about.put("remarks", visible(summary.remarks().stream()));
+    about.put(
+        "damaged",
+        visible(summary.damaged().stream().map(file -> file.file() + ": " + file.reason())));
+    out.write("{\"about\":" + json(about) + ",\"rows\":[");
+    String separator = "\n";
+    for (List<Departure> departures : List.of(summary.departures(), summary.rehearsals())) {
+      for (Departure departure : departures) {
+        out.write(separator + json(row(departure, zone)));
+        separator = ",\n";
+      }
+    }
+    out.write("]}");
+  }
+
+  /** An array, since keys would double a large page. common.js names its places. */
+  private List<@Nullable Object> row(Departure one, ZoneId zone) {
+    EventRecord.NodeNames node = one.node();
+    return Arrays.<@Nullable Object>asList(
+        one.at().getEpochSecond() + zone.getRules().getOffset(one.at()).getTotalSeconds(),
+        one.abandonedBytes() > 0 ? "gave up data" : one.fate().toString(),
+        one.notice().givenMs(),
+        one.notice().deadlineMs(),
+        one.durationMs(),
+        one.killed(),
+        visible(
+            Stream.of(
+                one.cause(),
+                node.nodeName(),
+                node.vmName(),
+                node.nodeArray(),
+                node.vmSize(),
+                summary.question().rehearsals() ? "" : one.rehearsal(),
+                Words.harm(one),
+                one.file())),
+        one.steps().stream()
+            .map(
+                step ->
+                    List.<Object>of(Text.escape(step.name()), step.startMs(), step.durationMs()))
+            .toList(),
+        one.scheduler().jobs().stream()
+            .map(
+                job ->
+                    visible(
+                        Stream.of(
+                            job.id(),
+                            job.arrayId(),
+                            job.user(),
+                            job.name(),
+                            job.requeued() ? "y" : "")))
+            .toList(),
+        visible(one.users().stream()));
+  }
+
+  /** A browser obeys the characters that reverse the reading order, as a terminal does. */
+  private static List<String> visible(Stream<String> texts) {
+    return texts.map(Text::escape).toList();
+  }
+
+  /** Without a "<", nothing in it can end the element that holds it. */
+  private static String json(Object value) throws IOException {
+    return JsonCodec.COMPACT.asString(value).replace("<", "\\u003c");
+  }
+
+  private static String html(String text) {
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+  }
+
+  private static String hash(String content) {
+    return "'sha256-" + ByteString.encodeUtf8(content).sha256().base64() + "'";
+  }
+
+  /** A browser hashes the text after it has made every line end alike. */
+  private static String resource(String name) throws IOException {
+    try (InputStream in = Page.class.getResourceAsStream(name)) {
+      return new String(requireNonNull(in, "the jar lacks " + name).readAllBytes(), UTF_8)
+          .replace("\r\n", "\n");
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package lustreguard.summary;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import lustreguard.record.EventRecord;
+import lustreguard.report.Author;
+import lustreguard.report.NodeNote;
+import lustreguard.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets the nodes' notes against their records, to find those that went without one.
+ *
+ * @param departures with a record or not, oldest first
+ * @param running nodes that have been heard of lately, and have not gone
+ * @param releasing releases whose process is seen to be running
+ * @param stopped when agents were stopped on nodes that left no record
+ */
+record RollCall(List<Departure> departures, int running, int releasing, List<Instant> stopped) {
+  /** A release that was noted this recently may not have had time to end. */
+  private static final Duration RECENT = Duration.ofMinutes(2);
+
+  /** The function says whether a note's author is running, if that can be seen from here. */
+  static RollCall of(Folder folder, Instant now, Function<Author, Optional<Boolean>> isRunning) {
+    List<Departure> departures = new ArrayList<>(folder.records());
+    Set<String> recorded = departures.stream().map(Departure::key).collect(toSet());
+    Map<String, Departure> lastOfBoot = new HashMap<>();
+    departures.forEach(record -> remember(record, lastOfBoot));
+
+    int releasing = 0;
+    List<Departure> unfinished = new ArrayList<>();
+    for (Folder.Begun begun : folder.begun()) {
+      Departure release = begun.release();
+      // The shutdown's release may have finished what the agent's began.
+      Departure last = lastOfBoot.get(Departure.boot(release.node()));
+      if (recorded.contains(release.key())
+          || (last != null && !last.end().isBefore(release.at()))) {
+        continue;
+      }
+      Optional<Boolean> isAlive = isRunning.apply(begun.author());
+      if (isAlive.orElse(false)) {
+        releasing++;
+      } else {
+        boolean isRecent = isAlive.isEmpty() && now.isBefore(release.end().plus(RECENT));
+        unfinished.add(isRecent ? release.adding("it may still be running") : release);
+      }
+    }
+    unfinished.forEach(release -> remember(release, lastOfBoot));
+    departures.addAll(unfinished);
+
+    int running = 0;
+    List<Instant> stopped = new ArrayList<>();
+    Map<String, NodeNote> successors = successors(folder.nodes());
+    for (Folder.Presence presence : folder.nodes()) {
+      NodeNote note = presence.note();
+      if (isAccountedFor(note, lastOfBoot.get(Departure.boot(note.node())))) {
+        continue;
+      }
+      NodeNote successor = successors.get(presence.file());
+      Optional<Boolean> isAlive = isRunning.apply(note.author());
+      if (note.stopped()) {
+        stopped.add(note.seenAt());
+      } else if (isAlive.orElse(
+          successor == null && now.isBefore(note.seenAt().plus(NodeNote.SILENT_AFTER)))) {
+        running++;
+      } else if (note.mounted() || note.mountedAt() == null) {
+        // Any other had let go already: by hand, or by a plain unmount.
+        departures.add(silent(presence, successor, isAlive.isPresent()));
+      }
+    }
+    departures.sort(comparing(Departure::at).thenComparing(Departure::file));
+    return new RollCall(oneForEachRelease(departures), running, releasing, stopped);
+  }
+
+  private static void remember(Departure departure, Map<String, Departure> lastOfBoot) {
+    if (!departure.rehearsal().equals(Departure.DRY_RUN)) {
+      lastOfBoot.merge(
+          Departure.boot(departure.node()),
+          departure,
+          BinaryOperator.maxBy(comparing(Departure::end)));
+    }
+  }
+
+  /** A node that was released and then restored can go again. */
+  private static boolean isAccountedFor(NodeNote note, @Nullable Departure last) {
+    return last != null
+        && (note.mountedAt() == null
+            || !last.fate().isGone()
+            || !note.mountedAt().isAfter(last.end()));
+  }
+
+  /** By a note's file, that of the next boot under its VM's name. */
+  private static Map<String, NodeNote> successors(List<Folder.Presence> nodes) {
+    Map<String, NodeNote> successors = new HashMap<>();
+    Map<String, Folder.Presence> latest = new HashMap<>();
+    for (Folder.Presence next :
+        nodes.stream().sorted(comparing(presence -> presence.note().startedAt())).toList()) {
+      EventRecord.NodeNames node = next.note().node();
+      Folder.Presence earlier =
+          latest.put((node.cluster() + " " + node.vmName()).toLowerCase(Locale.ROOT), next);
+      if (earlier != null && earlier.note().seenAt().isBefore(next.note().startedAt())) {
+        successors.put(earlier.file(), next.note());
+      }
+    }
+    return successors;
+  }
+
+  private static Departure silent(
+      Folder.Presence presence, @Nullable NodeNote successor, boolean isHere) {
+    NodeNote note = presence.note();
+    String vmId = note.node().vmId();
+    boolean isBack = successor != null && !vmId.isEmpty() && vmId.equals(successor.node().vmId());
+    String detail =
+        successor == null
+            ? isHere ? "its agent, on this machine, died without a word" : "silent ever since"
+            : (isBack ? "back " : "another VM had its name ")
+                + Text.duration(Duration.between(note.seenAt(), successor.startedAt()))
+                + " later";
+    return Departure.silent(
+        presence.file(),
+        note,
+        isBack ? Fate.CRASHED : Fate.VANISHED,
+        detail + (note.mounted() ? "" : "; no guarded file system was mounted"));
+  }
+
+  /** A Preempt during a Terminate's release shares it, and each has a record. The sooner counts. */
+  private static List<Departure> oneForEachRelease(List<Departure> sorted) {
+    List<Departure> kept = new ArrayList<>();
+    for (Departure next : sorted) {
+      Departure last = kept.isEmpty() ? null : kept.get(kept.size() - 1);
+      if (last == null || !sharesRelease(last, next)) {
+        kept.add(next);
+      } else if (isBetterWitness(next, last)) {
+        kept.set(kept.size() - 1, next);
+      }
+    }
+    return kept;
+  }
+
+  private static boolean sharesRelease(Departure one, Departure other) {
+    return one.at().equals(other.at())
+        && !one.node().bootId().isEmpty()
+        && one.node().equals(other.node())
+        && !one.cause().equals(other.cause())
+        && one.rehearsal().equals(other.rehearsal());
+  }
+
+  private static boolean isBetterWitness(Departure one, Departure other) {
+    return one.fate() == other.fate()
+        ? requireNonNullElse(one.notice().deadlineMs(), Long.MAX_VALUE)
+            < requireNonNullElse(other.notice().deadlineMs(), Long.MAX_VALUE)
+        : one.durationMs() > other.durationMs();
+  }
+}

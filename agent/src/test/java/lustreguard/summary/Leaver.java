@@ -1,0 +1,226 @@
+package lustreguard.summary;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import lustreguard.events.Event;
+import lustreguard.record.Abandoned;
+import lustreguard.record.Closure;
+import lustreguard.record.EventRecord;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.NoticeGiven;
+import lustreguard.record.OpenFile;
+import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
+import lustreguard.record.Step;
+import lustreguard.record.Underway;
+import lustreguard.record.Victim;
+import lustreguard.report.Author;
+import lustreguard.report.BegunNote;
+import lustreguard.report.NodeNote;
+import lustreguard.report.NoteKind;
+import lustreguard.report.ReportDirectory;
+import lustreguard.text.JsonCodec;
+import lustreguard.time.Clock;
+
+/** A made-up node, which writes to a report-dir through the agent's own code. */
+final class Leaver {
+  static final Instant EVENING = Instant.parse("2026-03-01T18:00:00Z");
+
+  String name;
+  String vmName;
+  String vmId;
+  String boot = "boot-1";
+  String array = "htc";
+  String size = "Standard_F72s_v2";
+  String cause = "Preempt";
+  String description = "";
+  Instant at = EVENING;
+  Long noticeMs = 29_000L;
+  long graceMs = 3000;
+  long askMs = 100;
+  long unmountMs = 40;
+  long abandonedBytes;
+  boolean killed;
+  boolean dryRun;
+  String scheduler = "slurm";
+  final List<Closure.Job> jobs = new ArrayList<>();
+  final List<String> reasons = new ArrayList<>();
+  private final Path directory;
+
+  Leaver(Path directory, String name) {
+    this.directory = directory;
+    this.name = name;
+    vmName = name;
+    vmId = "id-" + name;
+  }
+
+  Leaver with(Consumer<Leaver> change) {
+    change.accept(this);
+    return this;
+  }
+
+  Leaver after(Duration time) {
+    at = EVENING.plus(time);
+    return this;
+  }
+
+  Leaver running(String id, String user, String jobName, boolean requeued) {
+    jobs.add(new Closure.Job(id, requeued, user, jobName, "", ""));
+    return this;
+  }
+
+  private EventRecord.NodeNames node() {
+    return new EventRecord.NodeNames(vmName, name, vmId, size, "demo", array, boot);
+  }
+
+  private Event event() {
+    return noticeMs == null
+        ? Event.standingFor(cause)
+        : new Event(
+            UUID.nameUUIDFromBytes((vmName + cause + at).getBytes(UTF_8)).toString(),
+            cause,
+            noticeMs == 0 ? "Started" : "Scheduled",
+            noticeMs == 0 ? null : at.plusMillis(noticeMs),
+            List.of(vmName),
+            "Platform",
+            description);
+  }
+
+  private ReleaseReport report(Outcome outcome, List<Step> steps, long durationMs) {
+    List<Victim> victims = new ArrayList<>();
+    for (Closure.Job job : jobs) {
+      victims.add(
+          new Victim(
+              4000 + victims.size(),
+              1,
+              2001,
+              job.user(),
+              "solver",
+              "open file",
+              killed ? "SIGKILL" : "SIGTERM"));
+    }
+    FileSystemReport lustre =
+        new FileSystemReport(
+            "10.0.0.4@tcp:/lustrefs",
+            "lustre",
+            List.of("/lustre"),
+            outcome,
+            reasons,
+            steps,
+            victims,
+            abandonedBytes == 0
+                ? List.of()
+                : List.of(new Abandoned("lustrefs-OST0001", abandonedBytes)));
+    return new ReleaseReport(
+        event(),
+        outcome,
+        dryRun,
+        at,
+        durationMs,
+        noticeMs == null ? Closure.NONE : new Closure(scheduler, true, "", jobs),
+        List.of(new Step("scheduler", 0, 60)),
+        List.of(lustre));
+  }
+
+  EventRecord record(Outcome outcome) {
+    long asked = 60 + askMs;
+    List<Step> steps =
+        List.of(
+            new Step("ask", 60, askMs),
+            new Step("kill", asked, 5),
+            new Step("unmount", asked + 5, unmountMs),
+            new Step("prove", asked + 5 + unmountMs, 15));
+    return EventRecord.of(
+        event(),
+        node(),
+        new NoticeGiven(noticeMs, noticeMs, graceMs),
+        report(outcome, steps, asked + 20 + unmountMs));
+  }
+
+  Leaver ends(Outcome outcome) {
+    return write(to -> to.write(record(outcome)));
+  }
+
+  Leaver isReleased() {
+    return ends(Outcome.RELEASED);
+  }
+
+  /** As a process on another machine notes it. */
+  Leaver begins(long elapsedMs) {
+    Underway release =
+        Underway.of(
+            event(),
+            node(),
+            new NoticeGiven(noticeMs, noticeMs, graceMs),
+            report(null, List.of(), elapsedMs));
+    return plant(NoteKind.BEGUN, release.key(), new BegunNote(1, Author.UNKNOWN, release));
+  }
+
+  Leaver hadOpen(OpenFile... files) {
+    return write(
+        to ->
+            to.forOpenFiles(List.of(files))
+                .send(record(Outcome.RELEASED), Clock.SYSTEM.afterMillis(60_000)));
+  }
+
+  /** Its agent has run, with Lustre mounted, from one time after the evening began to another. */
+  NodeNote presence(Duration from, Duration to, boolean mounted, boolean stopped) {
+    return new NodeNote(
+        1,
+        node(),
+        Author.UNKNOWN,
+        EVENING.plus(from),
+        EVENING.plus(to),
+        EVENING.plus(from),
+        mounted,
+        stopped);
+  }
+
+  Leaver isThere(Duration from, Duration to) {
+    return notes(presence(from, to, true, false));
+  }
+
+  Leaver notes(NodeNote note) {
+    return write(to -> to.note(note));
+  }
+
+  /** Does not wait for the disk, as the agent would. */
+  Leaver plant(NoteKind kind, String key, Object note) {
+    return write(
+        to ->
+            Files.writeString(
+                Files.createDirectories(directory.resolve(NoteKind.DIRECTORY))
+                    .resolve(kind.fileName(key)),
+                JsonCodec.COMPACT.asString(note)));
+  }
+
+  Leaver plant(EventRecord record) {
+    return write(
+        to ->
+            Files.writeString(
+                directory.resolve(record.fileName()), JsonCodec.PRETTY.asString(record)));
+  }
+
+  private interface Writing {
+    void to(ReportDirectory directory) throws IOException;
+  }
+
+  private Leaver write(Writing writing) {
+    try {
+      writing.to(new ReportDirectory(directory));
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
