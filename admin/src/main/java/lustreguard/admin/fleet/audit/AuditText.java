@@ -6,6 +6,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import lustreguard.admin.fleet.inventory.LustreFileSystem;
 import lustreguard.admin.fleet.inventory.NodeGroup;
+import lustreguard.text.Table;
 import lustreguard.text.Text;
 
 /** An audit for people: the table, each cure once, the file systems and a last line. */
