@@ -16,23 +16,23 @@ import lustreguard.lustre.Target;
 import lustreguard.record.Abandoned;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
 
 /** Gives up targets' unwritten data, so that an ordinary unmount can disconnect from them. */
 final class Abandonment {
-  // An unmount that overtakes either step leaves the locks on the server.
+  // An unmount that overtakes it leaves the locks on the server.
   private static final Duration DEACTIVATION = Duration.ofSeconds(10);
-  // With a server that is down it takes 100 s, unless an unmount ends it.
-  private static final Duration ACTIVATION = Duration.ofMillis(1500);
 
   private static final class Loss {
     final Target target;
+    final boolean wasSilent;
     @Nullable Call<Boolean> deactivation;
-    @Nullable Call<Boolean> activation;
 
-    Loss(Target target) {
+    Loss(Target target, boolean wasSilent) {
+      this.wasSilent = wasSilent;
       this.target = target;
     }
   }
@@ -42,7 +42,7 @@ final class Abandonment {
   private final Log log;
   private final List<Abandoned> earlier;
   private final Map<String, Loss> losses = new LinkedHashMap<>();
-  private final Map<String, Call<Boolean>> inherited = new HashMap<>();
+  private final Map<String, Reconnection> reconnections = new HashMap<>();
   private final Set<String> refused = new HashSet<>();
 
   /** Takes what an earlier process gave up. */
@@ -53,17 +53,27 @@ final class Abandonment {
     this.log = log;
   }
 
-  /** An earlier process may have been killed between its two steps. */
-  void saw(Target target) {
+  /** Takes a reading that was begun at that moment. */
+  void saw(Target target, Moment begun) {
+    Reconnection reconnection = reconnections.get(target.name());
+    if (reconnection != null) {
+      reconnection.saw(target, begun);
+    }
+    // An earlier process may have been killed between its two steps.
     if (!target.active()
+        && !has(target.name())
         && earlier.stream().anyMatch(loss -> loss.target().equals(target.label()))) {
-      inherited.computeIfAbsent(target.name(), name -> actions.setActive(name, true));
+      reconnect(target.name(), true);
     }
   }
 
-  void giveUp(Target target) {
+  private void reconnect(String target, boolean wasSilent) {
+    reconnections.computeIfAbsent(target, name -> new Reconnection(actions, name, wasSilent));
+  }
+
+  void giveUp(Target target, boolean wasSilent) {
     if (!has(target.name()) && !refused.contains(target.name())) {
-      losses.put(target.name(), new Loss(target));
+      losses.put(target.name(), new Loss(target, wasSilent));
       saver.changed();
     }
   }
@@ -76,6 +86,7 @@ final class Abandonment {
     if (losses.values().removeIf(loss -> !proceed(loss, isAllowed, tick))) {
       saver.changed();
     }
+    reconnections.values().forEach(reconnection -> reconnection.advance(tick));
   }
 
   /** Returns false if nothing has been given up, and nothing will be. */
@@ -101,8 +112,8 @@ final class Abandonment {
       return false;
     }
     // A server that is down would not hear the disconnect either.
-    if (loss.deactivation.isDone() && loss.activation == null && target.trouble().isEmpty()) {
-      loss.activation = actions.setActive(target.name(), true);
+    if (loss.deactivation.isDone() && target.trouble().isEmpty()) {
+      reconnect(target.name(), loss.wasSilent);
     }
     return true;
   }
@@ -111,15 +122,18 @@ final class Abandonment {
   boolean isSettled(Tick tick) {
     boolean settled = true;
     for (Loss loss : losses.values()) {
-      settled &=
-          loss.activation != null
-              ? loss.activation.isSettled(tick, ACTIVATION)
-              : loss.deactivation != null && loss.deactivation.isSettled(tick, DEACTIVATION);
+      settled &= loss.deactivation != null && loss.deactivation.isSettled(tick, DEACTIVATION);
     }
-    for (Call<Boolean> activation : inherited.values()) {
-      settled &= activation.isSettled(tick, ACTIVATION);
+    return settled && !isReconnecting();
+  }
+
+  boolean isReconnecting() {
+    for (Reconnection reconnection : reconnections.values()) {
+      if (!reconnection.isOver()) {
+        return true;
+      }
     }
-    return settled;
+    return false;
   }
 
   List<Abandoned> all() {

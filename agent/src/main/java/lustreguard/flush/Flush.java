@@ -37,7 +37,7 @@ public final class Flush {
   private static final Duration ALL_BUT_DONE = Duration.ofSeconds(2);
   private static final Duration SHORTENING = Duration.ofSeconds(20);
 
-  private static final Duration IDLE = Duration.ofSeconds(1);
+  private static final Duration IDLE = Duration.ofSeconds(2);
   private static final Duration STUCK = Duration.ofSeconds(3);
   private static final Duration STALLED = Duration.ofSeconds(5);
   private static final int MOST_MOUNTS_SYNCED = 8;
@@ -55,6 +55,8 @@ public final class Flush {
   private boolean hasReading;
   private boolean hasMetBacklog;
   private boolean holdersHaveEnded;
+  // The call that writes the open files reads it between turns.
+  private volatile boolean mayHaveWriters = true;
 
   /** Takes what an earlier process gave up. */
   public Flush(
@@ -86,7 +88,7 @@ public final class Flush {
       backlogs
           .computeIfAbsent(target.name(), unused -> new Backlog(target, begun))
           .saw(target, begun);
-      abandonment.saw(target);
+      abandonment.saw(target, begun);
     }
     backlogs.keySet().retainAll(names);
     drops.saw(targets, begun);
@@ -95,6 +97,7 @@ public final class Flush {
   /** Nobody is left to write, but for newcomers. */
   public void holdersHaveEnded(Moment now) {
     holdersHaveEnded = true;
+    mayHaveWriters = false;
     backlogs.values().forEach(Backlog::restart);
     dropLocksAgain(now);
   }
@@ -149,7 +152,9 @@ public final class Flush {
               + Text.count(large.size(), "target")
               + ", whose locks are dropped when it has been written");
       if (!holdersHaveEnded) {
-        fileSystem.device().ifPresent(actions::startWritingOpenFiles);
+        fileSystem
+            .device()
+            .ifPresent(device -> actions.writeOpenFiles(device, () -> mayHaveWriters));
       }
     }
     // syncfs queues every file, and then blocks the writeback thread until the largest is written.
@@ -199,13 +204,13 @@ public final class Flush {
       queues.computeIfAbsent(target.name(), unused -> new RpcQueue(actions, target, log));
     }
     if (isLate && holdersHaveEnded && tick.hasReached(deadline.minus(GIVING_UP))) {
-      abandonment.giveUp(target);
+      abandonment.giveUp(target, backlog.bytesPerSecond() == 0);
     }
   }
 
   /** Whether it needs readings of the targets all the time. */
   public boolean isWriting() {
-    return !unwritten().isEmpty();
+    return !unwritten().isEmpty() || abandonment.isReconnecting();
   }
 
   /** Whether every target that had little to write has given back its locks. */
@@ -255,6 +260,7 @@ public final class Flush {
 
   /** Gives up nothing more, and puts back what it has changed. Returns whether that is done. */
   public boolean stop(Tick tick) {
+    mayHaveWriters = false;
     boolean done = true;
     for (RpcQueue queue : queues.values()) {
       queue.putBack();

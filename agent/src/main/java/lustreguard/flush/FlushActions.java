@@ -1,6 +1,7 @@
 package lustreguard.flush;
 
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
 import lustreguard.inventory.Attachment;
 import lustreguard.kernel.Kernel;
 import lustreguard.linux.Device;
@@ -24,10 +25,10 @@ public record FlushActions(Calls calls, Kernel kernel) {
     return start(() -> kernel.sync(attachment.namespace(), attachment.mount()));
   }
 
-  void startWritingOpenFiles(Device device) {
+  void writeOpenFiles(Device device, BooleanSupplier goOn) {
     start(
         () -> {
-          kernel.startWritingOpenFiles(device);
+          kernel.writeOpenFiles(device, goOn);
           return true;
         });
   }

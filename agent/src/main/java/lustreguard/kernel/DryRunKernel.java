@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -197,7 +198,7 @@ public final class DryRunKernel implements Kernel {
   }
 
   @Override
-  public void startWritingOpenFiles(Device device) {}
+  public void writeOpenFiles(Device device, BooleanSupplier goOn) {}
 
   @Override
   public List<Writer> writers(Set<Device> devices) throws IOException {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
@@ -88,8 +89,8 @@ public interface Kernel {
   /** See {@link Writeback#sync}. Until it returns, {@link #isTearingDown} says true. */
   boolean sync(Namespace namespace, Mount mount) throws IOException;
 
-  /** Queues the files that are open for writing, the smallest first, and does not wait. */
-  void startWritingOpenFiles(Device device) throws IOException;
+  /** See {@link Writeback#keepQueueing}. Until it returns, {@link #isTearingDown} says true. */
+  void writeOpenFiles(Device device, BooleanSupplier goOn) throws IOException;
 
   List<Writer> writers(Set<Device> devices) throws IOException;
 

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Predicate;
@@ -217,11 +217,17 @@ public final class LinuxKernel implements Kernel {
   }
 
   @Override
-  public void startWritingOpenFiles(Device device) throws IOException {
-    writtenFiles.on(Set.of(device)).stream()
-        .flatMap(writer -> writer.files().stream())
-        .sorted(Comparator.comparingLong(WrittenFiles.File::size))
-        .forEach(Writeback::start);
+  public void writeOpenFiles(Device device, BooleanSupplier goOn) throws IOException {
+    List<WrittenFiles.File> files =
+        writtenFiles.on(Set.of(device)).stream()
+            .flatMap(writer -> writer.files().stream())
+            .toList();
+    teardowns.put(goOn, device);
+    try {
+      Writeback.keepQueueing(files, goOn, crew.clock());
+    } finally {
+      teardowns.remove(goOn);
+    }
   }
 
   @Override

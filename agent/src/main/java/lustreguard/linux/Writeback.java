@@ -1,9 +1,21 @@
 package lustreguard.linux;
 
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import lustreguard.time.Backoff;
+import lustreguard.time.Clock;
 
 /** Has the kernel write out a file system's dirty pages. */
 public final class Writeback {
+  private static final int SYNC_FILE_RANGE_WRITE = 2;
+  private static final int MOST_FILES = 500;
+  private static final Duration INTERVAL = Duration.ofMillis(500);
+
   private Writeback() {}
 
   /** Returns false if the mount's path no longer leads to it. Blocks while a server is down. */
@@ -26,18 +38,38 @@ public final class Writeback {
     }
   }
 
-  /** Queues the file's pages, and does not wait for them. */
-  public static void start(WrittenFiles.File file) {
-    int syncFileRangeWrite = 2;
+  /**
+   * Queues the files' pages, the smallest file's first, without waiting for them. It does so again
+   * and again, and once more when it is told to stop, by when their writers may have closed them.
+   */
+  public static void keepQueueing(
+      List<WrittenFiles.File> files, BooleanSupplier goOn, Clock clock) {
+    List<Fd> opened = new ArrayList<>();
+    try {
+      files.stream()
+          .sorted(Comparator.comparingLong(WrittenFiles.File::size))
+          .limit(MOST_FILES)
+          .takeWhile(file -> goOn.getAsBoolean())
+          .forEach(file -> reopen(file).ifPresent(opened::add));
+      for (boolean isLast = false; !isLast; ) {
+        isLast = !goOn.getAsBoolean();
+        opened.forEach(file -> Libc.sync_file_range(file.number, 0, 0, SYNC_FILE_RANGE_WRITE));
+        Backoff.until(() -> !goOn.getAsBoolean(), clock.after(INTERVAL));
+      }
+    } finally {
+      opened.forEach(Fd::close);
+    }
+  }
+
+  private static Optional<Fd> reopen(WrittenFiles.File file) {
     try (Fd path = Proc.ROOT.open(file.link(), Libc.O_PATH)) {
       // The descriptor may be another file's by now, and to open a device can have effects.
-      if (path.stat("").on().equals(file.device()) && path.regularSize("").isPresent()) {
-        try (Fd opened = Proc.ROOT.open("self/fd/" + path.number)) {
-          Libc.sync_file_range(opened.number, 0, 0, syncFileRangeWrite);
-        }
-      }
+      return path.stat("").on().equals(file.device()) && path.regularSize("").isPresent()
+          ? Optional.of(Proc.ROOT.open("self/fd/" + path.number))
+          : Optional.empty();
     } catch (Errno closedOrForbidden) {
       // The file system's own sync follows.
+      return Optional.empty();
     }
   }
 }

@@ -46,7 +46,6 @@ class SiteHooksIT {
     hook("before/hangs", "trap '' TERM; sleep 600");
     hook("before/holds", "cd $LUSTRE_GUARD_MOUNTS; setsid sleep 600 & exec sleep 600");
     hook("before/floods", "exec yes");
-    hook("after/hangs", "exec sleep 600");
     String event = node.beginSlowEviction();
     node.agent().says("before/fails exited 3").says("before/floods says more");
     node.endGrace();

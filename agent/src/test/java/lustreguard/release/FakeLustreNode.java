@@ -193,7 +193,7 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public void startWritingOpenFiles(Device device) {
+  public void writeOpenFiles(Device device, BooleanSupplier goOn) {
     deeds.add("start writing");
   }
 

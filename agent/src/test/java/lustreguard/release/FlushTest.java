@@ -93,6 +93,18 @@ class FlushTest {
   }
 
   @Test
+  void theUnmountWaitsUntilTheTargetIsConnectedAgain() throws IOException {
+    evict(4096, 10, 31);
+    vm.secondOf(GIVE_UP);
+    vm.node.write(".*OST0000.*/ost_server_uuid", OST + "_UUID\tEVICTED");
+    vm.runTo(29);
+    assertThat(vm.node.deeds).contains(RECONNECT).noneMatch(deed -> deed.startsWith("unmount"));
+    vm.node.write(".*OST0000.*/ost_server_uuid", OST + "_UUID\tFULL");
+    assertThat(vm.secondOf(() -> vm.isAcknowledged)).isLessThan(29.2);
+    assertThat(vm.lastRecord().summary()).doesNotContain("EVICTED", "deactivated");
+  }
+
+  @Test
   void aCheckpointIsNotMadeToWaitBehindASync() {
     vm.node.jobHasFinished = () -> false;
     evict(4096, 10, 31);
@@ -105,7 +117,7 @@ class FlushTest {
     vm.node.jobHasFinished = () -> false;
     vm.node.onSync = () -> vm.bandwidth = 100;
     evict(500, 0, 31);
-    assertThat(vm.secondOf("sync")).isLessThan(2.3);
+    assertThat(vm.secondOf("sync")).isLessThan(3.3);
     assertNothingIsLost();
   }
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Holders;
@@ -443,7 +444,7 @@ final class ModelKernel implements Kernel {
   }
 
   @Override
-  public void startWritingOpenFiles(Device device) throws IOException {
+  public void writeOpenFiles(Device device, BooleanSupplier goOn) throws IOException {
     trouble.strike("start writing");
   }
 
