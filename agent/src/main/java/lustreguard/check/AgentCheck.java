@@ -1,6 +1,7 @@
 package lustreguard.check;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +23,11 @@ import okhttp3.HttpUrl;
  * @param standIn the endpoint, if it is not Azure's
  */
 public record AgentCheck(
-    Control control, Optional<MetadataClient> metadata, Optional<HttpUrl> standIn, Clock clock) {
+    Control control,
+    Optional<MetadataClient> metadata,
+    Optional<HttpUrl> standIn,
+    List<Path> settingsFiles,
+    Clock clock) {
   private static final Duration STALE = Duration.ofSeconds(30);
   private static final String SEE_JOURNAL =
       "systemctl restart lustre-guard; journalctl -u lustre-guard says why it stopped";
@@ -42,6 +47,7 @@ public record AgentCheck(
       findings.add(Finding.problem("agent", Text.reason(e), SEE_JOURNAL));
     }
     findings.add(status.map(found -> judgePolling(found, clock.wallTime())).orElseGet(this::probe));
+    status.map(this::judgeSettings).ifPresent(findings::addAll);
     status.map(AgentCheck::judgeExposure).ifPresent(findings::add);
     standIn.ifPresent(
         url ->
@@ -61,6 +67,20 @@ public record AgentCheck(
             "the agent is in a dry run, and will release nothing",
             "remove dry-run from the settings, then systemctl restart lustre-guard")
         : Finding.ok("agent", "version " + agent.version() + " is running as pid " + agent.pid());
+  }
+
+  /** The other findings are about the files, which the agent read only when it started. */
+  private List<Finding> judgeSettings(Status status) {
+    long started = status.agent().startedAt().toEpochMilli();
+    return settingsFiles.stream()
+        .filter(file -> file.toFile().isFile() && file.toFile().lastModified() > started)
+        .map(
+            file ->
+                Finding.warning(
+                    "settings",
+                    file + " has changed since the agent read it",
+                    "systemctl restart lustre-guard, which releases nothing"))
+        .toList();
   }
 
   /** Never a problem: a busy node has much at stake, and is healthy. */

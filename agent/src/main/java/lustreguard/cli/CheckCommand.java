@@ -19,6 +19,8 @@ import lustreguard.events.MetadataClient;
 import lustreguard.journal.Log;
 import lustreguard.linux.MountTable;
 import lustreguard.settings.Endpoint;
+import lustreguard.settings.Flags;
+import lustreguard.settings.Layer;
 import lustreguard.settings.Placement;
 import lustreguard.settings.Settings;
 import lustreguard.text.Text;
@@ -35,9 +37,10 @@ final class CheckCommand extends NodeCommand {
 
   @Override
   public Integer call() throws IOException {
-    Settings settings = settings();
+    Layer file = file();
+    Settings settings = settings(file, Flags.read(line()), read -> List.of());
     requireRoot();
-    List<Finding> findings = examine(settings);
+    List<Finding> findings = examine(settings, file.files());
     List<Untried> untried = Untried.with(settings);
     long problems =
         findings.stream().filter(finding -> finding.level() == Finding.Level.PROBLEM).count();
@@ -79,7 +82,7 @@ final class CheckCommand extends NodeCommand {
         .toList();
   }
 
-  private static List<Finding> examine(Settings settings) throws IOException {
+  private static List<Finding> examine(Settings settings, List<Path> files) throws IOException {
     Wiring wiring = new Wiring(settings, CLOCK, Log.SILENT);
     wiring.node.learn(CLOCK.afterMillis(10_000));
     MountTable own = MountTable.own();
@@ -98,6 +101,7 @@ final class CheckCommand extends NodeCommand {
                     wiring.control(),
                     Wiring.endpoint(settings).map(url -> new MetadataClient(url, CLOCK)),
                     settings.endpoint().filter(url -> !Endpoint.isAzure(url)),
+                    files,
                     CLOCK)
                 .run(),
             Placement.ofOutput(settings, own).stream()

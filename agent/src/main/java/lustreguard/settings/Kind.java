@@ -59,8 +59,8 @@ enum Kind {
       throw new BadValue("the value holds a control character, or an invisible one");
     }
     return switch (this) {
-      case MOUNT_POINTS -> Arrays.stream(text.split("[,;\\s]+(?=/|$)")).map(Kind::path).toList();
-      case USERS -> Arrays.stream(text.split("[,;\\s]+")).filter(user -> !user.isEmpty()).toList();
+      case MOUNT_POINTS -> Arrays.stream(text.split("[,;\\h]+(?=/|$)")).map(Kind::path).toList();
+      case USERS -> Arrays.stream(text.split("[,;\\h]+")).filter(user -> !user.isEmpty()).toList();
       case PATH -> List.of(path(text));
       case NAME -> List.of(name(text));
       case DURATION -> List.of(Durations.format(Durations.parse(text)));
@@ -82,8 +82,8 @@ enum Kind {
       throw new BadValue(text, "is not an absolute path");
     }
     try {
-      String path = Path.of(text.strip()).toString();
-      if (!path.equals(path.strip())) {
+      String path = Path.of(SettingsFile.trim(text)).toString();
+      if (!path.equals(SettingsFile.trim(path))) {
         throw new BadValue(text, "ends in a space");
       }
       return path;
@@ -93,7 +93,7 @@ enum Kind {
   }
 
   private static String name(String text) {
-    if (!text.matches("[^\\s,;*\"']+")) {
+    if (!text.matches("[^\\h,;*\"']+")) {
       throw new BadValue(text, "is not one name");
     }
     return text;
@@ -148,7 +148,7 @@ enum Kind {
   }
 
   private static String oneOf(List<String> choices, String text) {
-    String name = text.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "");
+    String name = text.toLowerCase(Locale.ROOT).replaceAll("[\\h_-]", "");
     if (!choices.contains(name)) {
       throw new BadValue(text, "is not one of " + String.join(", ", choices));
     }

@@ -1,5 +1,6 @@
 package lustreguard.settings;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -17,14 +18,15 @@ public final class Layer {
 
   private final Map<Setting, List<Entry>> entries = new EnumMap<>(Setting.class);
   private final List<String> problems = new ArrayList<>();
+  private final List<Path> files = new ArrayList<>();
 
   /** An empty value leaves the default, as an empty field of a template's form does. */
   void add(Setting setting, String text, String place) {
-    if (text.isBlank()) {
+    if (SettingsFile.trim(text).isEmpty()) {
       return;
     }
     try {
-      for (String value : setting.kind.read(text.strip())) {
+      for (String value : setting.kind.read(SettingsFile.trim(text))) {
         List<Entry> earlier = entries.computeIfAbsent(setting, unused -> new ArrayList<>());
         if (earlier.stream().anyMatch(entry -> entry.value().equals(value))) {
           continue;
@@ -45,6 +47,15 @@ public final class Layer {
   void overrideWith(Layer later) {
     entries.putAll(later.entries);
     problems.addAll(later.problems);
+    files.addAll(later.files);
+  }
+
+  void readFrom(Path file) {
+    files.add(file);
+  }
+
+  public List<Path> files() {
+    return List.copyOf(files);
   }
 
   public void complain(String problem) {

@@ -56,7 +56,9 @@ public final class SettingsFile {
   private static Layer read(Path file, boolean mustExist) {
     Layer nothing = new Layer();
     try (InputStream in = Files.newInputStream(file)) {
-      return parse(in.readNBytes(LARGEST + 1), file.toString());
+      Layer layer = parse(in.readNBytes(LARGEST + 1), file.toString());
+      layer.readFrom(file);
+      return layer;
     } catch (AccessDeniedException e) {
       nothing.complain(file + ": permission denied; use sudo");
     } catch (NoSuchFileException e) {
@@ -150,7 +152,7 @@ public final class SettingsFile {
   }
 
   /** Takes off no-break spaces, byte order marks and DOS's end-of-file mark too. */
-  private static String trim(String text) {
+  static String trim(String text) {
     int start = 0;
     int end = text.length();
     while (start < end && isBlank(text.charAt(start))) {

@@ -42,7 +42,9 @@ class CheckIT {
     node.set("report-dir", node.box.path("reports")).set("webhook", "http://127.0.0.1:1/s3cret");
     node.startAgent();
     assertThat(problems()).isEmpty();
+    node.set("grace", "9s");
     assertThat(node.command("check").says("This node is").out())
+        .contains("agent.conf has changed since the agent read it")
         .contains("the hooks are in place", "so Azure's own events are not seen")
         .contains("was written and removed", "on this VM's own disk", "the shield is off")
         .containsPattern("untried +webhook")

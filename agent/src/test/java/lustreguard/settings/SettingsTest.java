@@ -69,6 +69,7 @@ class SettingsTest {
         "mount = \"/a\", '/b c'",
         "mount = \"/a,/b c\"",
         "mount = /a /b c,",
+        "mount = /a,\u00A0/b c",
         "mount = /a;//b c"
       })
   void aListCanBeRepeatedOrOnOneLine(String text) {
@@ -142,6 +143,13 @@ class SettingsTest {
     assertThat(settings(SettingsJson.parse(fromJetpack)).given()).isEqualTo(expected);
     assertThat(settings(file(key + " = " + json)).given()).isEqualTo(expected);
     assertThat(settings(file(SettingsFile.render(expected))).given()).isEqualTo(expected);
+  }
+
+  @Test
+  void aNoBreakSpaceFromAWebPageIsASpace() {
+    String keys = "{\"spare_user\": \"a,\u00A0b\", \"report_dir\": \"\u00A0/r\u00A0\"}";
+    assertThat(SettingsFile.render(settings(SettingsJson.parse(keys.getBytes(UTF_8))).given()))
+        .isEqualTo("spare-user = a\nspare-user = b\nreport-dir = /r\n");
   }
 
   @Test
