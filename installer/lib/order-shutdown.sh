@@ -4,6 +4,8 @@
 here=$(PATH=/usr/bin:/bin readlink -f "$0") && here=${here%/*}
 # shellcheck source=../../specs/default/cluster-init/files/lib/common.sh
 . "$here/common.sh"
+# shellcheck source=../../specs/default/cluster-init/files/lib/fstab.sh
+. "$here/fstab.sh"
 
 # One mount point a line, with fstab's escapes. The agent is asked, since its settings are in several files.
 guarded_points() {
@@ -16,7 +18,7 @@ points=$(guarded_points) || die "the agent does not accept its settings, for the
 {
     printf '%s\n' '# Written by lustre-guard.' '[Unit]'
     printf '%s\n' "$points" | while IFS= read -r point; do
-        [[ -z $point ]] || printf 'After=%s\n' "$(systemd-escape --path --suffix=mount -- "$(printf %b "${point//\\/\\0}")")"
+        [[ -z $point ]] || printf 'After=%s\n' "$(mount_unit "$(unescape "$point")")"
     done | sort -u
 } | put /etc/systemd/system/lustre-guard-shutdown.service.d/mounts.conf 644
 if systemd_is_running; then systemctl daemon-reload; fi
