@@ -70,9 +70,13 @@ final class Checkout {
   static void packFirstRelease(Path to) {
     Require.that(Files.exists(ROOT.resolve(".git")), "the project's history");
     Build.run(
-        "mkdir \"$2\"; git -C \"$1\" archive 36daf14 | tar -xC \"$2\"; \"$2\"/scripts/package",
+        """
+        mkdir -p "$2/built"; git -C "$1" archive 36daf14 | tar -xC "$2"
+        cp -R "$3/bin" "$3/lib" "$2/built"; "$2"/scripts/package --dist "$2/built"
+        """,
         ROOT.toString(),
-        to.toString());
+        to.toString(),
+        Build.released().getParent().getParent().toString());
   }
 
   /** Runs a copy's scripts/package on the agent that Maven has built. */

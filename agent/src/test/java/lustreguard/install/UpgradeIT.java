@@ -8,7 +8,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** From a node that 1.0.0's own scripts and blobs set up, to this version, and back. */
+/**
+ * From a node that 1.0.0's own scripts and blobs set up, to this version by either route, and back.
+ */
 @Tag("system")
 class UpgradeIT {
   private static final String LIFE =
@@ -21,25 +23,41 @@ class UpgradeIT {
       }
       report() {
           until lustre-guard check >/tmp/findings; do
-              ((SECONDS < 240)) || { cat /tmp/findings /fake/journal; exit 1; }
+              ((SECONDS < 280)) || { cat /tmp/findings /fake/journal; exit 1; }
           done
-          echo "protected, $(lustre-guard settings | grep ^grace-preempt)," \\
+          echo "$(grep -o 'version .* is running' /tmp/findings), $(lustre-guard settings | grep ^grace-preempt)," \\
               "others' hooks: $(grep -rh 'another project' /opt/cycle/jetpack/scripts | grep -c .)," \\
-              "the job is in $(readlink /proc/$job/cwd), installer: $(test -e $current/install && echo yes || echo no)"
+              "the job is in $(readlink /proc/$job/cwd), scripts:" $(cd /opt/cycle/jetpack/scripts && echo *.sh)
       }
-      current=/opt/lustre-guard/current
       /host/bin/ip link set lo up
       converge first || echo "the converge failed"
-      $(readlink -f $current)/bin/lustre-guard simulate --port 8169 >/dev/null 2>&1 &
+      $(readlink -f /opt/lustre-guard/current)/bin/lustre-guard simulate --port 8169 >/dev/null 2>&1 &
+      cp /fake/config/lustre_guard /fake/old-keys
+      sed -i 's/}$/, "shield": false, "lock_age": "2 min", "webhook_format": "Teams"}/' /fake/config/lustre_guard
       converge next
       (cd /lustre && exec /host/bin/sleep infinity) &
       job=$!
       report
       grep -c nofail /etc/fstab || true
+      grep -E '^(shield|lock-age|webhook-format)' /etc/lustre-guard.conf
+
+      converge first || echo "the new keys are refused"
+      report
+
+      # The rollback, as docs/upgrade.md gives it.
+      cp /fake/old-keys /fake/config/lustre_guard
+      systemctl stop lustre-guard.service
+      lustre-guard hook --remove
       converge first
       report
-      converge next
+
+      tar -xf /fake/next/blobs/*-linux-x64.tar.gz -C /tmp
+      /tmp/lustre-guard-*/install
       report
+
+      test -e /metrics.prom
+      /opt/lustre-guard/uninstall
+      echo "left:" $(find /metrics.prom /opt/cycle/jetpack/scripts -type f 2>/dev/null)
       """;
 
   @Test
@@ -62,16 +80,23 @@ class UpgradeIT {
         "lustre_guard",
         """
         {"endpoint": "http://127.0.0.1:8169", "mount": "/lustre", "grace_preempt": "2s",
-         "jetpack_home": "/opt/cycle/jetpack"}""");
+         "jetpack_home": "/opt/cycle/jetpack", "metrics_file": "/metrics.prom"}""");
 
-    String kept = "protected, grace-preempt = 2s, others' hooks: 1, the job is in /lustre";
+    String kept =
+        "version %s is running, grace-preempt = 2s, others' hooks: 1, the job is in /lustre, scripts: %s\n";
+    String first = kept.formatted("1.0.0", "onPreempt.sh onTerminate.sh");
+    String next =
+        kept.formatted(Checkout.VERSION, "onPreempt.sh onReboot.sh onRedeploy.sh onTerminate.sh");
     assertThat(node.shell(LIFE).succeeded())
         .containsSubsequence(
             "of the agent is running",
             "Invalid argument",
             "the converge failed",
-            kept + ", installer: yes\n0\n",
-            kept + ", installer: no",
-            kept + ", installer: yes");
+            next + "0\nshield = off\nlock-age = 120s\nwebhook-format = teams\n",
+            "the new keys are refused",
+            next,
+            first,
+            next,
+            "left: /opt/cycle/jetpack/scripts/onTerminate.sh\n");
   }
 }
