@@ -5,29 +5,23 @@ import java.time.Duration;
 
 /** How a node's life ends. Its QEMU is killed as soon as this returns. */
 interface Ending {
-  String DEADLINE = "not acknowledged";
+  Ending SHUTDOWN = Node::powerOff;
+  Ending NO_NOTICE = node -> new Death(Death.Cause.NO_NOTICE, node.unwritten(), Duration.ZERO);
 
-  Ending SHUTDOWN =
-      node -> {
-        node.powerOff();
-        return "powered off";
-      };
+  Death befall(Node node) throws IOException, InterruptedException;
 
-  /** Returns a word or two on how it went. */
-  String befall(Node node) throws IOException, InterruptedException;
-
-  static Ending preempt(Duration notice) {
-    return node -> node.preempt(notice).orElse(DEADLINE);
+  static Ending preempt(int secondsOfNotice) {
+    return node -> node.preempt(secondsOfNotice);
   }
 
   /** The node lives on for these commands, which have to succeed. */
   default Ending thenCheck(String commands) {
     return node -> {
-      String outcome = befall(node);
-      if (!outcome.equals(DEADLINE)) {
+      Death death = befall(node);
+      if (death.cause() != Death.Cause.DEADLINE) {
         node.run(commands);
       }
-      return outcome;
+      return death;
     };
   }
 }

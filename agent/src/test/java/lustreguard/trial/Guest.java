@@ -27,14 +27,13 @@ final class Guest implements AutoCloseable {
   private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
   private final Thread noteReader;
 
-  /** The disk and the saved state are in {@code home}, and the logs go to {@code directory}. */
-  Guest(Machine machine, Path kernel, Path home, Path directory, Consumer<String> notes)
-      throws IOException, InterruptedException {
-    monitor = Files.createDirectories(directory).resolve(machine.label + ".monitor.in");
+  Guest(Machine machine, Rig rig, Consumer<String> notes) throws IOException, InterruptedException {
+    Path directory = rig.logs();
+    monitor = directory.resolve(machine.label + ".monitor.in");
     Host.run("mkfifo", monitor);
     monitorReplies = Files.createFile(directory.resolve(machine.label + ".monitor.out"));
-    ProcessBuilder builder = new ProcessBuilder(machine.command(kernel, home));
-    builder.environment().put("STATE", machine.state(home).toString());
+    ProcessBuilder builder = new ProcessBuilder(machine.command(rig));
+    builder.environment().put("STATE", machine.state(rig.home()).toString());
     qemu = builder.directory(directory.toFile()).start();
     follow(qemu.inputReader(UTF_8), answers::add, () -> answers.add(ENDED));
     noteReader = follow(qemu.errorReader(UTF_8), notes, () -> {});
@@ -93,7 +92,7 @@ final class Guest implements AutoCloseable {
     }
   }
 
-  /** Waits until a guest that was resumed is running. What it is sent before that is lost. */
+  /** Waits until a guest that was resumed is running, and unpacks the rig's parcel in it. */
   void awaitResume() throws IOException, InterruptedException {
     long deadline = System.nanoTime() + LIMIT.toNanos();
     while (!Files.readString(monitorReplies).contains("VM status: running")) {
@@ -103,6 +102,7 @@ final class Guest implements AutoCloseable {
       tellMonitor("info status\n");
       Thread.sleep(200);
     }
+    run("tar -xmf /dev/vdb -C / --no-same-owner");
   }
 
   private void tellMonitor(String commands) throws IOException {

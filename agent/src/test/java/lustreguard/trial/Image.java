@@ -3,8 +3,6 @@ package lustreguard.trial;
 /** What the node has, and has done, before the spec's scripts run. */
 record Image(String fstab, String commands) {
   static final Image BARE = new Image("", "");
-  static final Image MOUNTED =
-      new Image(Server.SOURCE + " /lustre lustre noatime,flock,_netdev 0 0\n", "");
 
   /** The line is as Microsoft's page on fstab has it. In use, the spec cannot stop it. */
   static final Image AUTOMOUNT =

@@ -1,11 +1,34 @@
 package lustreguard.trial;
 
-import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * One run's figures.
  *
- * @param unwritten Lustre's count of dirty bytes, just before the ending
- * @param lived the time from the notice, or the start of the shutdown, to the node's death
+ * @param remark what the jobs printed
+ * @param record the event's record from the node's report-dir, or an empty text
  */
-record Measurement(long unwritten, String outcome, Duration lived, Aftermath aftermath) {}
+record Measurement(String remark, Death death, String record, Aftermath aftermath) {
+  String outcome() {
+    Optional<String> recorded = firstValue("outcome");
+    return switch (death.cause()) {
+      case ACKNOWLEDGED -> recorded.orElse("no record");
+      case DEADLINE -> recorded.map(outcome -> outcome + ", no ack").orElse("no ack");
+      case SHUTDOWN -> "powered off";
+      case NO_NOTICE -> "no notice";
+    };
+  }
+
+  long abandoned() {
+    return firstValue("abandonedBytes").map(Long::parseLong).orElse(0L);
+  }
+
+  private Optional<String> firstValue(String key) {
+    return Pattern.compile("\"" + key + "\"\\s*:\\s*\"?(\\w+)")
+        .matcher(record)
+        .results()
+        .map(match -> match.group(1))
+        .findFirst();
+  }
+}

@@ -1,10 +1,9 @@
 package lustreguard.trial;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -16,12 +15,12 @@ final class Node implements AutoCloseable {
 
   private final Handler handler;
   private final Map<String, Long> written = new ConcurrentSkipListMap<>();
-  private final BlockingQueue<String> acknowledgements = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Death> deaths = new LinkedBlockingQueue<>();
+  private long unwrittenAtNotice;
 
-  Node(Handler handler, Path kernel, Path home, Path logs)
-      throws IOException, InterruptedException {
+  Node(Handler handler, Rig rig) throws IOException, InterruptedException {
     this.handler = handler;
-    guest = new Guest(Machine.NODE, kernel, home, logs, this::note);
+    guest = new Guest(Machine.NODE, rig, this::note);
   }
 
   private void note(String line) {
@@ -30,8 +29,12 @@ final class Node implements AutoCloseable {
       String[] file = words[1].split(" ", 2);
       // The kill can cut the last note short.
       written.merge(file[0], Long.parseLong(file[1]), Math::max);
-    } else if (words[0].equals("acknowledged")) {
-      acknowledgements.add(words[1]);
+    } else if (line.matches("unwritten \\d+")) {
+      unwrittenAtNotice = Long.parseLong(words[1]);
+    } else if (line.matches("(acknowledged|deadline) [0-9.]+")) {
+      Duration lived = Duration.ofMillis(Math.round(1000 * Double.parseDouble(words[1])));
+      Death.Cause cause = Death.Cause.valueOf(words[0].toUpperCase(Locale.ROOT));
+      deaths.add(new Death(cause, unwrittenAtNotice, lived));
     } else if (line.startsWith("qemu")) {
       System.err.println(line);
     }
@@ -50,12 +53,25 @@ final class Node implements AutoCloseable {
 
   /** Runs the spec's scripts in order, as jetpack does. */
   void converge() throws IOException, InterruptedException {
-    if (handler.checkout().isPresent()) {
-      guest.run(
-          "for script in %s/scripts/*.sh; do bash $script 2>&1 | tee /dev/console; done"
-              .formatted(Disks.SPEC),
-          Guest.LIMIT.multipliedBy(4));
+    guest.run(
+        "for script in %s/scripts/*.sh; do bash $script 2>&1 | tee /dev/console; done"
+            .formatted(Disks.SPEC),
+        Guest.LIMIT.multipliedBy(4));
+    awaitAgent();
+  }
+
+  /** Puts the parcel's agent, or none, in the place of the one that the converge installed. */
+  void replaceAgent() throws IOException, InterruptedException {
+    if (handler.checkout().isEmpty()) {
+      run("systemctl --quiet disable --now lustre-guard.service lustre-guard-shutdown.service");
     }
+    run("restart-agent");
+    awaitAgent();
+  }
+
+  /** Every run resumes the same node, and a report has to tell them apart. */
+  void rename(String name) throws IOException, InterruptedException {
+    run("echo %s >/etc/vm-name; restart-agent".formatted(name));
     awaitAgent();
   }
 
@@ -86,17 +102,27 @@ final class Node implements AutoCloseable {
     awaitAgent();
   }
 
-  void powerOff() throws IOException, InterruptedException {
-    guest.send("systemctl poweroff --no-block; sleep infinity");
-    guest.awaitEnd();
+  long unwritten() throws IOException, InterruptedException {
+    return run("cat /sys/fs/lustre/osc/*/cur_dirty_bytes").lines().mapToLong(Long::parseLong).sum();
   }
 
-  /** Returns at the acknowledgement, with the record's outcome, or else at the deadline. */
-  Optional<String> preempt(Duration notice) throws IOException, InterruptedException {
-    run(
-        "date -u -d '+%d seconds' '+%%a, %%d %%b %%Y %%T GMT' >/run/notice; mv /run/notice /run/not-before"
-            .formatted(notice.toSeconds()));
-    return Optional.ofNullable(acknowledgements.poll(notice.toMillis(), TimeUnit.MILLISECONDS));
+  /** This alone is timed by the host's clock. */
+  Death powerOff() throws IOException, InterruptedException {
+    long unwritten = unwritten();
+    long start = System.nanoTime();
+    guest.send("systemctl poweroff --no-block; sleep infinity");
+    guest.awaitEnd();
+    return new Death(Death.Cause.SHUTDOWN, unwritten, Duration.ofNanos(System.nanoTime() - start));
+  }
+
+  /** Returns at the acknowledgement, or else at NotBefore by the node's clock. */
+  Death preempt(int secondsOfNotice) throws IOException, InterruptedException {
+    run("echo %d >/run/preempt".formatted(secondsOfNotice));
+    Death death = deaths.poll(secondsOfNotice + Guest.LIMIT.toSeconds(), TimeUnit.SECONDS);
+    if (death == null) {
+      throw new Failure("the node's clock did not reach the deadline");
+    }
+    return death;
   }
 
   /** Returns how many bytes the jobs had written to each file. */

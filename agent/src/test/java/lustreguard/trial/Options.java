@@ -23,6 +23,8 @@ record Options(
     Duration patience,
     Optional<Path> capture,
     Optional<Path> saved,
+    Optional<Path> reports,
+    int parallel,
     boolean packaged) {
   static final String USAGE =
       """
@@ -32,12 +34,14 @@ record Options(
       The exit status is 1 if a run went wrong, and 2 if the trial could not start.
 
         --client VERSION,...  names under DIR/clients (all)
-        --scenario NAME,...   from the list below (all)
+        --scenario NAME,...   from the list below, or "short-notice" for those from "ended" on (all)
         --handler WHICH,...   this, none, or the path of another packaged checkout (this)
         --runs COUNT          of each scenario (1)
         --patience SECONDS    how long a stall is waited for (10)
         --capture DIRECTORY   write the node's mountinfo and /sys/fs/lustre there, as fixtures
         --saved DIRECTORY     keep the converged guests there, and use those that it has
+        --reports DIRECTORY   give each run's node a name, and gather their report-dirs there
+        --parallel COUNT      runs at a time (one for each core)
         --packaged            take blobs/ as it is, and do not run scripts/package
 
       """
@@ -46,7 +50,16 @@ record Options(
               .collect(joining());
 
   private static final Set<String> WITH_VALUES =
-      Set.of("--client", "--scenario", "--handler", "--runs", "--patience", "--capture", "--saved");
+      Set.of(
+          "--client",
+          "--scenario",
+          "--handler",
+          "--runs",
+          "--patience",
+          "--capture",
+          "--saved",
+          "--reports",
+          "--parallel");
 
   static Options parse(List<String> arguments) {
     Map<String, List<String>> given = new HashMap<>();
@@ -76,13 +89,21 @@ record Options(
     return new Options(
         lustre,
         choose(given.get("--client"), lustre.clientVersions(), version -> version),
-        choose(given.get("--scenario"), Scenarios.ALL, scenario -> scenario.name),
+        scenarios(given.get("--scenario")),
         given.getOrDefault("--handler", List.of("this")).stream().map(Handler::named).toList(),
         count(given, "--runs", 1),
         Duration.ofSeconds(count(given, "--patience", 10)),
         path(given.get("--capture")),
         path(given.get("--saved")),
+        path(given.get("--reports")),
+        count(given, "--parallel", Runtime.getRuntime().availableProcessors()),
         given.containsKey("--packaged"));
+  }
+
+  private static List<Scenario> scenarios(List<String> wanted) {
+    return List.of("short-notice").equals(wanted)
+        ? ShortNotice.ALL
+        : choose(wanted, Scenarios.ALL, scenario -> scenario.name);
   }
 
   private static <T> List<T> choose(List<String> wanted, List<T> all, Function<T, String> name) {

@@ -1,7 +1,6 @@
 package lustreguard.trial;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -13,7 +12,7 @@ final class Scenario {
     void take(Node node, Server server) throws IOException, InterruptedException;
   }
 
-  static final Ending PREEMPT = Ending.preempt(Duration.ofSeconds(30));
+  static final Ending PREEMPT = Ending.preempt(30);
 
   final String name;
   final String description;
@@ -35,7 +34,7 @@ final class Scenario {
     return this;
   }
 
-  /** The template's {@code lustre_guard.*} keys. */
+  /** Lines for the agent's settings file. */
   Scenario settings(Map<String, String> keys) {
     settings = keys;
     return this;

@@ -1,7 +1,13 @@
 package lustreguard.trial;
 
-import java.time.Duration;
+import static lustreguard.trial.Expectation.DISCONNECTED;
+import static lustreguard.trial.Expectation.NO_LOSS;
+import static lustreguard.trial.Expectation.NO_STALL;
+import static lustreguard.trial.Expectation.RELEASED;
+import static lustreguard.trial.Expectation.REQUEUED;
+
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What the trial tries. */
 final class Scenarios {
@@ -12,7 +18,7 @@ final class Scenarios {
           if touch /lustre/late || grep ' - lustre ' /proc/self/mountinfo; then exit 1; fi
           """);
 
-  static final List<Scenario> ALL =
+  private static final List<Scenario> HOLDERS =
       List.of(
           new Scenario("writer", "A writer"),
           new Scenario("flock", "A flock").jobs("job flock $D/locked"),
@@ -44,7 +50,7 @@ final class Scenarios {
                       .formatted(Server.SOURCE)),
           new Scenario("jetpack", "A writer, and jetpack approves when its hook has succeeded")
               .prelude((node, server) -> node.letJetpackMonitor())
-              .ending(Ending.preempt(Duration.ofMinutes(5))),
+              .ending(Ending.preempt(300)),
           new Scenario("shutdown", "A writer, and an ordinary shutdown").ending(Ending.SHUTDOWN),
           new Scenario("reboot", "A reboot under a writer, then a writer and a Preempt")
               .prelude(
@@ -69,7 +75,20 @@ final class Scenarios {
                   }),
           new Scenario("automount", "An image whose automount is in use, visited after the release")
               .image(Image.AUTOMOUNT)
-              .ending(PREEMPT_AND_VISIT));
+              .ending(PREEMPT_AND_VISIT),
+          new Scenario("checkpoint", "A Slurm job that writes a checkpoint when it is warned")
+              .prelude((node, server) -> node.run("start-slurm"))
+              .jobs(
+                  """
+                  chmod 666 /dev/ttyS2
+                  setpriv --reuid job --regid nogroup --clear-groups \
+                      sbatch --quiet --chdir / /usr/local/lib/trial/checkpoint.sbatch $D/checkpoint
+                  until [[ -e /tmp/computing ]]; do ((SECONDS < 120)); sleep 0.2; done
+                  """)
+              .expecting(NO_STALL, NO_LOSS, DISCONNECTED, RELEASED, REQUEUED));
+
+  static final List<Scenario> ALL =
+      Stream.concat(HOLDERS.stream(), ShortNotice.ALL.stream()).toList();
 
   private Scenarios() {}
 }

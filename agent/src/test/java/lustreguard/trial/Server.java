@@ -3,7 +3,6 @@ package lustreguard.trial;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +17,8 @@ final class Server implements AutoCloseable {
 
   final Guest guest;
 
-  Server(Path kernel, Path home, Path logs) throws IOException, InterruptedException {
-    guest = new Guest(Machine.SERVER, kernel, home, logs, System.err::println);
+  Server(Rig rig) throws IOException, InterruptedException {
+    guest = new Guest(Machine.SERVER, rig, System.err::println);
   }
 
   /** With static ARP a dead node is silent, as it is in Azure. */
@@ -35,15 +34,9 @@ final class Server implements AutoCloseable {
             .formatted(NODE, Machine.NODE.mac, DIRECTORY));
   }
 
-  /** A resumed QEMU has translated no code yet, and that time must not pass for a stall. */
-  void rehearse() throws IOException, InterruptedException {
-    guest.run(
-        """
-        mkdir /lustre/rehearsal
-        echo >/lustre/rehearsal/file
-        python3 -S %s /lustre/rehearsal %s %d file=0
-        """
-            .formatted(PEER, NODE, Guest.LIMIT.toSeconds()));
+  /** Its memory goes with it, so nothing on it can be read afterwards. */
+  void stopSecondOst() throws IOException, InterruptedException {
+    guest.run("umount /srv/OST1");
   }
 
   /** To the node the server is down: nothing comes back, not even a refusal. */
@@ -80,7 +73,7 @@ final class Server implements AutoCloseable {
             .map(line -> line.split(" ", 2))
             .map(file -> new Aftermath.File(file[0], written.get(file[0]), Long.parseLong(file[1])))
             .toList();
-    return new Aftermath(stall, stall.compareTo(patience) >= 0, files, exports);
+    return new Aftermath(stall, files, exports);
   }
 
   @Override

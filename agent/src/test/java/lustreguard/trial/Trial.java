@@ -7,29 +7,25 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** {@code scripts/trial}: runs the chosen scenarios, and prints a row for each run. */
 public final class Trial {
-  private static final String ROW = "%-16s %-8s %-8s %9s  %-16s %7s %9s %8s %7s %7s  %s%n";
-  private static final String HEADINGS =
-      "Scenario Client Handler Unwritten Outcome After Stall Written Lost Exports Verdict";
-
   private final Options options;
-  private final Path cache;
+  private final Lab lab;
+  private final Table table;
   private final Path logs;
-  private final AtomicInteger runs = new AtomicInteger();
-  private final AtomicInteger wrong = new AtomicInteger();
 
   private Trial(Options options) throws IOException {
     this.options = options;
-    cache = Files.createDirectories(Host.PROJECT.resolve("build/trial"));
+    Path cache = Files.createDirectories(Host.PROJECT.resolve("build/trial"));
     logs = Files.createTempDirectory(cache, "run-");
+    Path saved = options.saved().orElse(logs.resolve("saved"));
+    lab = new Lab(options, new SavedGuests(options.lustre(), cache, saved));
+    table = new Table(options, System.out);
   }
 
   public static void main(String[] arguments) throws InterruptedException {
@@ -56,15 +52,18 @@ public final class Trial {
     if (new UnixSystem().getUid() != 0) {
       throw new Failure("needs root, to make the guests' disks.");
     }
-    if (options.handlers().contains(Handler.THIS) && !options.packaged()) {
+    // Whatever the handler, the node converges with this checkout.
+    if (!options.packaged()) {
       System.err.println("Packaging the agent...");
       Host.run(Host.PROJECT.resolve("scripts/package"));
     }
-    options.handlers().forEach(Handler::requirePackaged);
+    Handler.THIS.tarball();
+    options.handlers().forEach(Handler::tarball);
   }
 
   /** Also after Ctrl-C. The logs stay. */
   private void cleanUp() {
+    table.printSummary();
     ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
     try {
       Host.remove(logs.resolve("saved"));
@@ -73,69 +72,41 @@ public final class Trial {
     }
   }
 
-  /** The client versions run side by side, since each keeps about one core busy. */
+  /** Every cell has its first run before any has a second. */
   private boolean runAll() throws InterruptedException, ExecutionException {
     long start = System.nanoTime();
     System.err.println("The guests' logs are in " + logs);
-    System.out.printf(ROW, (Object[]) HEADINGS.split(" ", -1));
-    List<Callable<Void>> clients = new ArrayList<>();
-    for (String client : options.clients()) {
-      clients.add(
-          () -> {
-            runClient(client);
-            return null;
-          });
-    }
-    int cores = Runtime.getRuntime().availableProcessors();
-    for (Future<Void> client : Executors.newFixedThreadPool(cores).invokeAll(clients)) {
-      client.get();
-    }
-    long minutes = Duration.ofNanos(System.nanoTime() - start).plusSeconds(30).toMinutes();
-    System.out.printf("%s of %s runs went wrong, in %d min.%n", wrong, runs, minutes);
-    return wrong.get() == 0;
-  }
-
-  private void runClient(String client) throws IOException, InterruptedException {
-    Lab lab = new Lab(options, client, cache, options.saved().orElse(logs.resolve("saved")));
-    for (Handler handler : options.handlers()) {
-      for (Scenario scenario : options.scenarios()) {
-        for (int run = 0; run < options.runs(); run++) {
-          runOne(lab, scenario, client, handler);
+    table.printHeadings();
+    List<Callable<Boolean>> runs = new ArrayList<>();
+    for (int round = 0; round < options.runs(); round++) {
+      for (Handler handler : options.handlers()) {
+        for (Scenario scenario : options.scenarios()) {
+          for (String client : options.clients()) {
+            String log = (runs.size() + 1) + "-" + scenario.name;
+            runs.add(() -> goesWell(new Run(scenario, handler, client), log));
+          }
         }
       }
     }
-  }
-
-  private void runOne(Lab lab, Scenario scenario, String client, Handler handler)
-      throws IOException, InterruptedException {
-    String log = runs.incrementAndGet() + "-" + scenario.name;
-    try {
-      Measurement run = lab.run(scenario, handler, logs.resolve(log));
-      Aftermath after = run.aftermath();
-      List<String> faults = scenario.faults(run);
-      wrong.addAndGet(faults.isEmpty() ? 0 : 1);
-      System.out.printf(
-          ROW,
-          scenario.name,
-          client,
-          handler.name(),
-          run.unwritten(),
-          run.outcome(),
-          seconds(run.lived(), 1),
-          after.cutShort() ? ">" + seconds(options.patience(), 0) : seconds(after.stall(), 2),
-          after.written(),
-          after.lost(),
-          after.exports(),
-          faults.isEmpty() ? "ok" : "WRONG: " + String.join(", ", faults) + " (" + log + ")");
-    } catch (Failure e) {
-      wrong.incrementAndGet();
-      System.out.printf(
-          "%-16s %-8s %-8s FAILED (%s)%n%s",
-          scenario.name, client, handler.name(), log, e.getMessage().indent(4));
+    int wrong = 0;
+    for (Future<Boolean> run : Executors.newFixedThreadPool(options.parallel()).invokeAll(runs)) {
+      wrong += run.get() ? 0 : 1;
     }
+    long minutes = Duration.ofNanos(System.nanoTime() - start).plusSeconds(30).toMinutes();
+    System.out.printf("%s of %s runs went wrong, in %d min.%n", wrong, runs.size(), minutes);
+    return wrong == 0;
   }
 
-  private static String seconds(Duration time, int decimals) {
-    return String.format(Locale.ROOT, "%." + decimals + "f s", time.toMillis() / 1000.0);
+  private boolean goesWell(Run run, String log) throws IOException, InterruptedException {
+    try {
+      Measurement found = lab.measure(run, logs.resolve(log));
+      List<String> faults = run.scenario().faults(found);
+      String verdict = faults.isEmpty() ? "ok" : "WRONG: " + String.join(", ", faults);
+      table.add(run, found, verdict + " (" + log + ")");
+      return faults.isEmpty();
+    } catch (Failure e) {
+      table.addFailure(run, log, e.getMessage());
+      return false;
+    }
   }
 }

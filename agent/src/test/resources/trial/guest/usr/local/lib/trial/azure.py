@@ -1,21 +1,24 @@
-"""Azure's metadata service on loopback, for a Spot VM. It lists a Preempt once NOT_BEFORE holds a date.
+"""Azure's metadata service on loopback, for a Spot VM. A number written to ORDERS is a Preempt's notice.
 
 The forms are those of https://learn.microsoft.com/azure/virtual-machines/linux/scheduled-events.
-Standard output goes to the host, which kills this VM when it reads of the acknowledgement.
+Standard output goes to the host, which kills this VM when it reads of the acknowledgement or the deadline.
 """
 
 import json
 import os
 import sys
+import threading
+import time
 from contextlib import suppress
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 NOT_BEFORE = Path("/run/not-before")
 POLLED = Path("/run/polled")
-RECORDS = Path("/var/log/evictions")
-COMPUTE = {"name": "trial_0", "priority": "Spot", "evictionPolicy": "Delete"}
+ORDERS = Path("/run/preempt")
+COMPUTE = {"name": Path("/etc/vm-name").read_text().strip(), "vmSize": "Standard_D2s_v5", "priority": "Spot", "evictionPolicy": "Delete"}
 EVENT_ID = "5B1E0C52-7A41-4D0B-9C3E-2F6A8D914E70"
 EVENTS = "/metadata/scheduledevents"
 
@@ -38,13 +41,27 @@ def events():
     return {"DocumentIncarnation": 1, "Events": [preempt]}
 
 
-def outcome():
-    records = [json.loads(file.read_bytes()) for file in RECORDS.glob(f"*{EVENT_ID}.json")]
-    return records[0]["outcome"] if records else "no record"
+def tell(news):
+    os.write(1, f"{news} {time.time() - NOT_BEFORE.stat().st_mtime:.3f}\n".encode())
 
 
 def approve():
-    os.write(1, f"acknowledged {outcome()}\n".encode())
+    tell("acknowledged")
+
+
+def preempt():
+    notice = int(ORDERS.read_text())
+    # NotBefore has whole seconds, so only a notice that begins on one is exact.
+    start = int(time.time()) + 1
+    draft = NOT_BEFORE.with_suffix(".new")
+    draft.write_text(formatdate(start + notice, usegmt=True))
+    os.utime(draft, (start, start))
+    time.sleep(max(0, start - time.time()))
+    unwritten = sum(int(file.read_text()) for file in Path("/sys/fs/lustre/osc").glob("*/cur_dirty_bytes"))
+    draft.rename(NOT_BEFORE)
+    os.write(1, f"unwritten {unwritten}\n".encode())
+    time.sleep(max(0, start + notice - time.time()))
+    tell("deadline")
 
 
 class Service(BaseHTTPRequestHandler):
@@ -88,4 +105,7 @@ class Service(BaseHTTPRequestHandler):
 if sys.argv[1:] == ["approve"]:
     approve()
 else:
+    ORDERS.unlink(missing_ok=True)
+    os.mkfifo(ORDERS)
+    threading.Thread(target=preempt, daemon=True).start()
     ThreadingHTTPServer(("127.0.0.1", 8169), Service).serve_forever()

@@ -4,6 +4,7 @@ import random
 
 # A prime, so that a page in the wrong place does not match.
 PERIOD = 65521
+PAGE = 4096
 
 
 class Content:
@@ -26,5 +27,13 @@ class Content:
                 wanted = self.at(offset, min(1 << 20, written - offset))
                 found = file.read(len(wanted))
                 if found != wanted:
-                    missing += len(wanted) - sum(a == b for a, b in zip(found, wanted))
+                    missing += sum(wrong(found[at : at + PAGE], wanted[at : at + PAGE]) for at in range(0, len(wanted), PAGE))
         return missing
+
+
+def wrong(found, wanted):
+    if found == wanted:
+        return 0
+    if found == bytes(len(found)):
+        return len(wanted)
+    return len(wanted) - sum(a == b for a, b in zip(found, wanted))

@@ -1,7 +1,7 @@
-"""job.py KIND PATH [NAME]: holds a file in one of the KINDS, and never syncs it.
+"""job.py KIND PATH [ARGUMENT]: writes a file in one of the KINDS, and never syncs what it counts.
 
-NAME is where the other client finds the file in the jobs' directory: "file", or "image:file" inside an ext4 image.
-Standard output tells the host how many bytes the kernel has accepted.
+Standard output tells the host how many bytes the kernel has accepted, and the name by which the other client finds
+them in the jobs' directory: "file", or "image:file" inside an ext4 image.
 """
 
 import fcntl
@@ -14,67 +14,150 @@ import time
 from content import Content
 
 FIRST_WRITE = 64 * 1024
-
-kind, path = sys.argv[1:3]
-name = sys.argv[3] if len(sys.argv) > 3 else os.path.basename(path)
-content = Content(name)
-file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
-written = 0
+MIB = 1 << 20
 
 
-def count(length):
-    global written
-    written += length
-    os.write(1, f"wrote {name} {written}\n".encode())
+def tell(name, length):
+    os.write(1, f"wrote {name} {length}\n".encode())
 
 
-def write(length):
-    count(os.write(file, content.at(written, length)))
+class Output:
+    def __init__(self, path, name=None):
+        self.name = name or os.path.basename(path)
+        self.content = Content(self.name)
+        self.file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
+        self.written = 0
+
+    def count(self, length):
+        self.written += length
+        tell(self.name, self.written)
+
+    def write(self, length):
+        self.count(os.write(self.file, self.content.at(self.written, length)))
+        return self
+
+    def fill(self, mebibytes):
+        # Lustre 2.17 takes larger writes past the cache.
+        for _ in range(mebibytes):
+            self.write(MIB)
+        return self
+
+    def close(self):
+        os.close(self.file)
 
 
-def ready():
-    # The listing leaves this client with a lock on the directory.
-    os.listdir(os.path.dirname(path))
+def ready(path=None):
+    if path:
+        # The listing leaves this client with a lock on the directory.
+        os.listdir(os.path.dirname(path))
     socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b"READY=1", os.environ["NOTIFY_SOCKET"])
 
 
-def append():
-    write(FIRST_WRITE)
-    ready()
+def keep_appending(*outputs, length=100):
     while True:
         time.sleep(0.2)
-        write(100)
+        for output in outputs:
+            output.write(length)
 
 
-def flock():
-    fcntl.flock(file, fcntl.LOCK_EX)
-    write(FIRST_WRITE)
+def append(path, name=None):
+    log = Output(path, name).write(FIRST_WRITE)
+    ready(path)
+    keep_appending(log)
+
+
+def closed(path):
+    for number in (1, 2):
+        Output(f"{path}-{number}").write(3 * FIRST_WRITE + 100).close()
+    ready(path)
+
+
+def small(path):
+    """Two results that are closed, and two logs that are open."""
+    logs = [Output(f"{path}-log-{number}").write(FIRST_WRITE) for number in (1, 2)]
+    closed(path)
+    keep_appending(*logs)
+
+
+def gather_grant(path):
+    """An OST lets a client hold 8 MiB more unwritten with each write that it gets, and a busy node has sent many."""
+    with open(path, "xb", buffering=0) as file:
+        for _ in range(18):
+            os.pwrite(file.fileno(), b"..", FIRST_WRITE - 1)
+            os.fsync(file.fileno())
+
+
+def burst(path, mebibytes, length=100):
+    gather_grant(path + ".first")
+    big = Output(path).fill(int(mebibytes))
     ready()
+    keep_appending(big, length=length)
+
+
+def stubborn(path, mebibytes):
+    """Goes on at 5 MiB/s until it is killed."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    burst(path, mebibytes, MIB)
+
+
+def cued(path):
+    """Takes its lock and its grant at once, so that it needs no server when the cue comes."""
+    output = Output(path, "down/" + os.path.basename(path))
+    os.pwrite(output.file, b"\0", 0)
+    os.fsync(output.file)
+    ready(path)
+    while not os.path.exists("/run/cue"):
+        time.sleep(0.1)
+    output.fill(2)
+    open("/tmp/cue-taken", "x").close()
     signal.pause()
 
 
-def memory_map():
+def checkpoint(path):
+    """Has nothing open until it is warned. The checkpoint counts as due from the start."""
+    size = 8 * MIB
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+    tell(os.path.basename(path), size)
+    open("/tmp/computing", "x").close()
+    signal.sigwait([signal.SIGUSR1])
+    # By then an agent that does not wait for the job has sealed the mount.
+    time.sleep(2)
+    Output(path).fill(size // MIB).close()
+
+
+def flock(path):
+    output = Output(path)
+    fcntl.flock(output.file, fcntl.LOCK_EX)
+    output.write(FIRST_WRITE)
+    ready(path)
+    signal.pause()
+
+
+def memory_map(path):
     # Python's own mmap keeps a copy of the descriptor, and the map must be the only hold.
     import ctypes
     import mmap
 
+    output = Output(path)
     size = 16 * FIRST_WRITE
-    os.ftruncate(file, size)
+    os.ftruncate(output.file, size)
     libc = ctypes.CDLL(None)
     libc.mmap.restype = ctypes.c_void_p
-    start = libc.mmap(None, ctypes.c_size_t(size), mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_SHARED, file, ctypes.c_long(0))
-    os.close(file)
+    access = mmap.PROT_READ | mmap.PROT_WRITE
+    start = libc.mmap(None, ctypes.c_size_t(size), access, mmap.MAP_SHARED, output.file, ctypes.c_long(0))
+    output.close()
 
     def store(length):
-        ctypes.memmove(start + written, content.at(written, length), length)
-        count(length)
+        ctypes.memmove(start + output.written, output.content.at(output.written, length), length)
+        output.count(length)
 
     store(FIRST_WRITE)
-    ready()
-    while written + 100 <= size:
+    ready(path)
+    while output.written + 100 <= size:
         time.sleep(0.2)
         store(100)
 
 
-KINDS = {"append": append, "flock": flock, "map": memory_map}
-KINDS[kind]()
+KINDS = {kind.__name__: kind for kind in (append, closed, small, burst, stubborn, cued, checkpoint, flock)}
+KINDS["map"] = memory_map
+KINDS[sys.argv[1]](*sys.argv[2:])

@@ -10,8 +10,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 from content import Content
+
+# These files are on an OST that is down, where any use would wait for it.
+DOWN = "down/"
 
 
 def read(path):
@@ -36,7 +40,8 @@ def create_beside(path):
 
 def timed(use, path):
     start = time.monotonic()
-    use(path)
+    with suppress(FileNotFoundError):
+        use(path)
     return time.monotonic() - start
 
 
@@ -50,6 +55,8 @@ def stall(paths, node, patience):
 
 
 def lost(name, written):
+    if name.startswith(DOWN):
+        return written
     image, _, inside = name.rpartition(":")
     if not image:
         return Content(name).missing_from(name, written)
@@ -63,7 +70,7 @@ def lost(name, written):
 
 directory, node, patience, *claims = sys.argv[1:]
 files = dict(claim.split("=") for claim in claims)
-print(stall({directory + "/" + name.split(":")[0] for name in files}, node, float(patience)))
+print(stall({directory + "/" + name.split(":")[0] for name in files if not name.startswith(DOWN)}, node, float(patience)))
 os.chdir(directory)
 for name, written in files.items():
     print(name, lost(name, int(written)))

@@ -1,0 +1,75 @@
+"""cost.py DIRECTORY: prints how much longer three kinds of work take while the agent runs than while it is stopped.
+
+Each is timed without, with, with and without the agent, so that a drift cancels out.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+MIB = 1 << 20
+BLOCK = b"x" * MIB
+
+os.chdir(sys.argv[1])
+agent = int(subprocess.check_output(["systemctl", "show", "--property=MainPID", "--value", "lustre-guard"]))
+
+
+def write(name, mebibytes):
+    with open(name, "wb", buffering=0) as file:
+        for _ in range(mebibytes):
+            file.write(BLOCK)
+        os.fsync(file.fileno())
+
+
+def stream():
+    write(f"stream-{time.monotonic()}", 20)
+
+
+def reread():
+    with open("input", "rb", buffering=0) as file:
+        while file.read(64 * 1024):
+            pass
+
+
+def stat():
+    for name in NAMES:
+        os.stat(name)
+
+
+def switch(how):
+    if agent:
+        os.kill(agent, how)
+    # An agent that goes on again first does what is overdue.
+    time.sleep(0.3)
+
+
+def pace(work):
+    """Seconds for each call. Two of these timings in a row span a flush interval."""
+    start = time.monotonic()
+    calls = 0
+    while time.monotonic() < start + 1:
+        work()
+        calls += 1
+    return (time.monotonic() - start) / calls
+
+
+def cost(work):
+    switch(signal.SIGSTOP)
+    alone = pace(work)
+    switch(signal.SIGCONT)
+    guarded = pace(work) + pace(work)
+    switch(signal.SIGSTOP)
+    alone += pace(work)
+    switch(signal.SIGCONT)
+    return f"{guarded / alone - 1:+.1%}"
+
+
+NAMES = [f"empty-{number}" for number in range(20)]
+for name in NAMES:
+    open(name, "x").close()
+write("input", 4)
+stat()
+reread()
+print(f"streaming {cost(stream)}, re-reading {cost(reread)}, stat {cost(stat)}")
