@@ -17,6 +17,8 @@ import java.util.Map;
 final class ShortNotice {
   private static final long MIB = 1 << 20;
   private static final String SLOW_LINK = link(4);
+  // Lustre's default size. Smaller stripes take twice the CPU.
+  private static final String WIDE_STRIPES = "lfs setstripe -c 2 -S 1M $D\n";
   // On that link this is a second's worth, as the default window is on a link of 64 MiB/s.
   private static final String SHORT_WINDOW =
       "lctl set_param -n 'osc.*.max_rpcs_in_flight=2' 'osc.*.max_pages_per_rpc=256'\n";
@@ -39,10 +41,10 @@ final class ShortNotice {
           little(30),
           tooMuch("too-much", "More unwritten than 15 s of notice can carry", "burst"),
           tooMuch("stubborn", "The same, and the writer ignores SIGTERM", "stubborn"),
-          new Scenario("default-window", "Too much for 20 s, with Lustre's default RPC window")
+          new Scenario("default-window", "Too much for 15 s, with Lustre's default RPC window")
               // The small files come first, since each RPC to the MDT waits behind a whole window.
-              .jobs(link(8) + SMALL_FILES + "job burst $D/big 224")
-              .ending(Ending.preempt(20))
+              .jobs(WIDE_STRIPES + link(8) + SMALL_FILES + "job burst $D/big 160")
+              .ending(Ending.preempt(15))
               .expecting(givingUp(IN_DEFAULT_WINDOW)),
           tooMuch("ost-down", "Too much for 15 s, and an OST with data due is down", "burst")
               .prelude(ShortNotice::strandDataOnAnOst),
@@ -50,6 +52,7 @@ final class ShortNotice {
               .settings(Map.of("abandon-unwritten", "false"))
               .expecting(SMALL_FILES_WHOLE, Expectation.NOTHING_GIVEN_UP),
           new Scenario("fits", "Much unwritten, but 30 s can carry it")
+              .prelude((node, server) -> node.run(WIDE_STRIPES))
               .jobs(SLOW_LINK + SHORT_WINDOW + "job burst $D/big 80\n" + SMALL_FILES),
           new Scenario("shield-cost", "Streaming, re-reading and stat, with and without the agent")
               .jobs(
@@ -79,6 +82,7 @@ final class ShortNotice {
 
   private static Scenario tooMuch(String name, String description, String writer) {
     return new Scenario(name, description)
+        .prelude((node, server) -> node.run(WIDE_STRIPES))
         .jobs(SLOW_LINK + SHORT_WINDOW + "job " + writer + " $D/big 96\n" + SMALL_FILES)
         .ending(Ending.preempt(15))
         .expecting(givingUp(IN_SHORT_WINDOW));

@@ -100,6 +100,7 @@ public final class Trial {
   private boolean goesWell(Run run, String log) throws IOException, InterruptedException {
     try {
       Measurement found = lab.measure(run, logs.resolve(log));
+      Host.write(logs.resolve(log).resolve("found.txt"), found.aftermath() + "\n");
       List<String> faults = run.scenario().faults(found);
       String verdict = faults.isEmpty() ? "ok" : "WRONG: " + String.join(", ", faults);
       table.add(run, found, verdict + " (" + log + ")");

@@ -9,11 +9,13 @@ PAGE = 4096
 
 class Content:
     def __init__(self, name):
-        self.period = random.Random(name).randbytes(PERIOD).replace(b"\0", b"\1")
+        self.periods = random.Random(name).randbytes(PERIOD).replace(b"\0", b"\1") * 2
 
     def at(self, offset, length):
+        while len(self.periods) < PERIOD + length:
+            self.periods *= 2
         start = offset % PERIOD
-        return (self.period * ((start + length) // PERIOD + 1))[start : start + length]
+        return memoryview(self.periods)[start : start + length]
 
     def missing_from(self, path, written):
         """How many of the first `written` bytes are absent from the file, or wrong."""
@@ -24,7 +26,7 @@ class Content:
         missing = 0
         with file:
             for offset in range(0, written, 1 << 20):
-                wanted = self.at(offset, min(1 << 20, written - offset))
+                wanted = bytes(self.at(offset, min(1 << 20, written - offset)))
                 found = file.read(len(wanted))
                 if found != wanted:
                     missing += sum(wrong(found[at : at + PAGE], wanted[at : at + PAGE]) for at in range(0, len(wanted), PAGE))

@@ -83,7 +83,7 @@ def gather_grant(path):
     """An OST lets a client hold 8 MiB more unwritten with each write that it gets, and a busy node has sent many."""
     with open(path, "xb", buffering=0) as file:
         for _ in range(18):
-            os.pwrite(file.fileno(), b"..", FIRST_WRITE - 1)
+            os.pwrite(file.fileno(), b"..", MIB - 1)
             os.fsync(file.fileno())
 
 
@@ -148,7 +148,7 @@ def memory_map(path):
     output.close()
 
     def store(length):
-        ctypes.memmove(start + output.written, output.content.at(output.written, length), length)
+        ctypes.memmove(start + output.written, bytes(output.content.at(output.written, length)), length)
         output.count(length)
 
     store(FIRST_WRITE)
