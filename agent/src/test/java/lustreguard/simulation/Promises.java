@@ -35,6 +35,7 @@ final class Promises {
   boolean hasRestarted;
   boolean hasStopped;
   boolean slurmRequeued;
+  ModelNeighbour neighbour;
 
   Promises(World world, ModelAzure azure, Trouble trouble, Duration shortestGrace) {
     this.world = world;
@@ -218,6 +219,9 @@ final class Promises {
     check(
         !isCalm() || isGraceOver(world.loop.now()) || !isAnyJobSaving(),
         "2: unmounted under a job's checkpoint");
+    check(
+        !isCalm() || isGraceOver(world.loop.now()) || !neighbour.hasWorkToDo(),
+        "2: unmounted before another project's hook had ended");
   }
 
   void beforeSeal(ModelMount below, String point) {

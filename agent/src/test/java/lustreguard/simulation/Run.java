@@ -93,6 +93,7 @@ final class Run {
     slurm = scenario.hasSlurm ? new ModelSlurm(world, kernel, trouble, promises) : null;
     jetpackWatches = random.nextInt(5) == 0;
     listsOpenFiles = random.nextInt(5) == 0;
+    promises.neighbour = new ModelNeighbour(loop, random.split(), history, jetpackWatches);
     world.onHostChange =
         () -> loop.after(Duration.ofMillis(1), () -> loop.tell(() -> agent.takeStock(loop.now())));
     start();
@@ -212,7 +213,8 @@ final class Run {
             List.of(new Receiver()),
             Optional.of(this::acknowledge),
             vmName -> new EventRecord.NodeNames(vmName, "node"),
-            () -> jetpackWatches);
+            () -> jetpackWatches,
+            type -> promises.neighbour.exists());
     agent =
         new Agent(
             new Agent.Orders(
@@ -265,7 +267,8 @@ final class Run {
   private void beJetpack(Document document) {
     Optional<Event> event =
         document.events().stream().filter(listed -> listed.id().equals("main")).findFirst();
-    if (approval == null && event.isPresent()) {
+    if (approval == null && event.isPresent() && promises.neighbour.isDue()) {
+      promises.neighbour.run(agent.evictions());
       loop.tell(() -> approval = agent.evictions().hookBegan(event.get().type(), loop.now()));
     } else if (approval != null && approval.answer().isPresent()) {
       HookApproval ended = approval;
