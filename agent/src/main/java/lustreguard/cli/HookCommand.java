@@ -68,7 +68,9 @@ final class HookCommand extends NodeCommand {
     Log log = openJournal();
     Wiring wiring = new Wiring(settings, CLOCK, log);
     String event = eventType.orElseThrow();
-    Duration limit = new EventPolicy(settings.gracePreempt(), settings.grace()).hookLimit(event);
+    Duration limit =
+        new EventPolicy(settings.gracePreempt(), settings.grace(), settings.graceCheckpoint())
+            .hookLimit(event);
     OthersHooks others =
         new OthersHooks(
             new HookScript(settings.jetpackHome(), event),

@@ -224,7 +224,7 @@ final class Wiring {
   private Agent.Orders orders() {
     return new Agent.Orders(
         settings.selection(),
-        new EventPolicy(settings.gracePreempt(), settings.grace()),
+        new EventPolicy(settings.gracePreempt(), settings.grace(), settings.graceCheckpoint()),
         new ReleaseOptions(settings.abandonUnwritten(), settings.reportDirectory().isPresent()),
         settings.dryRun());
   }

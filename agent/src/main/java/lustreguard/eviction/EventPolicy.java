@@ -3,8 +3,17 @@ package lustreguard.eviction;
 import java.time.Duration;
 import lustreguard.events.Event;
 
-/** Which events call for a release, and with how much grace. */
-public record EventPolicy(Duration preemptGrace, Duration otherGrace) {
+/**
+ * Which events call for a release, and with how much grace.
+ *
+ * @param checkpointTime what warned jobs may have before the grace period
+ */
+public record EventPolicy(Duration preemptGrace, Duration otherGrace, Duration checkpointTime) {
+  /** Where no job is warned. */
+  public EventPolicy(Duration preemptGrace, Duration otherGrace) {
+    this(preemptGrace, otherGrace, Duration.ZERO);
+  }
+
   public static boolean callsForRelease(Event event, String vmName) {
     return event.names(vmName) && isEviction(event);
   }
@@ -24,7 +33,7 @@ public record EventPolicy(Duration preemptGrace, Duration otherGrace) {
 
   /** How long jetpack's hook waits for the proof: a minute, or more with a long grace period. */
   public Duration hookLimit(String eventType) {
-    Duration needed = graceFor(Event.standingFor(eventType)).plusSeconds(40);
+    Duration needed = graceFor(Event.standingFor(eventType)).plus(checkpointTime).plusSeconds(30);
     return needed.compareTo(Duration.ofMinutes(1)) > 0 ? needed : Duration.ofMinutes(1);
   }
 
