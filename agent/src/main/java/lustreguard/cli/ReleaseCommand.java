@@ -56,7 +56,7 @@ final class ReleaseCommand extends NodeCommand {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      description = "Give up after this long. Default: the grace period and 40s")
+      description = "Give up after this long. Default: the grace periods and 40s")
   private @Nullable String timeout;
 
   @Option(names = "--json", description = "Print the result as JSON.")
@@ -83,7 +83,8 @@ final class ReleaseCommand extends NodeCommand {
     if (!shutdown) {
       wiring.node.learn(CLOCK.after(Schedulers.LIMIT));
     }
-    Deadline deadline = CLOCK.after(limit.orElse(settings.grace().plus(AFTER_GRACE)));
+    Duration warning = shutdown ? Duration.ZERO : settings.graceCheckpoint();
+    Deadline deadline = CLOCK.after(limit.orElse(warning.plus(settings.grace()).plus(AFTER_GRACE)));
     Duration grace =
         Collections.min(List.of(settings.grace(), deadline.minus(Budget.RESERVE).remaining()));
     Event cause = Event.standingFor(shutdown ? "Shutdown" : "Manual");

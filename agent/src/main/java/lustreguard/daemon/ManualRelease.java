@@ -25,6 +25,7 @@ public record ManualRelease(Agent agent, Loop loop, Clock clock) {
   /** Returns once everything is gone, or at the deadline. The listener must not block. */
   public Ending run(ReleaseRequest request, Deadline deadline, Consumer<ReleaseReport> begun) {
     Release release = agent.release(request, earlier -> false, new Tick(clock));
+    release.finishBy(deadline.moment());
     loop.drive(release);
     begun.accept(loop.ask(() -> release.report(clock.now())));
     loop.runUntil(

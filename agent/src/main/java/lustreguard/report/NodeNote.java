@@ -38,6 +38,10 @@ public record NodeNote(
   }
 
   public String key() {
+    return key(node);
+  }
+
+  static String key(EventRecord.NodeNames node) {
     return EventRecord.key(node.vmName(), node.bootId());
   }
 }

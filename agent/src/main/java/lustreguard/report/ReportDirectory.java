@@ -6,6 +6,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import lustreguard.inventory.Selection;
 import lustreguard.linux.AtomicFile;
 import lustreguard.linux.MountTable;
@@ -47,18 +48,26 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
         directory.resolve(record.fileName()),
         JsonCodec.PRETTY.asString(record) + "\n",
         "rw-r--r--");
-    removeBegun(record.key());
+    tidy(
+        notes -> {
+          notes.remove(NoteKind.BEGUN, record.key());
+          // The subdirectory then grows only with the nodes that are there. One that stays notes
+          // itself anew.
+          if (!record.rehearsal()) {
+            notes.remove(NoteKind.NODE, NodeNote.key(record.node()));
+          }
+        });
   }
 
   /** For a release that turned out to have nothing to tell. */
   public void withdraw(Underway release) {
-    removeBegun(release.key());
+    tidy(notes -> notes.remove(NoteKind.BEGUN, release.key()));
   }
 
-  private void removeBegun(String key) {
+  private void tidy(Consumer<NoteFolder> removal) {
     if (Files.isDirectory(directory.resolve(NoteKind.DIRECTORY), LinkOption.NOFOLLOW_LINKS)) {
       try (NoteFolder notes = new NoteFolder(directory)) {
-        notes.remove(NoteKind.BEGUN, key);
+        removal.accept(notes);
       } catch (IOException e) {
         // A reader prefers the record.
       }

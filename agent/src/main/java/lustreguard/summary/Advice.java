@@ -200,7 +200,7 @@ final class Advice {
       pieces.add(
           "The scheduler was not told of "
               + Words.count(open.size(), "node")
-              + ", so the jobs there waited for its own timeout. The commonest reason: "
+              + ", so the jobs there may have waited for its own timeout. The commonest reason: "
               + Text.quote(note)
               + ".");
     }

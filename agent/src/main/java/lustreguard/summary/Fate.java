@@ -6,7 +6,7 @@ import lustreguard.text.Text;
 /** How a node went: a release's {@link Outcome}, or one of the ways to go without one. */
 enum Fate {
   RELEASED("let go cleanly"),
-  UNCONFIRMED("disconnected, but a server may still hold its locks"),
+  UNCONFIRMED("disconnected, but a server did not answer or data was given up"),
   LOCKS_DROPPED("still connected, but with no locks and no unwritten data"),
   HELD("still connected, so other nodes may have waited for its locks"),
   UNFINISHED("the release began and never ended"),

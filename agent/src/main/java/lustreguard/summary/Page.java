@@ -96,6 +96,7 @@ final class Page {
     about.put("scope", Text.escape(summary.scope()));
     about.put("zone", Words.zone(summary.question().now().atZone(zone)));
     about.put("asOf", Words.timeAndZone(summary.question().now(), zone));
+    about.put("nodes", summary.nodes());
     about.put("jobs", summary.jobs().size());
     about.put("lostJobs", summary.jobs().stream().filter(hit -> !hit.job().requeued()).count());
     about.put(

@@ -1,6 +1,7 @@
 package lustreguard.summary;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -11,14 +12,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import lustreguard.record.EventRecord;
 import lustreguard.report.Author;
 import lustreguard.report.NodeNote;
-import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 record RollCall(List<Departure> departures, int running, int releasing, List<Instant> stopped) {
   /** A release that was noted this recently may not have had time to end. */
   private static final Duration RECENT = Duration.ofMinutes(2);
+
+  private static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
 
   /** The function says whether a note's author is running, if that can be seen from here. */
   static RollCall of(Folder folder, Instant now, Function<Author, Optional<Boolean>> isRunning) {
@@ -63,18 +67,23 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
 
     int running = 0;
     List<Instant> stopped = new ArrayList<>();
-    Map<String, NodeNote> successors = successors(folder.nodes());
+    Map<String, NavigableMap<Instant, EventRecord.NodeNames>> bearers =
+        bearers(folder.nodes(), departures);
     for (Folder.Presence presence : folder.nodes()) {
       NodeNote note = presence.note();
       if (isAccountedFor(note, lastOfBoot.get(Departure.boot(note.node())))) {
         continue;
       }
-      NodeNote successor = successors.get(presence.file());
+      Optional<EventRecord.NodeNames> successor =
+          Optional.ofNullable(
+                  requireNonNull(bearers.get(nameOf(note.node()))).higherEntry(note.seenAt()))
+              .map(Map.Entry::getValue)
+              .filter(next -> !next.bootId().equals(note.node().bootId()));
       Optional<Boolean> isAlive = isRunning.apply(note.author());
       if (note.stopped()) {
         stopped.add(note.seenAt());
       } else if (isAlive.orElse(
-          successor == null && now.isBefore(note.seenAt().plus(NodeNote.SILENT_AFTER)))) {
+          successor.isEmpty() && now.isBefore(note.seenAt().plus(NodeNote.SILENT_AFTER)))) {
         running++;
       } else if (note.mounted() || note.mountedAt() == null) {
         // Any other had let go already: by hand, or by a plain unmount.
@@ -96,39 +105,46 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
 
   /** A node that was released and then restored can go again. */
   private static boolean isAccountedFor(NodeNote note, @Nullable Departure last) {
-    return last != null
-        && (note.mountedAt() == null
-            || !last.fate().isGone()
-            || !note.mountedAt().isAfter(last.end()));
+    if (last == null || note.mountedAt() == null) {
+      return last != null;
+    }
+    // An agent that restarts in mid-release finds the file system mounted, too.
+    return !note.mountedAt()
+        .isAfter(last.end().plus(last.fate().isGone() ? Duration.ZERO : LONGEST_NOTICE));
   }
 
-  /** By a note's file, that of the next boot under its VM's name. */
-  private static Map<String, NodeNote> successors(List<Folder.Presence> nodes) {
-    Map<String, NodeNote> successors = new HashMap<>();
-    Map<String, Folder.Presence> latest = new HashMap<>();
-    for (Folder.Presence next :
-        nodes.stream().sorted(comparing(presence -> presence.note().startedAt())).toList()) {
-      EventRecord.NodeNames node = next.note().node();
-      Folder.Presence earlier =
-          latest.put((node.cluster() + " " + node.vmName()).toLowerCase(Locale.ROOT), next);
-      if (earlier != null && earlier.note().seenAt().isBefore(next.note().startedAt())) {
-        successors.put(earlier.file(), next.note());
+  /** When each VM name was in use, and by whom. */
+  private static Map<String, NavigableMap<Instant, EventRecord.NodeNames>> bearers(
+      List<Folder.Presence> nodes, List<Departure> departures) {
+    Map<String, NavigableMap<Instant, EventRecord.NodeNames>> bearers = new HashMap<>();
+    for (Folder.Presence presence : nodes) {
+      bearers
+          .computeIfAbsent(nameOf(presence.note().node()), name -> new TreeMap<>())
+          .put(presence.note().startedAt(), presence.note().node());
+    }
+    for (Departure departure : departures) {
+      NavigableMap<Instant, EventRecord.NodeNames> uses = bearers.get(nameOf(departure.node()));
+      if (uses != null && !departure.isRehearsal() && !departure.node().bootId().isEmpty()) {
+        uses.put(departure.at(), departure.node());
       }
     }
-    return successors;
+    return bearers;
+  }
+
+  private static String nameOf(EventRecord.NodeNames node) {
+    return (node.cluster() + " " + node.vmName()).toLowerCase(Locale.ROOT);
   }
 
   private static Departure silent(
-      Folder.Presence presence, @Nullable NodeNote successor, boolean isHere) {
+      Folder.Presence presence, Optional<EventRecord.NodeNames> successor, boolean isHere) {
     NodeNote note = presence.note();
     String vmId = note.node().vmId();
-    boolean isBack = successor != null && !vmId.isEmpty() && vmId.equals(successor.node().vmId());
+    boolean isBack =
+        !vmId.isEmpty() && successor.filter(next -> next.vmId().equals(vmId)).isPresent();
     String detail =
-        successor == null
-            ? isHere ? "its agent, on this machine, died without a word" : "silent ever since"
-            : (isBack ? "back " : "another VM had its name ")
-                + Text.duration(Duration.between(note.seenAt(), successor.startedAt()))
-                + " later";
+        successor.isPresent()
+            ? (isBack ? "the same VM booted again" : "another VM has had its name since")
+            : (isHere ? "its agent, on this machine, died without a word" : "silent ever since");
     return Departure.silent(
         presence.file(),
         note,

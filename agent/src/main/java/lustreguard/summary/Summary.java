@@ -109,9 +109,21 @@ record Summary(
     return causes().keySet().stream().limit(8).map(cause -> Timing.of(cause, this)).toList();
   }
 
+  /** One that was restored can go twice. 1.0.0 named no boot, so each of its records is a node. */
+  long nodes() {
+    return departures.stream()
+        .map(one -> one.node().bootId().isEmpty() ? one.file() : Departure.boot(one.node()))
+        .distinct()
+        .count();
+  }
+
   /** The first line. */
   String headline() {
-    String went = Words.count(departures.size(), "node") + " went";
+    long nodes = nodes();
+    String went =
+        Words.count(nodes, "node")
+            + " went"
+            + (nodes == departures.size() ? "" : " " + Words.count(departures.size(), "time"));
     if (isClean()) {
       return departures.isEmpty()
           ? "Clean, with nothing to report: no node is known to have gone."

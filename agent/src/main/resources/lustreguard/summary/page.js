@@ -16,7 +16,7 @@ function showList(id, items, most = 50) {
 function showFigures() {
   const troubled = real.filter(isTrouble).length;
   const figures = [
-    [number(real.length), real.length === 1 ? "node went" : "nodes went"],
+    [number(about.nodes), about.nodes === 1 ? "node went" : "nodes went"],
     [number(real.length - troubled), "released cleanly"],
     [number(troubled), "with trouble", troubled > 0],
     [number(about.jobs), about.jobs === 1 ? "job hit" : "jobs hit"],

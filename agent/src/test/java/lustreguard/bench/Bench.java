@@ -18,7 +18,7 @@ import lustreguard.testing.Sandbox;
 /** What scripts/bench runs. It prints figures, and fails only if a promise is broken. */
 public final class Bench {
   private static final Pattern PART =
-      Pattern.compile("(speed|idle|soak|chaos|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
+      Pattern.compile("(speed|idle|soak|chaos|report|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
 
   private interface Part {
     void run() throws IOException, InterruptedException;
@@ -44,7 +44,8 @@ public final class Bench {
     Matcher words = PART.matcher(argument);
     if (!words.matches() || (words.group(3) != null && !words.group(1).equals("speed"))) {
       throw new IllegalArgumentException(
-          argument + " is not speed[=RUNS][:ROW,...], or idle, soak, chaos or simulate[=NUMBER]");
+          argument
+              + " is not speed[=RUNS][:ROW,...], or idle, soak, chaos, report or simulate[=NUMBER]");
     }
     Optional<Integer> count = Optional.ofNullable(words.group(2)).map(Integer::valueOf);
     List<Load> rows =
@@ -56,6 +57,7 @@ public final class Bench {
       case "idle" -> () -> Idle.report(Duration.ofSeconds(count.orElse(300)), Build.released());
       case "soak" -> () -> Idle.soak(count.orElse(100_000));
       case "chaos" -> () -> chaos(count.orElse(500));
+      case "report" -> () -> Morning.report(count.orElse(50_000));
       default -> () -> simulate(count.orElse(1_000_000));
     };
   }

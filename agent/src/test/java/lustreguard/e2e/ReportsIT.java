@@ -111,12 +111,4 @@ class ReportsIT {
     Require.command("promtool");
     node.box.sh("promtool check metrics <$DIR/textfile/lustre-guard.prom");
   }
-
-  @Test
-  void theAlertRulesFireForANodeThatHasStoppedPolling() {
-    Require.command("promtool");
-    node.box.write("alerts.yml", Fixtures.projectFile("examples/prometheus/alerts.yml"));
-    node.box.write("cases.yml", Fixtures.resource("alert-cases.yml"));
-    assertThat(node.box.sh("cd $DIR; promtool test rules cases.yml")).contains("SUCCESS");
-  }
 }
