@@ -7,14 +7,30 @@ here=$(PATH=/usr/bin:/bin readlink -f "$0") && here=${here%/*}
 # shellcheck source=../../specs/default/cluster-init/files/lib/fstab.sh
 . "$here/fstab.sh"
 
-# One mount point a line, with fstab's escapes. The agent is asked, since its settings are in several files.
-guarded_points() {
-    { cat /proc/self/mounts && { [[ ! -e /etc/fstab ]] || cat /etc/fstab; }; } |
-        awk '!/^[ \t]*#/ && $3 == "lustre" { print $2 }'
-    "$prefix/current/bin/lustre-guard" settings | sed -En '/^mount = ./{ s/^mount = //; s/^"(.*)"$/\1/; s/""/"/g; s/\\/\\134/g; p }'
+# The agent is asked, since its settings are in several files.
+settings=$("$prefix/current/bin/lustre-guard" settings) ||
+    die "the agent does not accept its settings, for the reasons above." "Correct them."
+
+# One value a line, with fstab's escapes.
+values_of() {
+    printf '%s\n' "$settings" | sed -En "/^$1 = ./"'{ s/^[^=]*= //; s/^"(.*)"$/\1/; s/""/"/g; s/\\/\\134/g; p }'
 }
 
-points=$(guarded_points) || die "the agent does not accept its settings, for the reasons above." "Correct them."
+needed_points() {
+    local path
+    { cat /proc/self/mounts && { [[ ! -e /etc/fstab ]] || cat /etc/fstab; }; } |
+        awk '!/^[ \t]*#/ && $3 == "lustre" { print $2 }'
+    values_of mount
+    # The record needs its share, wherever that is mounted. remote-fs.target leaves out one with "nofail".
+    path=$(values_of report-dir)
+    [[ -z $path ]] || path=$(realpath -ms -- "$path")
+    while [[ $path == /?* ]]; do
+        printf '%s\n' "$path"
+        path=${path%/*}
+    done
+}
+
+points=$(needed_points)
 {
     printf '%s\n' '# Written by lustre-guard.' '[Unit]'
     printf '%s\n' "$points" | while IFS= read -r point; do

@@ -135,6 +135,14 @@ class InstallerTest {
   }
 
   @Test
+  void theShareOfTheRecordsOutlastsTheReleaseAtShutdown() throws Exception {
+    node.write("/tmp/site.conf", "report-dir = /shared/evictions\n");
+    install("--config site.conf").succeeded();
+    assertThat(node.read("/etc/systemd/system/lustre-guard-shutdown.service.d/mounts.conf"))
+        .endsWith("[Unit]\nAfter=shared-evictions.mount\nAfter=shared.mount\n");
+  }
+
+  @Test
   void uninstallingRemovesTheMetricsFileAndNoOther() throws Exception {
     node.write("/tmp/site.conf", "metrics-file = \"/text files/\"\"a\"\".prom\"\n");
     node.write("/text files/\"a\".prom", "");
