@@ -45,7 +45,8 @@ final class ShortNotice {
               // The small files come first, since each RPC to the MDT waits behind a whole window.
               .jobs(WIDE_STRIPES + link(8) + SMALL_FILES + "job burst $D/big 160")
               .ending(Ending.preempt(15))
-              .expecting(givingUp(IN_DEFAULT_WINDOW)),
+              // The window alone takes 8 s of the 11, so the small files may not get their turn.
+              .expecting(NO_STALL, DISCONNECTED, UNCONFIRMED, lossRecorded(IN_DEFAULT_WINDOW)),
           tooMuch("ost-down", "Too much for 15 s, and an OST with data due is down", "burst")
               .prelude(ShortNotice::strandDataOnAnOst),
           tooMuch("keep-unwritten", "As too-much, with abandon-unwritten off", "burst")
@@ -85,7 +86,8 @@ final class ShortNotice {
         .prelude((node, server) -> node.run(WIDE_STRIPES))
         .jobs(SLOW_LINK + SHORT_WINDOW + "job " + writer + " $D/big 96\n" + SMALL_FILES)
         .ending(Ending.preempt(15))
-        .expecting(givingUp(IN_SHORT_WINDOW));
+        .expecting(
+            NO_STALL, SMALL_FILES_WHOLE, DISCONNECTED, UNCONFIRMED, lossRecorded(IN_SHORT_WINDOW));
   }
 
   /** The job writes to the second OST while it is down. All later files are on the first. */
@@ -100,11 +102,5 @@ final class ShortNotice {
         """);
     server.stopSecondOst();
     node.run("touch /run/cue; until [[ -e /tmp/cue-taken ]]; do ((SECONDS < 60)); sleep 0.1; done");
-  }
-
-  private static Expectation[] givingUp(long bytesInFlight) {
-    return new Expectation[] {
-      NO_STALL, SMALL_FILES_WHOLE, DISCONNECTED, UNCONFIRMED, lossRecorded(bytesInFlight)
-    };
   }
 }
