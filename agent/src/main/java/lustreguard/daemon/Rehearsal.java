@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,21 +13,13 @@ import lustreguard.events.Document;
 import lustreguard.events.MetadataClient;
 import lustreguard.eviction.Agent;
 import lustreguard.eviction.Outside;
-import lustreguard.hooks.SiteHooks;
+import lustreguard.hooks.HookDirectory;
+import lustreguard.journal.Journal;
 import lustreguard.journal.Log;
 import lustreguard.kernel.DryRunKernel;
-import lustreguard.kernel.Holder;
 import lustreguard.kernel.Kernel;
-import lustreguard.kernel.Role;
 import lustreguard.kernel.Roles;
-import lustreguard.linux.Device;
 import lustreguard.linux.Host;
-import lustreguard.linux.Mount;
-import lustreguard.linux.Namespace;
-import lustreguard.linux.ProcessId;
-import lustreguard.linux.Processes;
-import lustreguard.linux.Signal;
-import lustreguard.linux.Unmount;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
@@ -62,11 +55,14 @@ public record Rehearsal(
           + DATE
           + "\"}]}";
   private static final Duration LIMIT = Duration.ofSeconds(10);
-  private static final Duration BUDGET = Duration.ofMillis(500);
-  private static final int ROUNDS = 30;
+  private static final Path NO_HOOKS = Path.of("/dev/null");
+  private static final Duration BUDGET = Duration.ofSeconds(3);
+  // With jvm.options' thresholds, a method is compiled at its 64th call.
+  private static final int ROUNDS = 70;
 
   /**
-   * Several times, so that the search for holders gets compiled too, but never beside a real one.
+   * Until it is compiled, or the compiler would take a core from the release. Never beside a real
+   * one.
    */
   void run(BooleanSupplier isReleasing) {
     roles.lookUpSparedUsers();
@@ -75,38 +71,29 @@ public record Rehearsal(
       for (int round = 0;
           round < ROUNDS && !enough.hasPassed() && !isReleasing.getAsBoolean();
           round++) {
-        actOnNothing();
+        new WarmUp(kernel).run();
         evict(crew.clock().after(LIMIT));
       }
     } catch (IOException e) {
       // The real release will only be slower.
     }
+    if (!isReleasing.getAsBoolean()) {
+      // So that the old generation has room for a release, and keeps none of the start's garbage.
+      System.gc();
+    }
     Host.returnFreeMemory();
-  }
-
-  /** What a dry run leaves out, aimed at a pid and a mount id that cannot exist. */
-  private void actOnNothing() throws IOException {
-    kernel.signal(List.of(new ProcessId(Integer.MAX_VALUE, -1)), Signal.SIGTERM);
-    Mount nothing = new Mount(-2, -2, new Device(0, 0), "/", "/proc/self", "", false, "", "", "");
-    Namespace own = kernel.ownMounts().namespace();
-    kernel.unmount(new Unmount(own, nothing, List.of(), List.of(), false, Optional.empty(), false));
   }
 
   private void evict(Deadline deadline) throws IOException {
     Loop loop = new Loop(crew);
-    // The agent imagines itself a holder, so as to have one even on an idle node.
-    List<Holder> self =
-        Processes.find(Processes.OWN_PID)
-            .map(process -> new Holder(process, NAME, NAME, Role.ORDINARY))
-            .stream()
-            .toList();
+
     Actions actions =
         new Actions(
             loop,
-            new DryRunKernel(kernel, self),
+            new DryRunKernel(kernel, WarmUp.imaginaryHolders()),
             new Scratch(),
             this::findScheduler,
-            SiteHooks.NONE,
+            new HookDirectory(NO_HOOKS, crew.side()),
             crew.clock(),
             false);
     Outside nobody =
@@ -126,7 +113,7 @@ public record Rehearsal(
             nobody,
             SavedState.NONE,
             () -> {},
-            Log.SILENT);
+            Journal.nowhere(crew.clock()));
     Document document = Document.parse(REPLY.getBytes(UTF_8), "", crew.clock());
     loop.drive(agent);
     loop.tell(

@@ -61,7 +61,8 @@ public final class Surveyor {
             fileSystem.key(), HolderQuery.of(graph, heldBefore), request.slurmHasSignalled());
     Map<ProcessId, Liveness> lingering = new LinkedHashMap<>();
     for (ProcessId victim : request.victims()) {
-      Liveness liveness = kernel.liveness(victim);
+      Liveness liveness =
+          holders.mayBeAlive().test(victim.pid()) ? kernel.liveness(victim) : Liveness.GONE;
       if (liveness != Liveness.GONE) {
         lingering.put(victim, liveness);
       }

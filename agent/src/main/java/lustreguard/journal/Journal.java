@@ -42,6 +42,13 @@ public final class Journal implements Log {
     return journal;
   }
 
+  /** Words each line as a journal would, and throws it away. */
+  public static Log nowhere(Clock clock) {
+    return (level, message) ->
+        append(
+            new StringBuilder(), new Line(clock.wallTime().toEpochMilli(), level, message), false);
+  }
+
   @Override
   public void write(Level level, String message) {
     unwritten.incrementAndGet();
@@ -61,7 +68,7 @@ public final class Journal implements Log {
         List<Line> lines = new ArrayList<>(List.of(queue.take()));
         queue.drainTo(lines, 100);
         StringBuilder text = new StringBuilder();
-        lines.forEach(line -> append(text, line));
+        lines.forEach(line -> append(text, line, forSystemd));
         if (queue.isEmpty() && dropped.get() > 0) {
           append(
               text,
@@ -69,7 +76,8 @@ public final class Journal implements Log {
                   clock.wallTime().toEpochMilli(),
                   Level.WARNING,
                   Text.count(dropped.getAndSet(0), "line")
-                      + " left out: the log was not being read"));
+                      + " left out: the log was not being read"),
+              forSystemd);
         }
         out.writeBytes(text.toString().getBytes(UTF_8));
         out.flush();
@@ -80,7 +88,7 @@ public final class Journal implements Log {
     }
   }
 
-  private void append(StringBuilder text, Line line) {
+  private static void append(StringBuilder text, Line line, boolean forSystemd) {
     if (forSystemd) {
       text.append(
           line.level() == Level.INFO ? "<6>" : line.level() == Level.WARNING ? "<4>" : "<3>");

@@ -103,7 +103,8 @@ public final class DryRunKernel implements Kernel {
             .toList(),
         holders.heldMountIds(),
         holders.unread(),
-        holders.stillReading());
+        holders.stillReading(),
+        holders.mayBeAlive());
   }
 
   @Override

@@ -3,6 +3,7 @@ package lustreguard.kernel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
 /**
@@ -10,10 +11,15 @@ import java.util.function.Predicate;
  *
  * @param unread the pids that could not be read yet, and so may be holders
  * @param stillReading one of them is only slow, and has got further since the last search
+ * @param mayBeAlive false for a pid that the search found no process for
  */
 public record Holders(
-    List<Holder> found, Set<Integer> heldMountIds, Set<Integer> unread, boolean stillReading) {
-  public static final Holders NONE = new Holders(List.of(), Set.of(), Set.of(), false);
+    List<Holder> found,
+    Set<Integer> heldMountIds,
+    Set<Integer> unread,
+    boolean stillReading,
+    IntPredicate mayBeAlive) {
+  public static final Holders NONE = new Holders(List.of(), Set.of(), Set.of(), false, pid -> true);
 
   /** Those in such a role that a signal can still reach. */
   public List<Holder> running(Predicate<Role> wanted) {

@@ -108,7 +108,8 @@ public final class LinuxKernel implements Kernel {
         roles.classify(found.holds(), slurmHasSignalled),
         found.heldMountIds(),
         found.unread(),
-        found.stillReading());
+        found.stillReading(),
+        found.mayBeAlive());
   }
 
   @Override

@@ -140,7 +140,7 @@ public final class Roles {
         && (SchedulerKind.DAEMONS.contains(process.command())
             || JETPACK.contains(process.command())
             // The service's shield has the file system open while it syncs.
-            || Processes.hasThread(process.pid(), Workers.DECISIONS)
+            || Processes.hasThread(process, Workers.DECISIONS)
             || Mount.isWithin(Processes.executable(process.pid()), jetpackHome.toString()));
   }
 

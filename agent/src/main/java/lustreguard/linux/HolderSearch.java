@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
 
@@ -29,9 +30,14 @@ public final class HolderSearch {
    *
    * @param unread the pids that could not be read yet, and so may be holders
    * @param stillReading one of them is only slow, and has got further since the last search
+   * @param mayBeAlive false for a pid that the search found no process for
    */
   public record Result(
-      List<Hold> holds, Set<Integer> heldMountIds, Set<Integer> unread, boolean stillReading) {}
+      List<Hold> holds,
+      Set<Integer> heldMountIds,
+      Set<Integer> unread,
+      boolean stillReading,
+      IntPredicate mayBeAlive) {}
 
   private final Namespaces namespaces;
   private final FanOut<String, Optional<Hold>> inspections;
@@ -58,7 +64,11 @@ public final class HolderSearch {
     isOver.set(true);
     List<Hold> holds = new ArrayList<>();
     Set<Integer> unread = new HashSet<>();
+    Set<Integer> alive = new HashSet<>();
     for (String pid : pids) {
+      if (!inspector.sawEnded(pid)) {
+        alive.add(Integer.valueOf(pid));
+      }
       Optional<Hold> hold = read.get(pid);
       if (hold == null) {
         unread.add(Integer.parseInt(pid));
@@ -66,6 +76,7 @@ public final class HolderSearch {
         hold.ifPresent(holds::add);
       }
     }
-    return new Result(holds, inspector.heldMountIds(), unread, lateProgress.getAndSet(false));
+    return new Result(
+        holds, inspector.heldMountIds(), unread, lateProgress.getAndSet(false), alive::contains);
   }
 }

@@ -1,5 +1,6 @@
 package lustreguard.linux;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
@@ -33,6 +34,7 @@ final class Inspector {
   private final AtomicInteger readingMaps;
   private final Runnable progress;
   private final Map<Integer, Verdict> verdicts = new ConcurrentHashMap<>();
+  private final Set<String> ended = ConcurrentHashMap.newKeySet();
   private final Map<Device, Boolean> lustreDevices = new ConcurrentHashMap<>();
 
   Inspector(Quarry quarry, Namespaces namespaces, AtomicInteger readingMaps, Runnable progress) {
@@ -49,11 +51,17 @@ final class Inspector {
         .collect(toSet());
   }
 
+  /** Whether this search has seen that no process with that pid is left. */
+  boolean sawEnded(String pid) {
+    return ended.contains(pid);
+  }
+
   /** Everything is read through one directory, which goes dead if the pid is reused. */
   Optional<HolderSearch.Hold> inspect(String pid) throws IOException {
     try (Fd process = Proc.ROOT.open(pid)) {
       ProcessStat stat = ProcessStat.read(process, "stat");
       if (stat.isKernelThread() || stat.liveness() == Liveness.GONE) {
+        ended.add(pid);
         return Optional.empty();
       }
       List<String> threads = stat.threads() > 1 ? process.numbers("task") : List.of(pid);
@@ -106,7 +114,8 @@ final class Inspector {
       return Optional.empty();
     }
     String path = main ? "/proc/" + pid : "/proc/" + pid + "/task/" + tid;
-    try (Fd task = process.open(main ? "." : "task/" + tid)) {
+    try (Fd other = main ? null : process.open("task/" + tid)) {
+      Fd task = requireNonNullElse(other, process);
       if (ownDirectories && !main) {
         namespaces.report(task.readlink("ns/mnt"), path + "/ns/mnt");
       }

@@ -31,9 +31,10 @@ public final class Processes {
   }
 
   /** Whether it is a Java program, and has a thread of that name. */
-  public static boolean hasThread(int pid, String name) {
+  public static boolean hasThread(ProcessInfo process, String name) {
+    int pid = process.pid();
     try {
-      return commandOf(Integer.toString(pid)).equals(Optional.of("java"))
+      return process.command().equals("java")
           && Proc.ROOT.numbers(pid + "/task").stream()
               .anyMatch(thread -> commandOf(pid + "/task/" + thread).equals(Optional.of(name)));
     } catch (IOException e) {

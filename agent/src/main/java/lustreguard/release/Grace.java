@@ -8,6 +8,7 @@ import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
+import lustreguard.linux.ProcessId;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
@@ -19,6 +20,8 @@ final class Grace {
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);
   private static final Duration LAST_LOOK = Duration.ofSeconds(1);
 
+  private static final int WATCHED_AT_FIRST = 8;
+
   private final Shared shared;
   private final Victims victims;
   private final Lookout lookout;
@@ -29,6 +32,7 @@ final class Grace {
   private @Nullable Moment wantedLook;
   private @Nullable Moment overSince;
   private boolean sawItHeldOpen;
+  private boolean hasWatched;
 
   /** Asks those that the first look found, unless an earlier process has. */
   Grace(
@@ -126,12 +130,13 @@ final class Grace {
       return tick.hasReached(look.ended().plus(BETWEEN_LOOKS));
     }
     if (watch == null) {
+      List<ProcessId> awaited = waitedFor(tick).stream().map(Holder::id).toList();
+      // Ranks tend to end together, and the look that follows asks after every one of them.
+      int first = hasWatched ? 0 : Math.max(0, awaited.size() - WATCHED_AT_FIRST);
+      hasWatched = true;
       watch =
           new ExitWatch(
-              shared.actions,
-              Liveness.EXITING,
-              waitedFor(tick).stream().map(Holder::id).toList(),
-              tick.now());
+              shared.actions, Liveness.EXITING, awaited.subList(first, awaited.size()), tick.now());
     }
     // A hook or a job may have left a holder behind.
     sawItHeldOpen |= shared.isGraceHeldOpen;

@@ -252,7 +252,8 @@ final class FakeLustreNode implements Kernel {
         liveness(job.id()) == Liveness.RUNNING ? List.of(job) : List.of(),
         Set.of(),
         Set.of(),
-        false);
+        false,
+        pid -> true);
   }
 
   @Override

@@ -120,7 +120,12 @@ final class ModelKernel implements Kernel {
         process.firstFoundAt = requireNonNullElse(process.firstFoundAt, world.loop.now());
       }
     }
-    return new Holders(found, held, unread, !unread.isEmpty());
+    return new Holders(
+        found,
+        held,
+        unread,
+        !unread.isEmpty(),
+        pid -> world.processes.get(pid - 100).liveness != Liveness.GONE);
   }
 
   /** As the search of /proc judges a descriptor. A file in an overlay has a device of its own. */

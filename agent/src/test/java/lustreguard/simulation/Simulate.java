@@ -12,8 +12,12 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Plays many seeds, or with {@code replay SEED}, prints one's history. */
+/**
+ * Plays the seeds up to {@code LAST [FIRST]}, or with {@code replay SEED}, prints one's history.
+ */
 public final class Simulate {
+  private static final long BATCH = 20_000;
+
   private Simulate() {}
 
   public static void main(String[] args) {
@@ -23,21 +27,25 @@ public final class Simulate {
     }
     long seeds = Long.parseLong(args[0]);
     long start = System.nanoTime();
-    Map<String, List<Long>> failures = failures(seeds);
-    System.out.printf(
-        "simulate: %d seeds in %.0f s, %d failures%n",
-        seeds,
-        (System.nanoTime() - start) / 1e9,
-        failures.values().stream().mapToInt(List::size).sum());
-    failures.forEach(
-        (promise, failed) ->
-            System.out.printf("%s: %d seeds, first %d%n", promise, failed.size(), failed.get(0)));
-    System.exit(failures.isEmpty() ? 0 : 1);
+    int failed = 0;
+    for (long done = args.length > 1 ? Long.parseLong(args[1]) - 1 : 0; done < seeds; ) {
+      long last = Math.min(seeds, done + BATCH);
+      for (Map.Entry<String, List<Long>> broken : failures(done + 1, last).entrySet()) {
+        List<Long> found = broken.getValue();
+        failed += found.size();
+        System.out.printf("%s: %d seeds, first %d%n", broken.getKey(), found.size(), found.get(0));
+      }
+      done = last;
+      System.out.printf(
+          "simulate: up to seed %d in %.0f s, %d failures%n",
+          done, (System.nanoTime() - start) / 1e9, failed);
+    }
+    System.exit(failed == 0 ? 0 : 1);
   }
 
   /** The seeds that broke each promise. */
-  static Map<String, List<Long>> failures(long seeds) {
-    return LongStream.rangeClosed(1, seeds)
+  static Map<String, List<Long>> failures(long first, long last) {
+    return LongStream.rangeClosed(first, last)
         .parallel()
         .boxed()
         .flatMap(

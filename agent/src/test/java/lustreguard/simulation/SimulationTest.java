@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
   @Test
   void everyPromiseHoldsAndWhatCanFinishDoes() {
-    Map<String, List<Long>> failures = Simulate.failures(10_000);
+    Map<String, List<Long>> failures = Simulate.failures(1, 10_000);
     assertThat(failures.keySet())
         .as(
             () ->

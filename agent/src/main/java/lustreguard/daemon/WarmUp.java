@@ -1,0 +1,64 @@
+package lustreguard.daemon;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Kernel;
+import lustreguard.kernel.Role;
+import lustreguard.linux.Device;
+import lustreguard.linux.Mount;
+import lustreguard.linux.MountTable;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.Processes;
+import lustreguard.linux.Quarry;
+import lustreguard.linux.Signal;
+import lustreguard.linux.Unmount;
+
+/** Runs the code that a dry run leaves out, in ways that can change nothing. */
+record WarmUp(Kernel kernel) {
+  private static final int IMAGINED = 16;
+
+  /** Processes that cannot exist, so that the rehearsal has holders even on an idle node. */
+  static List<Holder> imaginaryHolders() {
+    return IntStream.rangeClosed(1, IMAGINED)
+        .mapToObj(n -> new ProcessInfo(new ProcessId(Processes.OWN_PID, -n), 1, 0, "nobody", false))
+        .map(process -> new Holder(process, "nobody", "nothing", Role.ORDINARY))
+        .toList();
+  }
+
+  void run() throws IOException {
+    MountTable own = kernel.ownMounts();
+    findHoldersOfEverything(own);
+    // A pid and a mount id that cannot exist.
+    kernel.signal(List.of(new ProcessId(Integer.MAX_VALUE, -1)), Signal.SIGTERM);
+    Mount nothing = new Mount(-2, -2, new Device(0, 0), "/", "/proc/self", "", false, "", "", "");
+    kernel.unmount(
+        new Unmount(
+            own.namespace(), nothing, List.of(), List.of(), false, Optional.empty(), false));
+  }
+
+  /** A search that finds nobody never gets to the code that tells holders apart. */
+  private void findHoldersOfEverything(MountTable own) throws IOException {
+    Map<Integer, Device> mounts = new HashMap<>();
+    own.mounts().forEach(mount -> mounts.put(mount.id(), mount.device()));
+    kernel.holders(
+        "warm-up",
+        new Quarry(
+            mounts,
+            id -> true,
+            Set.of(),
+            Set.of(),
+            Set.of(),
+            Set.of(),
+            Set.of(),
+            Optional.empty(),
+            false),
+        false);
+  }
+}
