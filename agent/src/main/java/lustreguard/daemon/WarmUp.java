@@ -34,7 +34,7 @@ record WarmUp(Kernel kernel) {
 
   void run() throws IOException {
     MountTable own = kernel.ownMounts();
-    findHoldersOfEverything(own);
+    findHoldersOfTheSystem(own);
     // A pid and a mount id that cannot exist.
     kernel.signal(List.of(new ProcessId(Integer.MAX_VALUE, -1)), Signal.SIGTERM);
     Mount nothing = new Mount(-2, -2, new Device(0, 0), "/", "/proc/self", "", false, "", "", "");
@@ -44,9 +44,12 @@ record WarmUp(Kernel kernel) {
   }
 
   /** A search that finds nobody never gets to the code that tells holders apart. */
-  private void findHoldersOfEverything(MountTable own) throws IOException {
+  private void findHoldersOfTheSystem(MountTable own) throws IOException {
     Map<Integer, Device> mounts = new HashMap<>();
-    own.mounts().forEach(mount -> mounts.put(mount.id(), mount.device()));
+    own.mounts().stream()
+        .filter(mount -> mount.point().equals("/") || mount.point().equals("/dev"))
+        .filter(mount -> !mount.isLustre())
+        .forEach(mount -> mounts.put(mount.id(), mount.device()));
     kernel.holders(
         "warm-up",
         new Quarry(

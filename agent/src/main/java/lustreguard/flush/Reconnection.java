@@ -14,18 +14,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reconnection {
   // With a server that is down the write takes 100 s, unless an unmount ends it.
-  private static final Duration FOR_A_SILENT_SERVER = Duration.ofMillis(1500);
+  private static final Duration FOR_A_SILENT_SERVER = Duration.ofSeconds(1);
   private static final Duration PATIENCE = Duration.ofSeconds(5);
   // Without debugfs, 2.17 does not show the state.
   private static final Duration UNSEEN = Duration.ofMillis(500);
 
   private final Call<Boolean> activation;
-  private final Duration forTheServer;
+  private final Duration patience;
   private @Nullable Moment answered;
   private boolean isOver;
 
   Reconnection(FlushActions actions, String target, boolean wasSilent) {
-    forTheServer = wasSilent ? FOR_A_SILENT_SERVER : PATIENCE;
+    patience = wasSilent ? FOR_A_SILENT_SERVER : PATIENCE;
     activation = actions.setActive(target, true);
   }
 
@@ -40,12 +40,7 @@ final class Reconnection {
     if (answered == null && activation.isDone()) {
       answered = tick.now();
     }
-    isOver =
-        isOver
-            || tick.hasReached(
-                answered == null
-                    ? activation.started().plus(forTheServer)
-                    : answered.plus(PATIENCE));
+    isOver = isOver || tick.hasReached(activation.started().plus(patience));
   }
 
   boolean isOver() {

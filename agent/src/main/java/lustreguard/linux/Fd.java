@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** An open file descriptor. Paths given to it are relative to it, unless they are absolute. */
 final class Fd implements AutoCloseable {
@@ -17,7 +16,6 @@ final class Fd implements AutoCloseable {
 
   private static final int AT_STATX_DONT_SYNC = 0x4000;
   private static final int AT_NO_AUTOMOUNT = 0x800;
-  private static final int AT_SYMLINK_NOFOLLOW = 0x100;
 
   private static final ThreadLocal<byte[]> PAGE = ThreadLocal.withInitial(() -> new byte[4096]);
 
@@ -141,7 +139,10 @@ final class Fd implements AutoCloseable {
 
   /** Asks for no attribute and forbids a round trip, so a dead server cannot delay the answer. */
   Stat stat(String path) throws Errno {
-    ByteBuffer statx = statx(path, 0);
+    byte[] bytes = new byte[256];
+    int flags = AT_STATX_DONT_SYNC | AT_NO_AUTOMOUNT | Libc.AT_EMPTY_PATH;
+    Libc.check(Libc.syscall(Libc.SYS_STATX, number, Libc.string(path), flags, 0, bytes), path);
+    ByteBuffer statx = Libc.struct(bytes);
     boolean isBlock = (statx.getShort(28) & 0xF000) == 0x6000;
     return new Stat(
         new Device(statx.getInt(136), statx.getInt(140)),
@@ -149,29 +150,8 @@ final class Fd implements AutoCloseable {
         isBlock ? Optional.of(new Device(statx.getInt(128), statx.getInt(132))) : Optional.empty());
   }
 
-  /** As this client last knew it. Empty for any other kind of file. */
-  OptionalLong regularSize(String path) throws Errno {
-    ByteBuffer statx = statx(path, 0);
-    return (statx.getShort(28) & 0xF000) == 0x8000
-        ? OptionalLong.of(statx.getLong(40))
-        : OptionalLong.empty();
-  }
-
-  /** A descriptor's link in /proc has the mode in which it was opened. */
-  boolean isLinkForWriting(String path) throws Errno {
-    int ownerMayWrite = 0x80;
-    return (statx(path, AT_SYMLINK_NOFOLLOW).getShort(28) & ownerMayWrite) != 0;
-  }
-
-  private ByteBuffer statx(String path, int moreFlags) throws Errno {
-    byte[] bytes = new byte[256];
-    int flags = AT_STATX_DONT_SYNC | AT_NO_AUTOMOUNT | Libc.AT_EMPTY_PATH | moreFlags;
-    Libc.check(Libc.syscall(Libc.SYS_STATX, number, Libc.string(path), flags, 0, bytes), path);
-    return Libc.struct(bytes);
-  }
-
   boolean isNamespace() throws Errno {
-    return stat("").on().equals(Proc.ROOT.stat("self/ns/mnt").on());
+    return stat("").on().equals(Proc.namespaceDevice());
   }
 
   @Override

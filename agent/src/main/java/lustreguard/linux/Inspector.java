@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** Decides whether one process holds the quarry. Serves one search, from any number of threads. */
 final class Inspector {
@@ -33,6 +34,9 @@ final class Inspector {
   private final Namespaces namespaces;
   private final AtomicInteger readingMaps;
   private final Runnable progress;
+  // From 2.16, three stats of names that end in a digit, even without a round trip, start a
+  // statahead thread. The unmount then waits 30 s for it.
+  private final boolean mayBeLustre;
   private final Map<Integer, Verdict> verdicts = new ConcurrentHashMap<>();
   private final Set<String> ended = ConcurrentHashMap.newKeySet();
   private final Map<Device, Boolean> lustreDevices = new ConcurrentHashMap<>();
@@ -42,6 +46,10 @@ final class Inspector {
     this.readingMaps = readingMaps;
     this.quarry = quarry;
     this.namespaces = namespaces;
+    mayBeLustre =
+        quarry.unseenLustre().isPresent()
+            || Stream.concat(quarry.devices().stream(), quarry.sharedDevices().stream())
+                .anyMatch(device -> device.major() != 0);
   }
 
   /** The mounts that turned out to be held. */
@@ -227,25 +235,33 @@ final class Inspector {
     if (listed == null && quarry.listed().test(mountId)) {
       return quarry.deviceDirectories().contains(mountId) ? Verdict.DEVICE_NODE : Verdict.UNRELATED;
     }
+    boolean isKnown = listed != null || quarry.detachedIds().contains(mountId);
+    if (isKnown && mayBeLustre) {
+      return byTheMountTable(mountId, task);
+    }
     // Pinned, or the link could lead elsewhere by now, and the verdict stick to the wrong id.
     try (Fd target = task.open(link, Libc.O_PATH)) {
       if (Proc.mountId(target) != mountId) {
         throw new Errno(link, Errno.ENOENT);
       }
-      if (target.isNamespace()) {
+      Device device = target.stat("").on();
+      if (device.equals(Proc.namespaceDevice())) {
         return Verdict.NAMESPACE;
       }
-      Device device = target.stat("").on();
       if (device.equals(listed) || isWanted(device)) {
         return Verdict.HELD;
       }
     }
-    if (listed == null && !quarry.detachedIds().contains(mountId)) {
-      return Verdict.UNRELATED;
-    }
-    // A file in an overlay has a device of its own, but the id may also have gone to a new mount.
+    // A file in an overlay has a device of its own.
+    return isKnown ? byTheMountTable(mountId, task) : Verdict.UNRELATED;
+  }
+
+  /** The id may have gone to a new mount since the quarry was made. */
+  private Verdict byTheMountTable(int mountId, Fd task) throws IOException {
     Optional<Device> now = Proc.deviceOfMount(task, "mountinfo", mountId);
-    return now.isEmpty() || now.get().equals(listed) ? Verdict.HELD : Verdict.UNRELATED;
+    boolean isSame =
+        now.isEmpty() || now.get().equals(quarry.mounts().get(mountId)) || isWanted(now.get());
+    return isSame ? Verdict.HELD : Verdict.UNRELATED;
   }
 
   private boolean isWanted(Device device) {

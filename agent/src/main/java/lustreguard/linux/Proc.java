@@ -24,6 +24,10 @@ final class Proc {
     return ROOT.numbers(".");
   }
 
+  static Device namespaceDevice() throws Errno {
+    return ROOT.stat("self/ns/mnt").on();
+  }
+
   /** The id of the mount that one of the agent's descriptors is on. */
   static int mountId(Fd fd) throws Errno {
     return mountId(ROOT, "self/fdinfo/" + fd.number);

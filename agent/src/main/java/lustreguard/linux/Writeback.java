@@ -21,19 +21,29 @@ public final class Writeback {
   /** Returns false if the mount's path no longer leads to it. Blocks while a server is down. */
   public static boolean sync(Namespace namespace, Mount mount) throws IOException {
     // Through a copy of the mount, since a descriptor on the mount itself makes umount fail.
-    try (Fd root =
-        namespace.visitCopy(() -> Fd.CWD.open(mount.point(), Libc.O_PATH | Libc.O_NOFOLLOW))) {
-      if (!root.stat("").on().equals(mount.device())) {
-        return false;
-      }
-      try (Fd opened = Proc.ROOT.open("self/fd/" + root.number)) {
-        Libc.check(Libc.syncfs(opened.number), "syncfs");
-      }
+    try (Fd root = namespace.visitCopy(() -> openCopyOf(mount));
+        Fd opened = Proc.ROOT.open("self/fd/" + root.number, Libc.O_NONBLOCK)) {
+      Libc.check(Libc.syncfs(opened.number), "syncfs");
       return true;
     } catch (Errno e) {
       if (e.meansGone()) {
         return false;
       }
+      throw e;
+    }
+  }
+
+  private static Fd openCopyOf(Mount mount) throws IOException {
+    Fd root = Fd.CWD.open(mount.point(), Libc.O_PATH | Libc.O_NOFOLLOW);
+    try {
+      Optional<Device> device =
+          Proc.deviceOfMount(Proc.ROOT, "thread-self/mountinfo", Proc.mountId(root));
+      if (device.equals(Optional.of(mount.device()))) {
+        return root;
+      }
+      throw new Errno(mount.point(), Errno.ENOENT);
+    } catch (IOException e) {
+      root.close();
       throw e;
     }
   }
@@ -47,7 +57,7 @@ public final class Writeback {
     List<Fd> opened = new ArrayList<>();
     try {
       files.stream()
-          .sorted(Comparator.comparingLong(WrittenFiles.File::size))
+          .sorted(Comparator.comparingLong(WrittenFiles.File::position))
           .limit(MOST_FILES)
           .takeWhile(file -> goOn.getAsBoolean())
           .forEach(file -> reopen(file).ifPresent(opened::add));
@@ -64,8 +74,8 @@ public final class Writeback {
   private static Optional<Fd> reopen(WrittenFiles.File file) {
     try (Fd path = Proc.ROOT.open(file.link(), Libc.O_PATH)) {
       // The descriptor may be another file's by now, and to open a device can have effects.
-      return path.stat("").on().equals(file.device()) && path.regularSize("").isPresent()
-          ? Optional.of(Proc.ROOT.open("self/fd/" + path.number))
+      return Proc.mountId(path) == file.mountId()
+          ? Optional.of(Proc.ROOT.open("self/fd/" + path.number, Libc.O_NONBLOCK))
           : Optional.empty();
     } catch (Errno closedOrForbidden) {
       // The file system's own sync follows.

@@ -6,13 +6,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import lustreguard.text.Text;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
 
-/** Finds the files that processes have open for writing. It asks no server. */
+/** Finds the files that processes have open for writing. It stats none: see {@link Inspector}. */
 public final class WrittenFiles {
   private static final Duration PATIENCE = Duration.ofMillis(100);
   private static final int MOST_DESCRIPTORS = 1024;
@@ -25,7 +25,7 @@ public final class WrittenFiles {
    *
    * @param link below /proc: "4711/fd/3"
    */
-  public record File(String link, Device device, String path, long size) {}
+  public record File(String link, int mountId, String path, long position) {}
 
   /** A process, and the first of its files. */
   public record Writer(ProcessInfo process, List<File> files) {}
@@ -41,7 +41,8 @@ public final class WrittenFiles {
   public List<Writer> on(Set<Device> devices) throws IOException {
     List<String> pids = Proc.pids();
     pids.remove(Integer.toString(Processes.OWN_PID));
-    return inspections.ask(pids, pid -> inspect(pid, devices)).values().stream()
+    Map<Integer, Boolean> isGuarded = new ConcurrentHashMap<>();
+    return inspections.ask(pids, pid -> inspect(pid, devices, isGuarded)).values().stream()
         .flatMap(Optional::stream)
         .toList();
   }
@@ -61,14 +62,24 @@ public final class WrittenFiles {
         });
   }
 
-  private static Optional<Writer> inspect(String pid, Set<Device> devices) throws IOException {
+  private static Optional<Writer> inspect(
+      String pid, Set<Device> devices, Map<Integer, Boolean> isGuarded) throws IOException {
     List<File> files = new ArrayList<>();
     int[] examined = {0};
     try (Fd process = Proc.ROOT.open(pid);
-        Fd descriptors = process.open("fd")) {
+        Fd descriptors = process.open("fdinfo")) {
       descriptors.anyNumber(
           fd -> {
-            examine(descriptors, pid, fd, devices).ifPresent(files::add);
+            try {
+              String info = descriptors.head(fd, 128);
+              int mountId = (int) Proc.number(info, "mnt_id:\t");
+              if (isForWriting(info) && isOn(devices, mountId, process, isGuarded)) {
+                String path = Text.shorten(process.readlink("fd/" + fd), LONGEST_PATH);
+                files.add(new File(pid + "/fd/" + fd, mountId, path, Proc.number(info, "pos:\t")));
+              }
+            } catch (Errno closedMeanwhile) {
+              // The next may be open.
+            }
             return ++examined[0] == MOST_DESCRIPTORS || files.size() == MOST_FILES;
           });
       return files.isEmpty()
@@ -78,25 +89,23 @@ public final class WrittenFiles {
     }
   }
 
-  private static Optional<File> examine(
-      Fd descriptors, String pid, String fd, Set<Device> devices) {
-    try {
-      if (!descriptors.isLinkForWriting(fd)) {
-        return Optional.empty();
-      }
-      Device device = descriptors.stat(fd).on();
-      OptionalLong size =
-          devices.contains(device) ? descriptors.regularSize(fd) : OptionalLong.empty();
-      return size.isEmpty()
-          ? Optional.empty()
-          : Optional.of(
-              new File(
-                  pid + "/fd/" + fd,
-                  device,
-                  Text.shorten(descriptors.readlink(fd), LONGEST_PATH),
-                  size.getAsLong()));
-    } catch (Errno closedMeanwhile) {
-      return Optional.empty();
+  /** The last octal digit of the flags has the mode. */
+  private static boolean isForWriting(String fdinfo) {
+    return Proc.number(fdinfo, "flags:\t") % 10 % 4 != 0;
+  }
+
+  private static boolean isOn(
+      Set<Device> devices, int mountId, Fd process, Map<Integer, Boolean> known)
+      throws IOException {
+    Boolean isOn = known.get(mountId);
+    if (isOn == null) {
+      // A chroot hides the mount that it lies in.
+      Optional<Device> device = Proc.deviceOfMount(process, "mountinfo", mountId);
+      device =
+          device.isPresent() ? device : Proc.deviceOfMount(Proc.ROOT, "self/mountinfo", mountId);
+      isOn = device.filter(devices::contains).isPresent();
+      known.put(mountId, isOn);
     }
+    return isOn;
   }
 }

@@ -105,6 +105,15 @@ class FlushTest {
   }
 
   @Test
+  void anOstThatNeverReconnectsLeavesTimeForTheUnmount() throws IOException {
+    vm.node.silence("OST0000", "FULL");
+    vm.start().preemptAt(31);
+    vm.secondOf(GIVE_UP);
+    vm.node.write(".*OST0000.*/ost_server_uuid", OST + "_UUID\tDISCONN");
+    assertThat(vm.secondOf("unmount")).isLessThan(29);
+  }
+
+  @Test
   void aCheckpointIsNotMadeToWaitBehindASync() {
     vm.node.jobHasFinished = () -> false;
     evict(4096, 10, 31);
