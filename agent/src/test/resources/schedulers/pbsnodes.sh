@@ -35,6 +35,7 @@ if [ -n "$state${comment+given}" ]; then
 fi
 printf '%s\n' n1
 printf '     %s\n' 'Mom = n1.internal.cloudapp.net' 'Port = 15002' 'ntype = PBS' "state = $(cat state)" 'pcpus = 4' \
-    'jobs = 12.server/0, 12.server/1, 13[4].server/2, 14.server/3, 13[].server' 'resources_available.ncpus = 4'
+    "jobs = 12.server/0, 12.server/1, 13[4].server/2, 14.server/3, 13[].server$(cat more-jobs 2>/dev/null)" \
+    'resources_available.ncpus = 4'
 [ ! -s comment ] || printf '     comment = %s\n' "$(cat comment)"
 printf '     resv_enable = True\n\n'

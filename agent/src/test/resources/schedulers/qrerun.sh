@@ -21,9 +21,17 @@ refuse() {
     status=$(($1 % 256))
 }
 
+# pbs_mom sends the job's session SIGTERM (req_signaljob() in src/resmom/requests.c), and the server answers only
+# once the job has ended (req_rerunjob2() in src/server/req_rerun.c).
+end() {
+    read -r session 2>/dev/null <"$DIR/pbs/session.$1" || return 0
+    kill -s TERM -- "-$session"
+    while kill -0 "$session" 2>/dev/null; do sleep 0.5; done
+}
+
 for job; do
     case ${job%.server} in
-        12 | '13[4]' | '13[]') ;;
+        12 | '13[4]' | '13[]' | 1??) end "${job%.server}" ;;
         14) $force || refuse 15038 "job is not rerunnable $job" ;;
         */* | [!0-9]* | '') refuse 1 "illegally formed job identifier: $job" ;;
         *) refuse 15001 "Unknown Job Id $job" ;;

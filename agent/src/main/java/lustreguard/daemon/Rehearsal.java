@@ -24,13 +24,15 @@ import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.ReleaseOptions;
-import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.JobPolicy;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.ListedJob;
+import lustreguard.scheduler.NodeJobs;
 import lustreguard.scheduler.Schedulers;
 import lustreguard.scheduler.Workload;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.text.JsonCodec;
-import lustreguard.text.Text;
 import lustreguard.time.Deadline;
 import lustreguard.work.Crew;
 import lustreguard.work.Loop;
@@ -92,7 +94,7 @@ public record Rehearsal(
             loop,
             new DryRunKernel(kernel, WarmUp.imaginaryHolders()),
             new Scratch(),
-            this::findScheduler,
+            (why, log) -> imagineJob(WarmUp.imaginaryHolders().stream().map(Holder::id).toList()),
             new HookDirectory(NO_HOOKS, crew.side()),
             crew.clock(),
             false);
@@ -125,13 +127,18 @@ public record Rehearsal(
     loop.tell(agent.evictions()::close);
   }
 
-  private Workload findScheduler(Interruption why, Log log) {
+  /** On a node that has a scheduler, the agent imagines itself a job too. */
+  private Workload imagineJob(List<ProcessId> self) {
     try {
-      schedulers.inspect(crew.clock().after(Schedulers.LIMIT));
+      if (self.isEmpty()
+          || !new NodeJobs(schedulers, new JobPolicy(LIMIT, true), crew).rehearse()) {
+        return Workload.NONE;
+      }
     } catch (IOException e) {
-      log.warn("cannot look for the scheduler for " + why.reason() + ": " + Text.reason(e));
+      return Workload.NONE;
     }
-    return Workload.NONE;
+    return Workload.listed(NAME, true, "", List.of(ListedJob.of(NAME, NAME, NAME, "")))
+        .withSteps(List.of(new JobStep(NAME, true, self.get(0), self, self, List.of(), List.of())));
   }
 
   /** Turns what it is given into JSON, and throws that away. */

@@ -39,18 +39,6 @@ public enum AckPolicy {
       boolean switchedOn,
       boolean waitingForJetpack,
       boolean waitingForJobs) {
-    /** With no job or hook left to wait for. */
-    public Facts(
-        String eventId,
-        List<Event> listed,
-        String vmName,
-        boolean proved,
-        boolean acknowledged,
-        boolean switchedOn,
-        boolean waitingForJetpack) {
-      this(eventId, listed, vmName, proved, acknowledged, switchedOn, waitingForJetpack, false);
-    }
-
     List<Event> entries() {
       return listed.stream().filter(event -> event.id().equalsIgnoreCase(eventId)).toList();
     }

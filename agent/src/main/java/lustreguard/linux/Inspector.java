@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,8 +98,14 @@ final class Inspector {
     return Optional.empty();
   }
 
-  private static boolean servesFuse(Fd process) {
-    for (int fd = 0; fd < EARLY_DESCRIPTORS; fd++) {
+  static boolean servesFuse(Fd process) {
+    List<String> early = new ArrayList<>();
+    try (Fd descriptors = process.open("fd")) {
+      descriptors.anyNumber(fd -> early.add(fd) && early.size() >= EARLY_DESCRIPTORS);
+    } catch (IOException ended) {
+      return false;
+    }
+    for (String fd : early) {
       try {
         if (process.readlink("fd/" + fd).equals("/dev/fuse")) {
           return true;

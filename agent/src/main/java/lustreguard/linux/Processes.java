@@ -156,6 +156,14 @@ public final class Processes {
     }
   }
 
+  public static boolean servesFuse(int pid) {
+    try (Fd directory = Proc.ROOT.open(Integer.toString(pid))) {
+      return Inspector.servesFuse(directory);
+    } catch (Errno e) {
+      return false;
+    }
+  }
+
   /** Whether it has a library of that name in its memory. This can block too. */
   public static boolean hasLoaded(int pid, String library) throws IOException {
     return Proc.ROOT.text(pid + "/maps").contains("/" + library);

@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  * SIGTERM until that is over, or the scheduler would take the job for failed, or for done.
  */
 final class Handover {
-  // A call also reads /proc, before or after the scheduler has had its time.
-  private static final Duration PATIENCE = Schedulers.LIMIT.plusMillis(700);
+  // A call also reads /proc, before or after the scheduler has had its time, and a node may be
+  // short of CPU. Only a call that is stuck takes this long.
+  private static final Duration PATIENCE = Schedulers.LIMIT.multipliedBy(4);
   private static final Duration ASK_THE_CONTROLLER = Duration.ofMillis(250);
 
   /** Each begins once what came before is saved, so that a successor repeats no signal. */
@@ -140,7 +141,8 @@ final class Handover {
     Workload before = shared.workload;
     switch (stage) {
       case CLOSE -> {
-        shared.workload = ended.value().orElse(Workload.skipped("none", problem));
+        shared.workload =
+            ended.value().orElse(Workload.skipped("none", problem).at(Workload.Stage.OWED));
         stage = stageFor(shared.workload);
       }
       case PREPARE -> {

@@ -214,7 +214,8 @@ public final class Release implements Machine {
     if (turnstile.isDiskSilent()) {
       saver.stopWaiting();
     }
-    Interruption why = new Interruption(request.cause().label(), startedAt);
+    Interruption why =
+        new Interruption(request.cause().label(), startedAt, budget.forListingJobs(tick.now()));
     return new Underway(
         succession,
         shared,

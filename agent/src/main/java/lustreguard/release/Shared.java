@@ -71,7 +71,8 @@ final class Shared {
     return leftToScheduler.contains(holder.id())
         || (!jobProcesses.contains(holder.id())
             && (holder.role() == Role.SCHEDULED_JOB
-                || pidsLeftToScheduler.contains(holder.process().parentPid())));
+                || (holder.role() == Role.ORDINARY
+                    && pidsLeftToScheduler.contains(holder.process().parentPid()))));
   }
 
   /** Each before its children, so that no script goes on to its next command. */

@@ -1,5 +1,6 @@
 package lustreguard.scheduler;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import lustreguard.text.Text;
@@ -8,8 +9,9 @@ import lustreguard.text.Text;
  * What the scheduler and the jobs' owners are told.
  *
  * @param reason the event, in characters that no scheduler takes for syntax
+ * @param spare what the notice can afford for a list of the jobs, beyond the time to close the node
  */
-public record Interruption(String reason, Instant at) {
+public record Interruption(String reason, Instant at, Duration spare) {
   public Interruption {
     reason = Text.shorten(reason, 100).replaceAll("[^A-Za-z0-9 _.-]", "_");
   }

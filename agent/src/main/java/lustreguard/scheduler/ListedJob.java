@@ -52,6 +52,16 @@ public record ListedJob(
     return new ListedJob(id, user, name, arrayId, restarts, nodes, warning, isSignalled, other);
   }
 
+  ListedJob unanswered() {
+    return fate == Fate.UNCONFIRMED ? withFate(Fate.NOT_REQUEUED, signalled) : this;
+  }
+
+  /** With the scheduler's word on whose it is. */
+  ListedJob describedAs(ListedJob listed) {
+    return new ListedJob(
+        id, listed.user, listed.name, listed.arrayId, restarts, nodes, warning, signalled, fate);
+  }
+
   public boolean hasWarning() {
     return !warning.isEmpty();
   }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import lustreguard.journal.Log;
 import lustreguard.linux.ProcessId;
@@ -55,22 +56,41 @@ public final class NodeJobs implements JobControl {
     Workload listed;
     inUse = null;
     try {
-      inUse = crew.side().start(() -> schedulers.open(name::set)).get(deadline).orElse(null);
-      if (inUse == null) {
+      if (!lookForScheduler(name::set, deadline)) {
         return Workload.NONE;
       }
       listed = ask((scheduler, until) -> scheduler.close(why, until), deadline);
     } catch (IOException e) {
       listed = failed(Workload.listed(requireNonNull(name.get()), false, "", List.of()), e, log);
     }
-    if (inUse == null || listed.stage() == Workload.Stage.HANDED_OVER) {
-      describe(listed, log);
-      return listed.at(Workload.Stage.HANDED_OVER);
+    if (inUse == null) {
+      return listed.at(Workload.Stage.OWED);
     }
-    Workload found = withSteps(listed, log);
+    if (listed.stage() == Workload.Stage.HANDED_OVER) {
+      describe(listed, log);
+      return listed;
+    }
+    Workload found =
+        withSteps(withSlurmsJobs(listed, why, deadline.halfway().plus(why.spare())), log);
     return inUse instanceof Slurm slurm && !policy.checkpoint().isZero() && !found.jobs().isEmpty()
-        ? slurm.warnings().find(found, deadline, log)
+        ? slurm.warnings().find(found, limit().halfway(), log)
         : found;
+  }
+
+  /** Slurm's requeue does not depend on the list, and /proc has the jobs that run here. */
+  private Workload withSlurmsJobs(Workload workload, Interruption why, Deadline deadline) {
+    try {
+      return workload.closed() && inUse instanceof Slurm slurm
+          ? workload.withJobs(ask((same, until) -> slurm.listAndTell(why, until), deadline))
+          : workload;
+    } catch (IOException unlisted) {
+      return workload;
+    }
+  }
+
+  private boolean lookForScheduler(Consumer<String> named, Deadline deadline) throws IOException {
+    inUse = crew.side().start(() -> schedulers.open(named)).get(deadline).orElse(null);
+    return inUse != null;
   }
 
   private static Workload failed(Workload workload, IOException failure, Log log) {
@@ -128,9 +148,15 @@ public final class NodeJobs implements JobControl {
 
   @Override
   public Workload warn(Workload workload, Log log) {
-    return inUse instanceof Slurm slurm
-        ? slurm.warnings().send(workload, limit(), log)
-        : workload.withEachJob(job -> job.withWarning(""));
+    try {
+      Deadline deadline = limit();
+      return ask(
+          (slurm, until) -> ((Slurm) slurm).warnings().send(workload, deadline, log),
+          deadline.plus(Schedulers.LIMIT));
+    } catch (IOException e) {
+      log.warn("could not warn the jobs: " + Text.reason(e));
+      return workload.withEachJob(job -> job.withWarning(""));
+    }
   }
 
   @Override
@@ -199,7 +225,11 @@ public final class NodeJobs implements JobControl {
     return ask(
             (scheduler, until) -> {
               Workload closed =
-                  workload.closed() ? workload : merge(workload, scheduler.close(why, until));
+                  workload.closed()
+                      ? workload
+                      : merge(
+                          workload,
+                          withSlurmsJobs(scheduler.close(why, until), why, until.halfway()));
               return closed.closed() && policy.requeue()
                   ? scheduler.requeue(closed, why, until)
                   : closed;
@@ -215,16 +245,22 @@ public final class NodeJobs implements JobControl {
     for (ListedJob job : listed.jobs()) {
       jobs.merge(job.id(), job, (earlier, now) -> now.withWarning(earlier.warning()));
     }
-    return known.withNode(listed.closed(), listed.note()).withJobs(List.copyOf(jobs.values()));
+    return Workload.listed(
+            listed.scheduler(), listed.closed(), listed.note(), List.copyOf(jobs.values()))
+        .at(known.stage())
+        .withSteps(known.steps());
   }
 
   @Override
   public Workload followUp(Workload workload, Interruption why, Log log) {
     try {
+      if (inUse == null && !lookForScheduler(name -> {}, limit())) {
+        return workload.at(Workload.Stage.HANDED_OVER).withEachJob(ListedJob::unanswered);
+      }
       Workload later =
           workload.stage() == Workload.Stage.OWED
               ? tell(workload.withNode(workload.closed(), ""), why, limit())
-              : ask((scheduler, until) -> scheduler.confirm(workload, until), limit());
+              : ask((scheduler, until) -> scheduler.confirm(workload, why, until), limit());
       if (later.stage() != workload.stage() || !later.hasUnconfirmed()) {
         describe(later, log);
       }
@@ -245,6 +281,18 @@ public final class NodeJobs implements JobControl {
     } else if (!note.isEmpty() && workload.stage() == Workload.Stage.HANDED_OVER) {
       log.info("left " + workload.scheduler() + " alone" + note);
     }
+  }
+
+  /** Reads what an eviction would, and runs no command. Returns whether there is a scheduler. */
+  public boolean rehearse() throws IOException {
+    if (!schedulers.hasCandidates() || !lookForScheduler(name -> {}, limit())) {
+      return false;
+    }
+    Workload found = withSteps(Workload.NONE, Log.SILENT);
+    if (inUse instanceof Slurm slurm) {
+      slurm.warnings().find(found, limit(), Log.SILENT);
+    }
+    return true;
   }
 
   @Override

@@ -69,7 +69,7 @@ final class OpenPbs implements Scheduler {
             "qmsg",
             "-E",
             why.forJobsOn(node));
-    String status = askAbout(ids, forOwners, "qstat", "-f").result(forOwners).orElse("");
+    String status = askAbout(ids, forOwners, "qstat", "-f", "-w").result(forOwners).orElse("");
     told.result(forOwners);
     return Workload.listed(
         NAME, true, offline ? "it was offline already" : "", describe(ids, status));
@@ -82,10 +82,10 @@ final class OpenPbs implements Scheduler {
         .start(() -> ids.isEmpty() ? "" : commands.run(deadline, name, arguments).output());
   }
 
-  /** qstat breaks a long value with a new line and a tab, and escapes those in a job's name. */
+  /** With -w each value is on one line, so that no job's text can pass for another's. */
   private static List<ListedJob> describe(List<String> ids, String status) {
     Map<String, Map<String, String>> jobs = new HashMap<>();
-    for (String part : status.replace("\n\t", "").split("(?m)^Job Id: ", -1)) {
+    for (String part : status.split("(?m)^Job Id: ", -1)) {
       jobs.putIfAbsent(sequenceOf(part.lines().findFirst().orElse("")), attributesIn(part));
     }
     List<ListedJob> described = new ArrayList<>();
@@ -161,7 +161,7 @@ final class OpenPbs implements Scheduler {
     // A refusal comes at once. A job that the agent signalled before its rerun would count as done.
     reruns.result(deadline);
     return confirm(
-        workload.withEachJob(job -> job.withFate(ListedJob.Fate.UNCONFIRMED, true)), deadline);
+        workload.withEachJob(job -> job.withFate(ListedJob.Fate.UNCONFIRMED, true)), why, deadline);
   }
 
   private void note(String line) {
@@ -172,7 +172,7 @@ final class OpenPbs implements Scheduler {
   }
 
   @Override
-  public Workload confirm(Workload workload, Deadline deadline) {
+  public Workload confirm(Workload workload, Interruption why, Deadline deadline) {
     boolean mayStillAnswer = isRerunning;
     return workload.withEachJob(
         job -> {

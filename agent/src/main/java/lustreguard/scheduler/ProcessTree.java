@@ -25,7 +25,7 @@ import lustreguard.work.FanOut;
 
 /** The node's processes at one time, with who started whom. One that cannot be read is left out. */
 final class ProcessTree {
-  private static final Duration PATIENCE = Duration.ofMillis(200);
+  private static final Duration PATIENCE = Duration.ofMillis(500);
 
   /** A process, and its session or control group, which it keeps when its parent exits. */
   private record Member(ProcessInfo process, String group) {}
@@ -94,17 +94,26 @@ final class ProcessTree {
     return found;
   }
 
-  /** These, and all that share a group with one of them. */
-  Set<ProcessInfo> withGroups(Collection<ProcessInfo> some) {
-    Set<ProcessInfo> found = new LinkedHashSet<>(some);
-    some.stream()
-        .map(process -> requireNonNull(byPid.get(process.pid())).group())
+  /** The tasks, and all that share a group with one of them. Their daemon's group is not theirs. */
+  Set<ProcessInfo> withGroups(Collection<ProcessInfo> tasks) {
+    Set<ProcessInfo> found = new LinkedHashSet<>(tasks);
+    tasks.stream()
+        .filter(task -> !groupOf(task.pid()).equals(groupOf(task.parentPid())))
+        .map(task -> groupOf(task.pid()))
         .distinct()
         .forEach(group -> found.addAll(groups.getOrDefault(group, List.of())));
     return found;
   }
 
-  /** A step whose processes are its tasks' groups and descendants. */
+  private String groupOf(int pid) {
+    Member member = byPid.get(pid);
+    return member == null ? "" : member.group();
+  }
+
+  /**
+   * A step whose processes are its tasks' groups and descendants. A FUSE daemon is left out: it may
+   * serve the container in which the others save.
+   */
   JobStep step(
       String job,
       boolean batch,
@@ -114,6 +123,7 @@ final class ProcessTree {
     Map<Boolean, List<ProcessInfo>> launches =
         withDescendants(withGroups(tasks)).stream()
             .filter(process -> !process.equals(daemon) && process.pid() != Processes.OWN_PID)
+            .filter(process -> tasks.contains(process) || !Processes.servesFuse(process.pid()))
             .collect(partitioningBy(process -> process.command().equals("srun")));
     return new JobStep(
         job,

@@ -9,7 +9,7 @@ interface Scheduler {
   /** How the reason begins on a node that the agent closed. */
   String MARK = "lustre-guard:";
 
-  /** Closes the node to new jobs, lists those that it has, and leaves their owners a note. */
+  /** Closes the node to new jobs. Lists those that it has, unless {@link Slurm} does that apart. */
   Workload close(Interruption why, Deadline deadline) throws IOException;
 
   /** The jobs' processes, from /proc alone. */
@@ -19,7 +19,8 @@ interface Scheduler {
   Workload requeue(Workload workload, Interruption why, Deadline deadline) throws IOException;
 
   /** Takes in what the scheduler has said since of the jobs that are unconfirmed. */
-  default Workload confirm(Workload workload, Deadline deadline) throws IOException {
+  default Workload confirm(Workload workload, Interruption why, Deadline deadline)
+      throws IOException {
     return workload;
   }
 

@@ -2,9 +2,7 @@ package lustreguard.scheduler;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,44 +44,21 @@ record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
       return Workload.skipped(NAME, "the node is already powering down");
     }
     setState("DRAIN", before, why, deadline);
-    List<SlurmQueue.Entry> entries = entries(deadline.halfway());
-    // Before the requeue, which is when accounting takes its copy.
-    annotate(entries, why.forJobsOn(node), deadline.halfway());
-    return Workload.listed(
-        NAME,
-        true,
-        before.isClosedByOthers() ? KEEPS_REASON : "",
-        entries.stream().map(SlurmQueue.Entry::job).toList());
+    return Workload.listed(NAME, true, before.isClosedByOthers() ? KEEPS_REASON : "", List.of());
+  }
+
+  /** Their owners are told before the requeue, which is when accounting takes its copy. */
+  List<ListedJob> listAndTell(Interruption why, Deadline deadline) throws IOException {
+    List<SlurmQueue.Entry> entries =
+        queue().on(node, deadline).stream().filter(entry -> !entry.isCompleting()).toList();
+    queue().annotate(entries, why.forJobsOn(node), deadline.minus(Duration.ofMillis(50)));
+    return entries.stream().map(SlurmQueue.Entry::job).toList();
   }
 
   private void setState(String state, Node before, Interruption why, Deadline deadline)
       throws IOException {
     String reason = "Reason=" + (before.isClosedByOthers() ? before.reason() : why.forNode());
     commands.output(deadline, "scontrol", "update", "NodeName=" + node, "State=" + state, reason);
-  }
-
-  /** The requeue does not depend on the list, and /proc has the jobs that run here. */
-  private List<SlurmQueue.Entry> entries(Deadline deadline) {
-    try {
-      return queue().on(node, deadline).stream().filter(entry -> !entry.isCompleting()).toList();
-    } catch (IOException e) {
-      return List.of();
-    }
-  }
-
-  /** Only old versions of Slurm can append by themselves. */
-  private void annotate(List<SlurmQueue.Entry> entries, String note, Deadline deadline) {
-    Map<String, List<String>> comments = new HashMap<>();
-    for (SlurmQueue.Entry entry : entries) {
-      String earlier = entry.adminComment();
-      if (!earlier.contains(note)) {
-        comments
-            .computeIfAbsent(
-                earlier.isEmpty() ? note : earlier + "; " + note, unused -> new ArrayList<>())
-            .add(entry.job().handle());
-      }
-    }
-    queue().update("AdminComment", comments, deadline);
   }
 
   @Override
@@ -115,15 +90,16 @@ record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
     }
     Workload told = workload.withEachJob(job -> job.withFate(ListedJob.Fate.UNCONFIRMED, true));
     try {
-      return confirm(told, deadline.minus(Duration.ofMillis(50)));
+      return confirm(told, why, deadline.minus(Duration.ofMillis(50)));
     } catch (IOException askedAgainLater) {
       return told;
     }
   }
 
   @Override
-  public Workload confirm(Workload workload, Deadline deadline) throws IOException {
-    return fates().confirm(workload, deadline);
+  public Workload confirm(Workload workload, Interruption why, Deadline deadline)
+      throws IOException {
+    return fates().confirm(workload, why.forJobsOn(node), deadline);
   }
 
   private SlurmQueue queue() {

@@ -22,7 +22,7 @@ record SlurmFates(SlurmQueue queue) {
             });
   }
 
-  Workload confirm(Workload workload, Deadline deadline) throws IOException {
+  Workload confirm(Workload workload, String note, Deadline deadline) throws IOException {
     List<ListedJob> open =
         workload.jobs().stream().filter(job -> job.fate() == ListedJob.Fate.UNCONFIRMED).toList();
     Map<String, SlurmQueue.Entry> now = open.isEmpty() ? Map.of() : queue.of(open, deadline);
@@ -40,6 +40,9 @@ record SlurmFates(SlurmQueue queue) {
       }
     }
     Map<String, Subprocess.Result> answers = queue.commands().runEach(deadline, "scontrol", orders);
+    // For those that a slow controller did not list or take a comment for. An ended job takes none.
+    queue.annotate(
+        now.values().stream().filter(SlurmQueue.Entry::isPending).toList(), note, deadline);
     Workload known =
         workload.withEachJob(
             job -> {
@@ -52,7 +55,8 @@ record SlurmFates(SlurmQueue queue) {
               ListedJob.Fate fate =
                   orders.containsKey(job.id()) ? fateOf(answers.get(job.id())) : fateOf(job, entry);
               boolean outlivedTheNode = entry.isRunning() && !entry.wasRequeuedSince(job);
-              return job.withFate(fate, job.signalled() && !outlivedTheNode);
+              return job.describedAs(entry.job())
+                  .withFate(fate, job.signalled() && !outlivedTheNode);
             });
     return known.hasUnconfirmed() || known.dependants().isEmpty()
         ? known

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,10 @@ record SlurmQueue(Commands commands) {
       return Set.of("RUNNING", "SUSPENDED", "STOPPED", "SIGNALING", "RESIZING").contains(state);
     }
 
+    boolean isPending() {
+      return state.equals("PENDING");
+    }
+
     /** It has ended on some nodes, and Slurm does not show how until it has on all. */
     boolean isCompleting() {
       return state.equals("COMPLETING");
@@ -46,7 +51,7 @@ record SlurmQueue(Commands commands) {
 
     boolean wasRequeuedSince(ListedJob earlier) {
       return earlier.restarts() < 0
-          ? job.restarts() > 0 && (state.equals("PENDING") || state.startsWith("REQUEUE"))
+          ? job.restarts() > 0 && (isPending() || state.startsWith("REQUEUE"))
           : job.restarts() > earlier.restarts();
     }
   }
@@ -120,6 +125,21 @@ record SlurmQueue(Commands commands) {
       }
     }
     return rows;
+  }
+
+  /** Adds the note to each AdminComment that lacks it. Only old versions of Slurm can append. */
+  void annotate(Collection<Entry> entries, String note, Deadline deadline) {
+    Map<String, List<String>> comments = new HashMap<>();
+    for (Entry entry : entries) {
+      String earlier = entry.adminComment();
+      if (!earlier.contains(note)) {
+        comments
+            .computeIfAbsent(
+                earlier.isEmpty() ? note : earlier + "; " + note, unused -> new ArrayList<>())
+            .add(entry.job().handle());
+      }
+    }
+    update("AdminComment", comments, deadline);
   }
 
   /** Gives each value to its jobs, all at once. Returns the answers that came in time. */

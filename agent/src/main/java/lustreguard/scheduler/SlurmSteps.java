@@ -76,12 +76,17 @@ record SlurmSteps(Commands commands, String node, Crew crew) {
             : signalsChildren ? tree.withDescendants(tree.withGroups(tasks)) : tasks;
     if (title.group(2).equals("extern")) {
       // Its own task only sleeps. The others are logins that pam_slurm_adopt has put there.
-      tasks = tree.withGroups(tasks).stream().filter(process -> process.uid() != 0).toList();
-      JobStep adopted = tree.step(title.group(1), false, daemon, tasks, reached);
+      JobStep adopted =
+          tree.step(
+              title.group(1), false, daemon, notRoots(tree.withGroups(tasks)), notRoots(reached));
       return Optional.of(adopted).filter(step -> !step.processes().isEmpty());
     }
     return Optional.of(
         tree.step(title.group(1), title.group(2).equals("batch"), daemon, tasks, reached));
+  }
+
+  private static List<ProcessInfo> notRoots(Collection<ProcessInfo> processes) {
+    return processes.stream().filter(process -> process.uid() != 0).toList();
   }
 
   /** scontrol does not show this setting. */

@@ -29,6 +29,14 @@ record SlurmWarnings(Commands commands, Crew crew) {
   Workload find(Workload workload, Deadline deadline, Log log) {
     Map<ProcessId, String> variables = variables(workload);
     Map<String, String> scripts = scripts(workload, deadline);
+    long unread =
+        workload.jobs().stream().filter(job -> !scripts.containsKey(scriptKey(job))).count();
+    if (unread > 0) {
+      log.warn(
+          "cannot tell whether "
+              + Text.count(unread, "job")
+              + " asked for a warning in the script: Slurm did not send it in time");
+    }
     return workload.withEachJob(
         job ->
             someProcesses(workload, job)

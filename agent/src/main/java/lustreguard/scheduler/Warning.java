@@ -27,7 +27,8 @@ record Warning(boolean batchOnly, int signal) {
   // No job can act on these, and scancel takes KILL for an order to cancel it.
   private static final Set<String> UNCATCHABLE = Set.of("KILL", "STOP");
   private static final Pattern FORM =
-      Pattern.compile("(?:R?(B)?R?\\s*:?\\s*)(?:SIG)?(?:(\\d{1,2})|([A-Z]+[12]?))\\s*(?:@.*)?");
+      Pattern.compile(
+          "(?:R?(B(?!US\\b))?R?\\s*:?\\s*)(?:SIG)?(?:(\\d{1,2})|([A-Z]+[12]?))\\s*(?:@.*)?");
 
   /** From [{R|B}:]SIG[@time], in any case and with a name or a number, as sbatch takes it. */
   static Optional<Warning> parse(String text) {

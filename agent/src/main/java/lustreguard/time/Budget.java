@@ -41,6 +41,11 @@ public final class Budget {
     callerGivesUp = end;
   }
 
+  /** For a scheduler that answers, but slowly. */
+  public Duration forListingJobs(Moment now) {
+    return now.until(beforeReserve(now.plus(Duration.ofSeconds(24)))).dividedBy(8);
+  }
+
   /** A warning leaves the grace period its time, or half of what there is if both do not fit. */
   public Moment warningEnd(Moment warned, Duration wanted) {
     Moment end = warned.plus(wanted);

@@ -37,7 +37,7 @@ class AckPolicyTest {
   }
 
   private static AckPolicy decide(String id, List<Event> listed, boolean proved) {
-    return AckPolicy.decide(new AckPolicy.Facts(id, listed, VM, proved, false, true, false));
+    return AckPolicy.decide(new AckPolicy.Facts(id, listed, VM, proved, false, true, false, false));
   }
 
   @Property(seed = "1")

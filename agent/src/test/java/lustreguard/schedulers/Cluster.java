@@ -13,7 +13,7 @@ import lustreguard.testing.Require;
 import lustreguard.testing.Sandbox;
 
 /**
- * A one-node cluster with no network, on Debian's packages of the schedulers. They are unpacked
+ * A cluster on one host with no network, on Debian's packages of the schedulers. They are unpacked
  * over /usr, /etc and /var inside its namespaces, so nothing is installed on the machine.
  */
 final class Cluster implements AutoCloseable {
@@ -24,6 +24,11 @@ final class Cluster implements AutoCloseable {
   private final Program azure;
 
   Cluster(String scheduler) throws IOException {
+    this(scheduler, "");
+  }
+
+  /** The variables are for the scheduler's script. */
+  Cluster(String scheduler, String variables) throws IOException {
     Sandbox.requireRoot();
     download();
     node = new Node("--net", "--uts", "--ipc");
@@ -36,11 +41,17 @@ final class Cluster implements AutoCloseable {
                   + Fixtures.resource("schedulers/overlay.sh"))
           .succeeds();
       azure = node.box.start("exec " + SIMULATE);
-      sh(Fixtures.resource("schedulers/" + scheduler + ".sh"));
+      if (variables.contains("cgroup")) {
+        Program mount =
+            node.box.start(
+                "mkdir $DIR/freezer; mount -n -t cgroup -o freezer freezer $DIR/freezer");
+        Require.that(mount.status() == 0, "the freezer cgroup (" + mount.err().strip() + ")");
+      }
+      sh(variables + "\n" + Fixtures.resource("schedulers/" + scheduler + ".sh"));
       azure.says("simulating");
       node.set("endpoint", "http://127.0.0.1:8169").set("grace-preempt", "10s");
     } catch (AssertionError | RuntimeException e) {
-      node.close();
+      close();
       throw e;
     }
   }
@@ -67,11 +78,20 @@ final class Cluster implements AutoCloseable {
 
   /** Returns the agent, once Azure has its acknowledgement and the kernel agrees. */
   Program evict() {
-    Program agent = startAgent();
-    sh(SIMULATE + " --raise Preempt --notice 2m");
-    agent.says("acknowledged");
+    Program agent = beginEviction("Preempt").says("acknowledged");
     assertThat(node.isReleased()).isTrue();
     return agent;
+  }
+
+  Program beginEviction(String type) {
+    startAgent();
+    return raise(type);
+  }
+
+  /** Returns the agent. */
+  Program raise(String type) {
+    sh(SIMULATE + " --raise " + type + " --notice 5m");
+    return node.agent();
   }
 
   /** What a boot does to the agent: its state and the event are gone, and Lustre is mounted. */
@@ -86,6 +106,9 @@ final class Cluster implements AutoCloseable {
 
   @Override
   public void close() {
+    if (node.box.exists("cgroup")) {
+      node.box.start(Fixtures.resource("schedulers/cgroup-cleanup.sh")).status();
+    }
     node.close();
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import lustreguard.testing.Await;
+import lustreguard.testing.Fixtures;
+import lustreguard.testing.Program;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -14,6 +16,9 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Tag("system")
 class GridEngineIT {
   private static final String DISABLED = "qselect -qs d 2>/dev/null";
+
+  private static final String SLOTS =
+      "qconf -sq all.q | grep ^slots; qconf -sq other.q | grep ^slots";
 
   @AutoClose Cluster cluster;
 
@@ -63,6 +68,44 @@ class GridEngineIT {
     cluster.node.command("restore").succeeds().says("reopened");
     awaitJob(rerunnable, "R[rt]");
     assertThat(cluster.sh(DISABLED)).isEqualTo("other.q@n1");
+  }
+
+  @Test
+  void theNodeStaysClosedWhenTheAutoscalerEnablesItsQueues() {
+    cluster.sh("qconf -mattr queue slots 2 all.q@n1");
+    String before = cluster.sh(SLOTS);
+    String job = run("-r y -N 'fore&cast'");
+    cluster.node.set("report-dir", cluster.node.box.path("reports"));
+    Program agent = cluster.evict();
+    cluster.await(
+        "qconf -sq all.q@n1 | grep ^slots; qconf -sq other.q@n1 | grep ^slots",
+        "(slots +0\\s*){2}");
+    assertThat(cluster.sh("qstat -j " + job))
+        .containsPattern("context: .*interrupted on n1 at \\S+ by Preempt");
+    assertThat(
+            Fixtures.json(cluster.sh("cat $DIR/reports/*.json")).at("/scheduler/jobs/0").toString())
+        .contains("\"user\":\"root\"", "\"name\":\"fore&cast\"", "\"requeued\":true");
+
+    cluster.sh("qmod -e '*@n1'; qconf -tsm");
+    agent.says("closed again");
+
+    assertThat(cluster.sh(DISABLED)).contains("all.q@n1", "other.q@n1");
+    awaitJob(job, "Rq");
+    cluster.node.command("restore").succeeds();
+    assertThat(cluster.sh(SLOTS)).isEqualTo(before);
+    awaitJob(job, "R[rt]");
+  }
+
+  @Test
+  void aJobThatHoldsNothingIsAskedAndWaitedFor() {
+    cluster.node.box.write(
+        "saves.sh",
+        "#!/bin/sh\ntrap 'sleep 1; echo state >lustre/checkpoint && touch saved; exit' TERM\n"
+            + "touch started; while :; do sleep 0.2; done\n");
+    cluster.sh("cd $DIR; qsub -cwd -r n saves.sh");
+    Await.until(() -> cluster.node.box.exists("started"));
+    cluster.evict();
+    assertThat(cluster.node.box.exists("saved")).isTrue();
   }
 
   @Test

@@ -29,7 +29,8 @@ final class ModelSlurm implements JobControl {
   private final List<ModelJob> jobs = new ArrayList<>();
   private final boolean tracksByGroup;
   private final boolean requeues;
-  private final Moment downUntil;
+  private final Duration downFor;
+  private Moment downUntil = new Moment(0);
 
   ModelSlurm(World world, ModelKernel kernel, Trouble trouble, Promises promises) {
     this.world = world;
@@ -39,7 +40,7 @@ final class ModelSlurm implements JobControl {
     SplittableRandom random = world.random.split();
     tracksByGroup = random.nextBoolean();
     requeues = random.nextInt(8) > 0;
-    downUntil = new Moment(random.nextInt(6) == 0 ? random.nextLong(10_000_000_000L) : 0);
+    downFor = Duration.ofNanos(random.nextInt(6) == 0 ? random.nextLong(10_000_000_000L) : 0);
     List<ModelProcess> applications = new ArrayList<>(world.processes);
     applications.removeIf(process -> process.role != Role.SCHEDULED_JOB);
     for (int i = random.nextInt(3); i > 0; i--) {
@@ -50,6 +51,11 @@ final class ModelSlurm implements JobControl {
     }
     applications.forEach(application -> draw(application, random));
     world.onExit = this::noticeExit;
+  }
+
+  /** As the events begin. */
+  void startTheClock() {
+    downUntil = world.loop.now().plus(downFor);
     world.loop.after(TIME_LIMIT, () -> jobs.forEach(job -> job.processes.forEach(world::exit)));
   }
 

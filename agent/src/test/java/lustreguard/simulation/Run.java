@@ -42,7 +42,7 @@ final class Run {
   private static final Duration EVENTFUL_FOR = Duration.ofSeconds(7);
   // The notice comes within a poll of the start; then the warning, the grace and a bad verdict.
   private static final Duration OUTCOME_WITHIN = Duration.ofSeconds(16);
-  // From the start: the jobs' time limit, and the longest pause between two tries.
+  // From the first event: the jobs' time limit, and the longest pause between two tries.
   private static final Duration SEEN_OUT_WITHIN = Duration.ofSeconds(24);
   private static final Duration FINISHED_WITHIN = Duration.ofSeconds(45);
   private static final Duration BEFORE_THE_SHIELD_ACTS = Duration.ofSeconds(35);
@@ -110,6 +110,10 @@ final class Run {
     world.onHostChange.run();
     Optional<String> staying = azure.drawEvents();
     drawFaults();
+    Moment eventsBegan = loop.now();
+    if (slurm != null) {
+      slurm.startTheClock();
+    }
     boolean mustFinish = staying.isPresent() && scenario.canFinish;
     BooleanSupplier finished = () -> azure.acknowledged.contains("main");
     loop.runUntil(finished, EVENTFUL_FOR);
@@ -125,7 +129,7 @@ final class Run {
           loop.runUntil(finished, FINISHED_WITHIN),
           "a release that could finish was never acknowledged");
       if (slurm != null && !trouble.hasStruck() && !promises.hasRestarted) {
-        loop.runUntil(() -> false, SEEN_OUT_WITHIN.minus(Duration.ofNanos(loop.now().nanos())));
+        loop.runUntil(() -> false, loop.now().until(eventsBegan.plus(SEEN_OUT_WITHIN)));
         slurm.checkEachWasSeenOut();
       }
     }

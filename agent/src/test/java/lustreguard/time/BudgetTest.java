@@ -23,6 +23,32 @@ class BudgetTest {
     assertThat(NOW.until(budget.graceEnd(NOW))).hasSeconds(given);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "10,3,30,10",
+    "60,3,30,22",
+    "10,3,15,7",
+    "10,600,25,10",
+    "60,600,25,10",
+    "10,3,5,0",
+    "10,20,600,10",
+    "0,3,30,0"
+  })
+  void aWarningLeavesTheGraceAndTheReleaseTheirParts(
+      long wanted, long grace, long notice, long given) {
+    Budget budget = new Budget(Duration.ofSeconds(grace), Optional.of(after(notice)));
+    assertThat(budget.warningEnd(NOW, Duration.ofSeconds(wanted))).isEqualTo(after(given));
+  }
+
+  @Test
+  void aCallersLimitBindsTheStepsAndIsNoDeadline() {
+    Budget budget = new Budget(Duration.ofSeconds(3), Optional.empty());
+    budget.finishBy(after(12));
+    assertThat(budget.warningEnd(NOW, Duration.ofSeconds(10))).isEqualTo(after(4));
+    assertThat(budget.graceEnd(after(6))).isEqualTo(after(7));
+    assertThat(budget.deadline()).isEmpty();
+  }
+
   @Test
   void aLaterEventCanOnlyShortenIt() {
     Budget budget = new Budget(Duration.ofSeconds(20), Optional.of(after(600)));
