@@ -1,7 +1,7 @@
 #!/bin/bash
 # Ends what runs in the control group that slurm.sh made, and removes it: it would outlive the sandbox.
 group=$DIR/freezer/$(basename "$DIR")
-umount -n "$DIR/cgroup/freezer" || true
+umount -n "$DIR"/cgroup/*/freezer || true
 for _ in $(seq 300); do
     [ -d "$group" ] || exit 0
     find "$group" -name cgroup.procs -exec cat {} + | xargs -r kill -KILL || true

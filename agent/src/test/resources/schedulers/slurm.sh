@@ -29,23 +29,26 @@ SuspendTimeout=600
 StateSaveLocation=$DIR/slurm
 SlurmdSpoolDir=$DIR/slurm/%n
 SlurmctldLogFile=$DIR/slurm/slurmctld.log
+SlurmdPidFile=$DIR/slurm/%n.pid
 SlurmdLogFile=$DIR/slurm/%n.log
 $(for ((i = 1; i <= NODES; i++)); do echo "NodeName=n$i NodeHostname=n1 Port=$((6820 + i)) CPUs=$CPUS"; done)
 PartitionName=hpc Nodes=ALL Default=YES
 END
 slurmctld
 
-launch=(env)
-if [ "$PROCTRACK" = cgroup ]; then
-    # Slurm sees a group of its own as the hierarchy's root. cgroup-cleanup.sh removes it.
-    group=$DIR/freezer/$(basename "$DIR")
-    mkdir -p "$group" "$DIR/cgroup/freezer"
-    mount -n --bind "$group" "$DIR/cgroup/freezer"
-    printf 'CgroupPlugin=cgroup/v1\nCgroupMountpoint=%s\n' "$DIR/cgroup" >/etc/slurm/cgroup.conf
-    echo $$ >"$group/cgroup.procs"
-    launch=(unshare --cgroup)
-fi
 for ((i = 1; i <= NODES; i++)); do
-    mkdir "$DIR/slurm/n$i"
-    "${launch[@]}" slurmd -N "n$i"
+    own=$DIR/slurm/n$i
+    mkdir "$own"
+    if [ "$PROCTRACK" = cgroup ]; then
+        # Each node sees a group of its own as the hierarchy's root. cgroup-cleanup.sh removes them.
+        group=$DIR/freezer/$(basename "$DIR")/n$i
+        mkdir -p "$group" "$DIR/cgroup/n$i/freezer"
+        mount -n --bind "$group" "$DIR/cgroup/n$i/freezer"
+        cp /etc/slurm/slurm.conf "$own"
+        printf 'CgroupPlugin=cgroup/v1\nCgroupMountpoint=%s\n' "$DIR/cgroup/n$i" >"$own/cgroup.conf"
+        echo $$ >"$group/cgroup.procs"
+        SLURM_CONF=$own/slurm.conf unshare --cgroup slurmd -N "n$i"
+    else
+        slurmd -N "n$i"
+    fi
 done

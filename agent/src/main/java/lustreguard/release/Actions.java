@@ -1,6 +1,6 @@
 package lustreguard.release;
 
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +32,6 @@ import lustreguard.lustre.Target;
 import lustreguard.proof.Presence;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.JobControl;
-import lustreguard.scheduler.JobStep;
 import lustreguard.state.Progress;
 import lustreguard.state.Saver;
 import lustreguard.state.Store;
@@ -114,11 +113,11 @@ public record Actions(
   }
 
   /** The steps that have a process left, each with its processes from that one on. */
-  Call<Map<JobStep, List<ProcessId>>> stillRunning(Map<JobStep, List<ProcessId>> steps) {
+  Call<Map<Integer, List<ProcessId>>> stillRunning(Map<Integer, List<ProcessId>> steps) {
     return calls.start(
         Calls.Lane.SIDE,
         () -> {
-          Map<JobStep, List<ProcessId>> left = new IdentityHashMap<>(steps);
+          Map<Integer, List<ProcessId>> left = new HashMap<>(steps);
           left.replaceAll((step, processes) -> fromFirstBelow(Liveness.EXITING, processes));
           left.values().removeIf(List::isEmpty);
           return left;

@@ -1,7 +1,7 @@
 package lustreguard.release;
 
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,10 +29,10 @@ final class JobWatch {
 
   private final Shared shared;
   private final Moment began;
-  private final Probe<Map<JobStep, List<ProcessId>>> probe = new Probe<>();
+  private final Probe<Map<Integer, List<ProcessId>>> probe = new Probe<>();
   private final Pace pace;
-  // Each step's processes, from the first that has not been seen to end.
-  private Map<JobStep, List<ProcessId>> running = new IdentityHashMap<>();
+  // By a step's place in the workload, its processes from the first that has not been seen to end.
+  private Map<Integer, List<ProcessId>> running = new HashMap<>();
   private final Set<ProcessId> paused = new LinkedHashSet<>();
   private @Nullable List<ProcessId> toAsk;
   private @Nullable Call<?> asking;
@@ -42,7 +42,7 @@ final class JobWatch {
     began = now;
     pace = new Pace(Duration.ofMillis(1), Duration.ofMillis(25), now);
     for (JobStep step : shared.workload.steps()) {
-      running.put(step, step.processes());
+      running.put(running.size(), step.processes());
       paused.add(step.daemon());
     }
   }
@@ -63,7 +63,7 @@ final class JobWatch {
   }
 
   void watch(Tick tick) {
-    Optional<Call<Map<JobStep, List<ProcessId>>>> answer = probe.take();
+    Optional<Call<Map<Integer, List<ProcessId>>>> answer = probe.take();
     if (answer.isPresent()) {
       running = answer.get().value().orElse(running);
       pace.looked(tick.now());
@@ -80,8 +80,9 @@ final class JobWatch {
     }
     boolean isOwed = shared.workload.stage() == Workload.Stage.OWED;
     Set<ProcessId> ended = new LinkedHashSet<>(paused);
-    for (JobStep step : shared.workload.steps()) {
-      if (running.containsKey(step) || (isOwed && step.batch())) {
+    for (int i = 0; i < shared.workload.steps().size(); i++) {
+      JobStep step = shared.workload.steps().get(i);
+      if (running.containsKey(i) || (isOwed && step.batch())) {
         ended.remove(step.daemon());
       }
     }

@@ -30,7 +30,8 @@ record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew
   private static final Pattern REQUEUED =
       Pattern.compile("Pushed rescheduling of (?:job|job-array task|task) (\\d+(?:\\.\\d+)?)");
   private static final Pattern REFUSED =
-      Pattern.compile("(\\d+(?:\\.\\d+)?) (?:is|can't|cannot) [^\\n]*(?:restartable|rescheduled)");
+      Pattern.compile(
+          "(\\d+(?:\\.\\d+)?) (?:is|can't|cannot) [^\\n]*(?:restartable|rescheduled|rerunable)");
 
   // A queue whose slots the agent took, and what they were: a number, or "inherited".
   private static final Pattern SLOTS_TAKEN = Pattern.compile("slots (\\S+) (\\w+)");
@@ -40,8 +41,12 @@ record GridEngine(Commands commands, String node, Path disabledQueues, Crew crew
   @Override
   public Workload close(Interruption why, Deadline deadline) throws IOException {
     String note = disable(enabledQueues(deadline), why, deadline);
-    return Workload.listed(
-        NAME, true, note, new GridEngineJobs(commands, node).listAndTell(why, deadline.halfway()));
+    return Workload.listed(NAME, true, note, List.of());
+  }
+
+  @Override
+  public List<ListedJob> listAndTell(Interruption why, Deadline deadline) {
+    return new GridEngineJobs(commands, node).listAndTell(why, deadline);
   }
 
   private List<String> enabledQueues(Deadline deadline) throws IOException {

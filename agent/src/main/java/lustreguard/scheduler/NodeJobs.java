@@ -70,18 +70,17 @@ public final class NodeJobs implements JobControl {
       describe(listed, log);
       return listed;
     }
-    Workload found =
-        withSteps(withSlurmsJobs(listed, why, deadline.halfway().plus(why.spare())), log);
+    Workload found = withSteps(withJobs(listed, why, deadline.halfway().plus(why.spare())), log);
     return inUse instanceof Slurm slurm && !policy.checkpoint().isZero() && !found.jobs().isEmpty()
         ? slurm.warnings().find(found, limit().halfway(), log)
         : found;
   }
 
-  /** Slurm's requeue does not depend on the list, and /proc has the jobs that run here. */
-  private Workload withSlurmsJobs(Workload workload, Interruption why, Deadline deadline) {
+  private Workload withJobs(Workload workload, Interruption why, Deadline deadline) {
     try {
-      return workload.closed() && inUse instanceof Slurm slurm
-          ? workload.withJobs(ask((same, until) -> slurm.listAndTell(why, until), deadline))
+      return workload.closed()
+          ? workload.withJobs(
+              ask((scheduler, until) -> scheduler.listAndTell(why, until), deadline))
           : workload;
     } catch (IOException unlisted) {
       return workload;
@@ -228,8 +227,7 @@ public final class NodeJobs implements JobControl {
                   workload.closed()
                       ? workload
                       : merge(
-                          workload,
-                          withSlurmsJobs(scheduler.close(why, until), why, until.halfway()));
+                          workload, withJobs(scheduler.close(why, until), why, until.halfway()));
               return closed.closed() && policy.requeue()
                   ? scheduler.requeue(closed, why, until)
                   : closed;

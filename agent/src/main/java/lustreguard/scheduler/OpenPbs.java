@@ -60,19 +60,23 @@ final class OpenPbs implements Scheduler {
             .distinct()
             .toList();
     listed = ids;
-    Deadline forOwners = deadline.halfway();
+    return Workload.listed(NAME, true, offline ? "it was offline already" : "", describe(ids, ""));
+  }
+
+  @Override
+  public List<ListedJob> listAndTell(Interruption why, Deadline deadline) {
+    List<String> ids = listed;
     // The server overwrites a job's comment, and takes no message for a subjob.
     Task<String> told =
         askAbout(
             ids.stream().filter(id -> !id.contains("[")).toList(),
-            forOwners,
+            deadline,
             "qmsg",
             "-E",
             why.forJobsOn(node));
-    String status = askAbout(ids, forOwners, "qstat", "-f", "-w").result(forOwners).orElse("");
-    told.result(forOwners);
-    return Workload.listed(
-        NAME, true, offline ? "it was offline already" : "", describe(ids, status));
+    String status = askAbout(ids, deadline, "qstat", "-f", "-w").result(deadline).orElse("");
+    told.result(deadline);
+    return describe(ids, status);
   }
 
   /** Its output even if it fails, as it does when one of the jobs has just ended. */

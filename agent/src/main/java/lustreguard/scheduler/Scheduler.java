@@ -9,8 +9,11 @@ interface Scheduler {
   /** How the reason begins on a node that the agent closed. */
   String MARK = "lustre-guard:";
 
-  /** Closes the node to new jobs. Lists those that it has, unless {@link Slurm} does that apart. */
+  /** Closes the node to new jobs. Lists those that it has, if the requeue needs their ids. */
   Workload close(Interruption why, Deadline deadline) throws IOException;
+
+  /** Lists the jobs in full, and leaves their owners a note. The requeue does not depend on it. */
+  List<ListedJob> listAndTell(Interruption why, Deadline deadline) throws IOException;
 
   /** The jobs' processes, from /proc alone. */
   List<JobStep> steps() throws IOException;

@@ -48,7 +48,8 @@ record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
   }
 
   /** Their owners are told before the requeue, which is when accounting takes its copy. */
-  List<ListedJob> listAndTell(Interruption why, Deadline deadline) throws IOException {
+  @Override
+  public List<ListedJob> listAndTell(Interruption why, Deadline deadline) throws IOException {
     List<SlurmQueue.Entry> entries =
         queue().on(node, deadline).stream().filter(entry -> !entry.isCompleting()).toList();
     queue().annotate(entries, why.forJobsOn(node), deadline.minus(Duration.ofMillis(50)));

@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
 import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
 
 /** Finds Slurm's job steps in /proc, so that they are known even when the controller is down. */
 record SlurmSteps(Commands commands, String node, Crew crew) {
@@ -34,7 +35,9 @@ record SlurmSteps(Commands commands, String node, Crew crew) {
     Set<ProcessInfo> foreign = thoseOfOtherNodes(daemons, tree);
     boolean signalsChildren = signalsChildren();
     List<JobStep> steps = new ArrayList<>();
-    ProcessTree.ask(crew, daemons, daemon -> describe(daemon, tree, signalsChildren))
+    // No user can make a daemon slow to read, and a step that is missed is not waited for.
+    new FanOut<ProcessInfo, Optional<JobStep>>(crew.clock(), crew.side(), Schedulers.LIMIT)
+        .ask(daemons, daemon -> describe(daemon, tree, signalsChildren))
         .forEach(
             (daemon, step) -> step.filter(it -> !foreign.contains(daemon)).ifPresent(steps::add));
     return steps;
