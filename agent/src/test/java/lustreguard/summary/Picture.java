@@ -18,9 +18,9 @@ public final class Picture {
             .replace(folder.toString(), "a folder of synthetic evictions");
     Path file = Files.writeString(Path.of(args[0], "report.html"), page);
     try (Browser browser = new Browser()) {
-      browser.open(file, 1100, 800);
+      browser.open(file, 1220, 800);
       Number height = (Number) browser.evaluate("document.getElementById('nodes').offsetTop - 1");
-      browser.open(file, 1100, height.intValue());
+      browser.open(file, 1220, height.intValue());
       Files.write(Path.of(args[1]), browser.screenshot());
     }
   }
