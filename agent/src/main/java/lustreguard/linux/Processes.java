@@ -3,9 +3,11 @@ package lustreguard.linux;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Lists, inspects and signals processes. */
@@ -154,6 +156,25 @@ public final class Processes {
     } catch (Errno e) {
       return "";
     }
+  }
+
+  /** The paths that its Unix sockets are bound to. */
+  public static List<String> socketPaths(int pid) throws IOException {
+    Set<String> open = new HashSet<>();
+    for (String fd : Proc.ROOT.numbers(pid + "/fd")) {
+      try {
+        open.add(Proc.ROOT.readlink(pid + "/fd/" + fd));
+      } catch (Errno closed) {
+        // It is no longer one of them.
+      }
+    }
+    return Proc.ROOT
+        .text(pid + "/net/unix")
+        .lines()
+        .map(line -> line.split(" +", 8))
+        .filter(fields -> fields.length == 8 && open.contains("socket:[" + fields[6] + "]"))
+        .map(fields -> fields[7])
+        .toList();
   }
 
   public static boolean servesFuse(int pid) {

@@ -22,7 +22,11 @@ import lustreguard.work.FanOut;
 record SlurmSteps(Commands commands, String node, Crew crew) {
   private static final String DAEMON = "slurmstepd";
   // A control group's name will not do: since 26.05 it no longer has the job's number.
-  private static final Pattern TITLE = Pattern.compile("slurmstepd: \\[(\\d+)\\.(\\w+)");
+  private static final Pattern TITLE = Pattern.compile("slurmstepd: \\[(\\d+)\\.(\\w+)[^\\]]*\\]");
+  // A title is cut to the room that the arguments had. The daemon's socket has the same numbers.
+  private static final Pattern SOCKET = Pattern.compile(".*_(\\d+)\\.(\\d+)(?:\\.\\d+)?$");
+  private static final Set<String> BATCH = Set.of("batch", "4294967291");
+  private static final Set<String> EXTERN = Set.of("extern", "4294967292");
   private static final Pattern SIGNAL_CHILDREN =
       Pattern.compile("(?im)^\\s*SignalChildrenProcesses\\s*=\\s*\"?(yes|true|up|1)\\b");
 
@@ -67,25 +71,36 @@ record SlurmSteps(Commands commands, String node, Crew crew) {
 
   private static Optional<JobStep> describe(
       ProcessInfo daemon, ProcessTree tree, boolean signalsChildren) throws IOException {
-    Matcher title = TITLE.matcher(String.join(" ", Processes.arguments(daemon.pid())));
-    List<ProcessInfo> tasks = tree.childrenOf(daemon);
-    if (!title.lookingAt()) {
+    Matcher name = nameOf(daemon).orElse(null);
+    if (name == null) {
       return Optional.empty();
     }
+    List<ProcessInfo> tasks = tree.childrenOf(daemon);
     boolean tracksByGroup = Processes.hasLoaded(daemon.pid(), "proctrack_cgroup.so");
     Collection<ProcessInfo> reached =
         !tracksByGroup
             ? tree.withDescendants(tasks)
             : signalsChildren ? tree.withDescendants(tree.withGroups(tasks)) : tasks;
-    if (title.group(2).equals("extern")) {
+    if (EXTERN.contains(name.group(2))) {
       // Its own task only sleeps. The others are logins that pam_slurm_adopt has put there.
       JobStep adopted =
           tree.step(
-              title.group(1), false, daemon, notRoots(tree.withGroups(tasks)), notRoots(reached));
+              name.group(1), false, daemon, notRoots(tree.withGroups(tasks)), notRoots(reached));
       return Optional.of(adopted).filter(step -> !step.processes().isEmpty());
     }
     return Optional.of(
-        tree.step(title.group(1), title.group(2).equals("batch"), daemon, tasks, reached));
+        tree.step(name.group(1), BATCH.contains(name.group(2)), daemon, tasks, reached));
+  }
+
+  /** A match whose groups are the job and the step. */
+  private static Optional<Matcher> nameOf(ProcessInfo daemon) throws IOException {
+    Matcher title = TITLE.matcher(String.join(" ", Processes.arguments(daemon.pid())));
+    return title.lookingAt()
+        ? Optional.of(title)
+        : Processes.socketPaths(daemon.pid()).stream()
+            .map(SOCKET::matcher)
+            .filter(Matcher::matches)
+            .findFirst();
   }
 
   private static List<ProcessInfo> notRoots(Collection<ProcessInfo> processes) {
