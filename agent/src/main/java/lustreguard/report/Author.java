@@ -23,7 +23,7 @@ public record Author(String place, int pid, long startTicks) {
     requireNonNull(place);
   }
 
-  /** Unknown where there is no /proc. */
+  /** Unknown where there is no /proc, or an operator's machine cannot load the native library. */
   public static Author self() {
     try {
       String place =
@@ -33,7 +33,7 @@ public record Author(String place, int pid, long startTicks) {
       return Processes.find(Processes.OWN_PID)
           .map(own -> new Author(place, own.pid(), own.id().startTicks()))
           .orElse(UNKNOWN);
-    } catch (IOException e) {
+    } catch (IOException | LinkageError e) {
       return UNKNOWN;
     }
   }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -90,7 +91,7 @@ final class Page {
     return text.toString();
   }
 
-  private void printData() throws IOException {
+  private void printData() {
     ZoneId zone = summary.question().zone();
     Map<String, Object> about = new LinkedHashMap<>();
     about.put("scope", Text.escape(summary.scope()));
@@ -109,8 +110,8 @@ final class Page {
     out.write("{\"about\":" + json(about) + ",\"rows\":[");
     String separator = "\n";
     for (List<Departure> departures : List.of(summary.departures(), summary.rehearsals())) {
-      for (Departure departure : departures) {
-        out.write(separator + json(row(departure, zone)));
+      for (String row : departures.parallelStream().map(one -> json(row(one, zone))).toList()) {
+        out.write(separator + row);
         separator = ",\n";
       }
     }
@@ -162,8 +163,12 @@ final class Page {
   }
 
   /** Without a "<", nothing in it can end the element that holds it. */
-  private static String json(Object value) throws IOException {
-    return JsonCodec.COMPACT.asString(value).replace("<", "\\u003c");
+  private static String json(Object value) {
+    try {
+      return JsonCodec.COMPACT.asString(value).replace("<", "\\u003c");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static String html(String text) {

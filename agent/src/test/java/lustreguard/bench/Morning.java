@@ -27,8 +27,7 @@ final class Morning {
       Path folder = scratch.resolve("reports");
       SyntheticNight.write(folder, nodes);
       System.out.printf(
-          "report on %,d synthetic nodes, each with its note; the target is %d s%n",
-          nodes, TARGET.toSeconds());
+          "report on %,d synthetic nodes; the target is %d s%n", nodes, TARGET.toSeconds());
       Path output = scratch.resolve("report.html");
       run(output, folder);
       assertThat(Files.readString(output)).startsWith("Trouble: %,d nodes went".formatted(nodes));

@@ -8,8 +8,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import lustreguard.record.Outcome;
-import lustreguard.report.NodeNote;
-import lustreguard.report.NoteKind;
 
 /**
  * Made-up evictions, the same on every run: for the benchmark, the page's tests and its picture.
@@ -24,16 +22,12 @@ public final class SyntheticNight {
 
   private SyntheticNight() {}
 
-  /** That many nodes go, each with its note. One in 120 has no record. */
+  /** That many nodes go. One in 120 leaves notes, and no record. */
   public static void write(Path directory, int nodes) throws IOException {
     Files.createDirectories(directory);
     Random random = new Random(7);
     for (int number = 1; number <= nodes; number++) {
-      Leaver node = node(directory, number, random);
-      Duration went = Duration.between(Leaver.EVENING, node.at);
-      NodeNote note = node.presence(Duration.ofHours(-1), went.minusMinutes(2), true, false);
-      node.plant(NoteKind.NODE, note.key(), note);
-      leave(node, number % 240);
+      leave(node(directory, number, random), number % 240);
     }
   }
 
@@ -69,10 +63,11 @@ public final class SyntheticNight {
 
   private static void leave(Leaver node, int turn) {
     Outcome outcome = Outcome.RELEASED;
-    if (turn == 17) {
-      return;
-    } else if (turn == 60) {
-      node.begins(1000);
+    if (turn == 17 || turn == 60) {
+      node.isThere(Duration.ofHours(-1), Duration.between(Leaver.EVENING, node.at).minusMinutes(2));
+      if (turn == 60) {
+        node.begins(1000);
+      }
       return;
     } else if (turn == 101) {
       outcome = Outcome.UNCONFIRMED;
