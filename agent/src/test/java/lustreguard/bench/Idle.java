@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import lustreguard.testing.CapturedClient;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
 import lustreguard.testing.Sandbox;
@@ -37,19 +38,25 @@ final class Idle {
 
   private Idle() {}
 
-  /** Both builds at once. Warms up for the period, then measures for as long again. */
+  /** All at once. Warms up for the period, then measures for as long again. */
   static void report(Duration period, Path released) throws InterruptedException {
     try (Node current = new Node().use(Sandbox.LAUNCHER);
+        Node shielded = new Node().use(Sandbox.LAUNCHER).set("shield", "on");
         Node earlier = new Node().use(released)) {
-      for (Node node : List.of(current, earlier)) {
+      CapturedClient.show(shielded, "2.17");
+      shielded.box.sh(
+          "find /sys/fs/lustre -name resource_count -o -name cur_dirty_bytes | xargs sed -i c0");
+      for (Node node : List.of(current, shielded, earlier)) {
         FakeJetpack.install(node, true);
         node.set("poll-interval", "").startAgent();
       }
       Thread.sleep(period.toMillis());
       Usage currentBefore = Usage.of(current);
+      Usage shieldedBefore = Usage.of(shielded);
       Usage earlierBefore = Usage.of(earlier);
       Thread.sleep(period.toMillis());
       System.out.println("idle, this build: " + Usage.of(current).since(currentBefore));
+      System.out.println("idle, shielded:   " + Usage.of(shielded).since(shieldedBefore));
       System.out.println("idle, 1.0.0:      " + Usage.of(earlier).since(earlierBefore));
     }
   }

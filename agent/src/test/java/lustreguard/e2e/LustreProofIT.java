@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import lustreguard.testing.Await;
+import lustreguard.testing.CapturedClient;
 import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
 import lustreguard.testing.Fixtures;
@@ -81,12 +82,8 @@ class LustreProofIT {
   }
 
   private void preempt(Client client) {
-    node.box.sh(
-        "umount $DIR/lustre; for d in /sys/fs /sys/kernel /proc/fs; do mount -n -t tmpfs captured $d; done");
-    Fixtures.resource("lustre/" + client.version() + "/installed/parameters.txt")
-        .lines()
-        .map(line -> line.split(":", 2))
-        .forEach(file -> node.box.write(file[0], file[1] + "\n"));
+    node.box.sh("umount $DIR/lustre");
+    CapturedClient.show(node, client.version());
 
     String command = node.set("report-dir", node.box.path("reports")).commandLine("run");
     if (!client.mountIsSet()) {
