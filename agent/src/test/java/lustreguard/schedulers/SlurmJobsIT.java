@@ -233,15 +233,15 @@ class SlurmJobsIT {
   void anAgentThatIsKilledDuringTheWarningLeavesNothingPausedAndItsSuccessorRequeues()
       throws IOException {
     start(1);
-    String job = slurm.submit("", WARN_SCRIPT + "exec " + APP + "job USR2");
-    slurm.awaitReady("job");
+    String job = slurm.submit("", WARN_SCRIPT + "exec " + APP + "app USR2");
+    slurm.awaitReady("app");
     slurm.cluster.beginEviction("Preempt").says("warned job").crash();
     slurm.cluster.sh("scancel --batch --signal=USR2 " + job);
     slurm.awaitState(job, "COMPLETED");
 
     slurm.cluster.startAgent().says("acknowledged");
 
-    slurm.assertNotes("job", "USR1 USR2 saved");
+    slurm.assertNotes("app", "USR1 USR2 saved");
     slurm.assertRequeuedOnce(job);
   }
 
