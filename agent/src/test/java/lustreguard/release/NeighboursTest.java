@@ -1,6 +1,7 @@
 package lustreguard.release;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -101,14 +102,14 @@ class NeighboursTest {
   }
 
   private boolean isApproved() {
-    assertThat(loop.runUntil(() -> approval.answer().isPresent(), ofSeconds(900))).isTrue();
+    assertThat(loop.runUntil(() -> approval.answer().isPresent(), ofMinutes(15))).isTrue();
     loop.tell(approval::end);
     return approval.answer().orElseThrow().approved();
   }
 
   private void assertUnmountedAt(Duration time) {
     loop.runUntil(
-        () -> node.deeds.stream().anyMatch(deed -> deed.startsWith("unmount")), ofSeconds(900));
+        () -> node.deeds.stream().anyMatch(deed -> deed.startsWith("unmount")), ofMinutes(15));
     assertThat(loop.now().since(began))
         .as(() -> String.join("\n", log.all()))
         .isBetween(time, time.plus(MOMENT));
@@ -185,7 +186,7 @@ class NeighboursTest {
     assertUnmountedAt(ofSeconds(100));
     assertThat(isApproved()).isTrue();
     poll();
-    loop.runUntil(() -> false, ofSeconds(120));
+    loop.runUntil(() -> false, ofMinutes(2));
     assertThat(agent.evictions().isReleasing()).isTrue();
     assertThat(acknowledged).isEmpty();
   }
@@ -205,7 +206,7 @@ class NeighboursTest {
     callHook(hook);
     assertThat(isApproved()).isFalse();
     publish("Reboot", 900, VM);
-    loop.runUntil(() -> false, ofSeconds(120));
+    loop.runUntil(() -> false, ofMinutes(2));
     assertThat(node.deeds).isEmpty();
   }
 

@@ -100,8 +100,11 @@ class GridEngineIT {
   void aJobThatHoldsNothingIsAskedAndWaitedFor() {
     cluster.node.box.write(
         "saves.sh",
-        "#!/bin/sh\ntrap 'sleep 1; echo state >lustre/checkpoint && touch saved; exit' TERM\n"
-            + "touch started; while :; do sleep 0.2; done\n");
+        """
+        #!/bin/sh
+        trap 'sleep 1; echo state >lustre/checkpoint && touch saved; exit' TERM
+        touch started; while :; do sleep 0.2; done
+        """);
     cluster.sh("cd $DIR; qsub -cwd -r n saves.sh");
     Await.until(() -> cluster.node.box.exists("started"));
     cluster.evict();

@@ -58,7 +58,7 @@ final class Promises {
         "1: acknowledged an event that is not this VM's eviction alone");
     Moment now = world.loop.now();
     boolean isTimeUp =
-        azure.mainIsPreempt || !eventId.equals("main")
+        (azure.mainIsPreempt || !eventId.equals("main"))
             ? !now.isBefore(azure.deadline)
             : isGraceOver(now);
     check(
