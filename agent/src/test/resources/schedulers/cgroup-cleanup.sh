@@ -4,6 +4,7 @@ group=$DIR/freezer/$(basename "$DIR")
 umount -n "$DIR"/cgroup/*/freezer || true
 for _ in $(seq 300); do
     [ -d "$group" ] || exit 0
+    # shellcheck disable=SC2038 # These are pids, not names.
     find "$group" -name cgroup.procs -exec cat {} + | xargs -r kill -KILL || true
     find "$group" -depth -type d -delete || sleep 0.1
 done
