@@ -57,7 +57,7 @@ final class Node implements AutoCloseable {
         "for script in %s/scripts/*.sh; do bash $script 2>&1 | tee /dev/console; done"
             .formatted(Disks.SPEC),
         Guest.LIMIT.multipliedBy(4));
-    awaitAgent();
+    awaitCalm();
   }
 
   /** Puts the parcel's agent, or none, in the place of the one that the converge installed. */
@@ -66,7 +66,15 @@ final class Node implements AutoCloseable {
       run("systemctl --quiet disable --now lustre-guard.service lustre-guard-shutdown.service");
     }
     run("restart-agent");
+    awaitCalm();
+  }
+
+  /** The agent rehearses after its start, and every run would begin in the middle of that. */
+  private void awaitCalm() throws IOException, InterruptedException {
     awaitAgent();
+    run(
+        "ticks() { awk '/^cpu /{ print $2 + $4 }' /proc/stat; }\n"
+            + "while before=$(ticks); sleep 1; (($(ticks) > before + 20)); do :; done");
   }
 
   /** Every run resumes the same node, and a report has to tell them apart. */

@@ -1,6 +1,6 @@
 """cost.py DIRECTORY: prints how much longer three kinds of work take while the agent runs than while it is stopped.
 
-Each is timed without, with, with and without the agent, so that a drift cancels out.
+Each is timed without the agent, with it, and without it again, so that a drift cancels out.
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 import time
 
 MIB = 1 << 20
+FLUSH_INTERVAL = 2
 BLOCK = b"x" * MIB
 
 os.chdir(sys.argv[1])
@@ -45,11 +46,11 @@ def switch(how):
     time.sleep(0.3)
 
 
-def pace(work):
-    """Seconds for each call. Two of these timings in a row span a flush interval."""
+def pace(work, seconds):
+    """The time for each call."""
     start = time.monotonic()
     calls = 0
-    while time.monotonic() < start + 1:
+    while time.monotonic() < start + seconds:
         work()
         calls += 1
     return (time.monotonic() - start) / calls
@@ -57,13 +58,13 @@ def pace(work):
 
 def cost(work):
     switch(signal.SIGSTOP)
-    alone = pace(work)
+    before = pace(work, 0.25)
     switch(signal.SIGCONT)
-    guarded = pace(work) + pace(work)
+    guarded = pace(work, FLUSH_INTERVAL)
     switch(signal.SIGSTOP)
-    alone += pace(work)
+    after = pace(work, 0.25)
     switch(signal.SIGCONT)
-    return f"{guarded / alone - 1:+.1%}"
+    return f"{2 * guarded / (before + after) - 1:+.1%}"
 
 
 NAMES = [f"empty-{number}" for number in range(20)]
