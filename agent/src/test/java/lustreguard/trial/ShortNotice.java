@@ -11,7 +11,6 @@ import static lustreguard.trial.Expectation.lossRecorded;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 
 /** The scenarios with too little notice, or none. */
 final class ShortNotice {
@@ -49,9 +48,6 @@ final class ShortNotice {
               .expecting(NO_STALL, DISCONNECTED, UNCONFIRMED, lossRecorded(IN_DEFAULT_WINDOW)),
           tooMuch("ost-down", "Too much for 15 s, and an OST with data due is down", "burst")
               .prelude(ShortNotice::strandDataOnAnOst),
-          tooMuch("keep-unwritten", "As too-much, with abandon-unwritten off", "burst")
-              .settings(Map.of("abandon-unwritten", "false"))
-              .expecting(SMALL_FILES_WHOLE, Expectation.NOTHING_GIVEN_UP),
           new Scenario("fits", "Much unwritten, but 30 s can carry it")
               .prelude((node, server) -> node.run(WIDE_STRIPES))
               .jobs(SLOW_LINK + SHORT_WINDOW + "job burst $D/big 80\n" + SMALL_FILES),

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
@@ -17,6 +18,7 @@ public final class Trial {
   private final Options options;
   private final Lab lab;
   private final Table table;
+  private final ExecutorService workers;
   private final Path logs;
 
   private Trial(Options options) throws IOException {
@@ -26,6 +28,7 @@ public final class Trial {
     Path saved = options.saved().orElse(logs.resolve("saved"));
     lab = new Lab(options, new SavedGuests(options.lustre(), cache, saved));
     table = new Table(options, System.out);
+    workers = Executors.newFixedThreadPool(options.parallel());
   }
 
   public static void main(String[] arguments) throws InterruptedException {
@@ -63,6 +66,8 @@ public final class Trial {
 
   /** Also after Ctrl-C. The logs stay. */
   private void cleanUp() {
+    // First, or else each guest that is killed makes room for another run.
+    workers.shutdownNow();
     table.printSummary();
     ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
     try {
@@ -89,7 +94,7 @@ public final class Trial {
       }
     }
     int wrong = 0;
-    for (Future<Boolean> run : Executors.newFixedThreadPool(options.parallel()).invokeAll(runs)) {
+    for (Future<Boolean> run : workers.invokeAll(runs)) {
       wrong += run.get() ? 0 : 1;
     }
     long minutes = Duration.ofNanos(System.nanoTime() - start).plusSeconds(30).toMinutes();

@@ -53,7 +53,10 @@ def pace(work, seconds):
     while time.monotonic() < start + seconds:
         work()
         calls += 1
-    return (time.monotonic() - start) / calls
+    seconds = time.monotonic() - start
+    with open("/dev/console", "w") as log:
+        print(f"{work.__name__}: {calls} calls in {seconds:.3f} s", file=log)
+    return seconds / calls
 
 
 def cost(work):
