@@ -38,6 +38,7 @@ public final class Flush {
   private static final Duration SHORTENING = Duration.ofSeconds(20);
 
   private static final Duration IDLE = Duration.ofSeconds(2);
+  private static final Duration UNMOVED = Duration.ofMillis(500);
   private static final Duration STUCK = Duration.ofSeconds(3);
   private static final Duration STALLED = Duration.ofSeconds(5);
   private static final int MOST_MOUNTS_SYNCED = 8;
@@ -54,6 +55,7 @@ public final class Flush {
   private Moment nextSync;
   private boolean hasReading;
   private boolean hasMetBacklog;
+  private boolean hasTriedSync;
   private boolean holdersHaveEnded;
   // The call that writes the open files reads it between turns.
   private volatile boolean mayHaveWriters = true;
@@ -162,6 +164,7 @@ public final class Flush {
     boolean isDue =
         holdersHaveEnded || large.stream().allMatch(backlog -> backlog.isUnchangedFor(IDLE));
     if (isDue && sighting.isPresent() && syncs.isEmpty() && tick.hasReached(nextSync)) {
+      hasTriedSync = true;
       nextSync = tick.now().plus(IDLE);
       sighting.get().attachments().stream()
           .filter(attachment -> attachment.mount().isLustre())
@@ -228,7 +231,9 @@ public final class Flush {
     }
     if (deadline.isPresent()) {
       for (Backlog backlog : unwritten()) {
-        if (backlog.target().trouble().isEmpty()) {
+        // Where no path leads to the mount, only the teardown can set scattered pages moving.
+        boolean isBeyondSync = hasTriedSync && syncs.isEmpty() && backlog.isUnchangedFor(UNMOVED);
+        if (backlog.target().trouble().isEmpty() && !isBeyondSync) {
           return true;
         }
       }

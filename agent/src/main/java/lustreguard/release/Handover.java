@@ -30,6 +30,7 @@ final class Handover {
   // A call also reads /proc, before or after the scheduler has had its time, and a node may be
   // short of CPU. Only a call that is stuck takes this long.
   private static final Duration PATIENCE = Schedulers.LIMIT.multipliedBy(4);
+  private static final Duration LEAST_PATIENCE = Duration.ofMillis(700);
   private static final Duration ASK_THE_CONTROLLER = Duration.ofMillis(250);
 
   /** Each begins once what came before is saved, so that a successor repeats no signal. */
@@ -102,7 +103,8 @@ final class Handover {
   private void begin(Tick tick, boolean canSave) {
     Workload workload = shared.workload;
     Log log = shared.log;
-    if ((stage == Stage.PREPARE && warnedAt == null) && !isTimeForAWarning(tick.now())) {
+    boolean isYetToWarn = (stage == Stage.PREPARE && warnedAt == null) || stage == Stage.WARN;
+    if (isYetToWarn && !isTimeForAWarning(tick.now())) {
       log.info(
           "there is no time for the warning that "
               + Text.count(workload.warned().size(), "job")
@@ -133,7 +135,12 @@ final class Handover {
   private Moment giveUpAt(Call<Workload> running) {
     Moment wanted = running.started().plus(PATIENCE);
     Moment least = requireNonNull(began).plus(Schedulers.LIMIT).plus(Duration.ofMillis(100));
-    return shared.budget.beforeReserve(wanted).orLater(least);
+    // A requeue that is not waited for at all would bring Slurm's SIGTERM on top of the agent's.
+    return shared
+        .budget
+        .beforeReserve(wanted)
+        .orLater(least)
+        .orLater(running.started().plus(LEAST_PATIENCE));
   }
 
   private void accept(Call<Workload> ended, Moment now) {

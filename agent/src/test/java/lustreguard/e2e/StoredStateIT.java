@@ -47,7 +47,7 @@ class StoredStateIT {
 
     node.set("report-dir", node.box.path("reports")).startAgent().says("outcome released");
     node.assertNotAcknowledged();
-    assertThat(node.box.exists("reports")).isFalse();
+    assertThat(node.box.sh("find $DIR -maxdepth 2 -path '*/reports/*.json'")).isEmpty();
     JsonNode status = node.command("status --json").succeeds().json();
     assertThat(status.at("/events/0/acknowledged").asBoolean()).isTrue();
     assertThat(status.at("/release/fileSystems/0/victims"))

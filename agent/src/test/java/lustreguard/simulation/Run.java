@@ -130,7 +130,9 @@ final class Run {
           "a release that could finish was never acknowledged");
       if (slurm != null && !trouble.hasStruck() && !promises.hasRestarted) {
         loop.runUntil(() -> false, loop.now().until(eventsBegan.plus(SEEN_OUT_WITHIN)));
-        slurm.checkEachWasSeenOut();
+        if (!promises.hasRestarted) {
+          slurm.checkEachWasSeenOut();
+        }
       }
     }
     checkWhatIsLeft();
@@ -184,7 +186,8 @@ final class Run {
     // With nothing saved, a successor knows only Lustre, which sysfs shows.
     boolean canResume =
         store.health == ModelStore.Health.WELL
-            || world.superblocks.stream().anyMatch(found -> found.guarded && found.isLustre());
+            || (!scenario.needsSavedState
+                && world.superblocks.stream().anyMatch(found -> found.guarded && found.isLustre()));
     for (int i =
             random.nextInt(3) == 0 && canResume && !scenario.needsMemory
                 ? 1 + random.nextInt(2)

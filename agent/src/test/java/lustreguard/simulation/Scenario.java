@@ -36,6 +36,9 @@ final class Scenario {
   /** Whether only an agent that saw it mounted can know which file system its mount point had. */
   boolean needsMemory;
 
+  /** Whether an overlay's layer is unmounted, so that only saved state ties the two together. */
+  boolean needsSavedState;
+
   private boolean hasLookalike;
 
   Scenario(World world) {
@@ -76,7 +79,12 @@ final class Scenario {
     ost.bandwidth = 20e6 * (1 << random.nextInt(8));
     ost.fill(
         ost.bandwidth * (0.5 + random.nextDouble() * List.of(6, 35, 500).get(random.nextInt(3))));
-    ost.isFlowing = random.nextInt(4) != 0;
+    // A stated limit: scattered pages may be given up if no path leads to their mount.
+    boolean canBeSynced =
+        guarded.attached
+            && !point.startsWith("/shared")
+            && world.lookUp(world.host, point) == guarded;
+    ost.isFlowing = random.nextInt(4) != 0 || !canBeSynced;
     ost.writer =
         world.processes.stream()
             .filter(process -> process.holds == guarded && process.role.isJob() && !process.hidden)
@@ -237,6 +245,7 @@ final class Scenario {
               .noneMatch(
                   mount ->
                       mount != guarded && mount.namespace == world.host && mount.keepsGuarded());
+      needsSavedState = world.mounts.stream().anyMatch(mount -> !mount.layers.isEmpty());
       needsMemory = hasLookalike || (isNamed && !isOnlyOneOnHost);
       if (canBeFound
           && !needsMemory
