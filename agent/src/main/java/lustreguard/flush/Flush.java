@@ -56,6 +56,7 @@ public final class Flush {
   private boolean hasReading;
   private boolean hasMetBacklog;
   private boolean hasTriedSync;
+  private boolean hasSynced;
   private boolean holdersHaveEnded;
   // The call that writes the open files reads it between turns.
   private volatile boolean mayHaveWriters = true;
@@ -117,7 +118,7 @@ public final class Flush {
   public void advance(
       Tick tick, FileSystem fileSystem, Optional<Sighting> sighting, Optional<Moment> deadline) {
     drops.advance(tick);
-    syncs.advance(tick, (mount, sync) -> {});
+    advanceSyncs(tick);
     List<Backlog> unwritten = unwritten();
     List<Backlog> large = new ArrayList<>();
     for (Backlog backlog : unwritten) {
@@ -170,8 +171,12 @@ public final class Flush {
           .filter(attachment -> attachment.mount().isLustre())
           .limit(MOST_MOUNTS_SYNCED)
           .forEach(attachment -> syncs.add(attachment.key(), () -> actions.sync(attachment)));
-      syncs.advance(tick, (mount, sync) -> {});
+      advanceSyncs(tick);
     }
+  }
+
+  private void advanceSyncs(Tick tick) {
+    syncs.advance(tick, (mount, sync) -> hasSynced |= sync.value().orElse(false));
   }
 
   private void keepTo(Optional<Moment> deadline, List<Backlog> unwritten, Tick tick) {
@@ -232,7 +237,8 @@ public final class Flush {
     if (deadline.isPresent()) {
       for (Backlog backlog : unwritten()) {
         // Where no path leads to the mount, only the teardown can set scattered pages moving.
-        boolean isBeyondSync = hasTriedSync && syncs.isEmpty() && backlog.isUnchangedFor(UNMOVED);
+        boolean isBeyondSync =
+            hasTriedSync && !hasSynced && syncs.isEmpty() && backlog.isUnchangedFor(UNMOVED);
         if (backlog.target().trouble().isEmpty() && !isBeyondSync) {
           return true;
         }

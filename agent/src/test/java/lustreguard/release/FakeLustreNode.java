@@ -64,6 +64,7 @@ final class FakeLustreNode implements Kernel {
   BooleanSupplier jobHasFinished = () -> true;
 
   boolean hasJobs;
+  boolean isCovered;
 
   private final Path root;
   private final LustreFiles files;
@@ -189,7 +190,7 @@ final class FakeLustreNode implements Kernel {
   public boolean sync(Namespace namespace, Mount mount) {
     deeds.add("sync " + mount.point());
     onSync.run();
-    return true;
+    return !isCovered;
   }
 
   @Override

@@ -131,6 +131,17 @@ class FlushTest {
   }
 
   @Test
+  void dataThatNoSyncCanReachIsLeftToTheTeardown() {
+    vm.node.isCovered = true;
+    vm.node.lastUnmount = () -> vm.bandwidth = 100;
+    evict(500, 0, 31);
+    assertThat(vm.secondOf("unmount")).isLessThan(2);
+    vm.runTo(40);
+    assertThat(vm.node.drops).contains(OST);
+    assertThat(vm.node.deeds).doesNotContain(GIVE_UP);
+  }
+
+  @Test
   void aNetworkThatRecoversGetsItsQueueBack() {
     evict(4096, 10, 21);
     vm.secondOf(OST + " RPCS_IN_FLIGHT 1");
