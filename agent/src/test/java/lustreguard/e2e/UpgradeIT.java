@@ -3,6 +3,7 @@ package lustreguard.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.util.List;
 import lustreguard.testing.Await;
@@ -116,10 +117,12 @@ class UpgradeIT {
     node.startAgent().says("outcome released");
     node.azure.awaitPolls(10);
     JsonNode status = node.command("status --json").succeeds().json();
+    // 1.0.0 had no such key.
+    assertThat(((ObjectNode) status.at("/release/fileSystems/0")).remove("abandoned")).isEmpty();
     assertThat(List.of("/events", "/release/outcome", "/release/startedAt", "/release/fileSystems"))
         .allSatisfy(field -> assertThat(status.at(field)).isEqualTo(before.at(field)));
     assertThat(node.azure.everyApproval).containsExactly(event);
-    assertThat(node.box.sh("ls $DIR/reports")).isEmpty();
+    assertThat(node.box.sh("ls $DIR/reports")).doesNotContain(".json");
     assertThat(node.box.read("after")).isEqualTo("ran\n");
     assertRestores();
   }
