@@ -26,6 +26,9 @@ final class Lab {
         Node node = new Node(run.handler(), rig)) {
       server.guest.awaitResume();
       node.guest.awaitResume();
+      if (options.reports().isPresent()) {
+        node.rename(logs.getFileName().toString());
+      }
       scenario.prelude.take(node, server);
       node.awaitMount();
       // Or else "none left" could mean that the trial looks in the wrong place.
@@ -49,6 +52,9 @@ final class Lab {
     Path reports = Files.createDirectories(rig.logs().resolve("reports"));
     Host.run("/sbin/debugfs", "-c", "-R", "rdump / \"" + reports + "\"", rig.reports());
     Files.deleteIfExists(reports.resolve("lost+found"));
+    if (options.reports().isPresent()) {
+      Host.copy(reports, options.reports().get());
+    }
     for (String name : Host.names(reports)) {
       if (name.endsWith(".json")) {
         return Files.readString(reports.resolve(name));

@@ -77,6 +77,12 @@ final class Node implements AutoCloseable {
             + "while before=$(ticks); sleep 1; (($(ticks) > before + 20)); do :; done");
   }
 
+  /** Every run resumes the same node, and a report has to tell them apart. */
+  void rename(String name) throws IOException, InterruptedException {
+    run("echo %s >/etc/vm-name; restart-agent".formatted(name));
+    awaitAgent();
+  }
+
   private void awaitAgent() throws IOException, InterruptedException {
     if (handler.checkout().isPresent()) {
       await("the agent to poll", "[[ -e /run/polled ]] && systemctl -q is-active lustre-guard");

@@ -23,6 +23,7 @@ record Options(
     Duration patience,
     Optional<Path> capture,
     Optional<Path> saved,
+    Optional<Path> reports,
     int parallel,
     boolean packaged) {
   static final String USAGE =
@@ -39,6 +40,7 @@ record Options(
         --patience SECONDS    how long a stall is waited for (10)
         --capture DIRECTORY   write the node's mountinfo and /sys/fs/lustre there, as fixtures
         --saved DIRECTORY     keep the converged guests there, and use those that it has
+        --reports DIRECTORY   give each run's node a name, and gather their report-dirs there
         --parallel COUNT      runs at a time (one for each core)
         --packaged            take blobs/ as it is, and do not run scripts/package
 
@@ -56,6 +58,7 @@ record Options(
           "--patience",
           "--capture",
           "--saved",
+          "--reports",
           "--parallel");
 
   static Options parse(List<String> arguments) {
@@ -92,6 +95,7 @@ record Options(
         Duration.ofSeconds(count(given, "--patience", 10)),
         path(given.get("--capture")),
         path(given.get("--saved")),
+        path(given.get("--reports")),
         count(given, "--parallel", Runtime.getRuntime().availableProcessors()),
         given.containsKey("--packaged"));
   }

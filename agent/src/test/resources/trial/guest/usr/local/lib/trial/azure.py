@@ -18,7 +18,7 @@ from urllib.parse import parse_qs, urlsplit
 NOT_BEFORE = Path("/run/not-before")
 POLLED = Path("/run/polled")
 ORDERS = Path("/run/preempt")
-COMPUTE = {"name": "trial_0", "vmSize": "Standard_D2s_v5", "priority": "Spot", "evictionPolicy": "Delete"}
+COMPUTE = {"name": Path("/etc/vm-name").read_text().strip(), "vmSize": "Standard_D2s_v5", "priority": "Spot", "evictionPolicy": "Delete"}
 EVENT_ID = "5B1E0C52-7A41-4D0B-9C3E-2F6A8D914E70"
 EVENTS = "/metadata/scheduledevents"
 
