@@ -152,9 +152,12 @@ class SlurmJobsIT {
     slurm.assertStillWaits(dependant, job);
     assertThat(slurm.show(outlives)).contains("Restarts=0");
     assertThat(slurm.recorded(outlives).get("requeued").asBoolean()).isFalse();
-    // Slurm sends a job that outlives the node no SIGTERM, so on the evicted one the agent does.
-    assertThat(slurm.notes("outlives"))
-        .isEqualTo(evicted.equals("n1") ? "ready TERM saved" : "ready");
+    if (evicted.equals("n1")) {
+      // As if the node had died, Slurm sends the steps there SIGKILL, and this one is the script.
+      slurm.awaitState(outlives, "FAILED.*ExitCode=0:9");
+    } else {
+      assertThat(slurm.notes("outlives")).isEqualTo("ready");
+    }
   }
 
   @Test
