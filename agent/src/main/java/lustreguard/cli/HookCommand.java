@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import lustreguard.daemon.Control;
 import lustreguard.daemon.HookFallback;
-import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
 import lustreguard.hooks.HookRemoval;
 import lustreguard.hooks.HookScript;
@@ -22,6 +21,7 @@ import lustreguard.settings.Settings;
 import lustreguard.settings.SettingsJson;
 import lustreguard.text.Failure;
 import lustreguard.text.Text;
+import lustreguard.time.Budget;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,8 +29,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "What jetpack's hook scripts call. Exits 0 once the release is proved.")
 final class HookCommand extends NodeCommand {
-
-  private static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
 
   @Parameters(
       paramLabel = "TYPE",
@@ -68,14 +66,12 @@ final class HookCommand extends NodeCommand {
     Log log = openJournal();
     Wiring wiring = new Wiring(settings, CLOCK, log);
     String event = eventType.orElseThrow();
-    Duration limit =
-        new EventPolicy(settings.gracePreempt(), settings.grace(), settings.graceCheckpoint())
-            .hookLimit(event);
+    Duration limit = wiring.policy().hookLimit(event);
     OthersHooks others =
         new OthersHooks(
             new HookScript(settings.jetpackHome(), event),
             wiring.crew.side(),
-            CLOCK.after(LONGEST_NOTICE),
+            CLOCK.after(Budget.LONGEST_NOTICE),
             log);
     try (Control agent = wiring.control()) {
       Call call = new Call(event, limit, agent, others, wiring, log);

@@ -221,10 +221,14 @@ final class Wiring {
         log);
   }
 
+  EventPolicy policy() {
+    return new EventPolicy(settings.gracePreempt(), settings.grace(), settings.graceCheckpoint());
+  }
+
   private Agent.Orders orders() {
     return new Agent.Orders(
         settings.selection(),
-        new EventPolicy(settings.gracePreempt(), settings.grace(), settings.graceCheckpoint()),
+        policy(),
         new ReleaseOptions(settings.abandonUnwritten(), settings.reportDirectory().isPresent()),
         settings.dryRun());
   }

@@ -59,7 +59,7 @@ public final class Heartbeat {
 
   void start() {
     Workers.spawn("heartbeat", this::beat);
-    Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "farewell"));
+    Workers.atExit("farewell", this::stop);
   }
 
   /** A simulator's VM is no node, and may bear the name of a real one. */

@@ -89,13 +89,13 @@ public record Rehearsal(
 
   private void evict(Deadline deadline) throws IOException {
     Loop loop = new Loop(crew);
-
+    List<Holder> holders = WarmUp.imaginaryHolders();
     Actions actions =
         new Actions(
             loop,
-            new DryRunKernel(kernel, WarmUp.imaginaryHolders()),
+            new DryRunKernel(kernel, holders),
             new Scratch(),
-            (why, log) -> imagineJob(WarmUp.imaginaryHolders().stream().map(Holder::id).toList()),
+            (why, log) -> imagineJob(holders.stream().map(Holder::id).toList()),
             new HookDirectory(NO_HOOKS, crew.side()),
             crew.clock(),
             false);
@@ -128,18 +128,19 @@ public record Rehearsal(
     loop.tell(agent.evictions()::close);
   }
 
-  /** On a node that has a scheduler, the agent imagines itself a job too. */
-  private Workload imagineJob(List<ProcessId> self) {
+  /** On a node that has a scheduler, the imaginary holders are a job too. */
+  private Workload imagineJob(List<ProcessId> holders) {
     try {
-      if (self.isEmpty()
-          || !new NodeJobs(schedulers, new JobPolicy(LIMIT, true), crew).rehearse()) {
+      if (!new NodeJobs(schedulers, new JobPolicy(LIMIT, true), crew).rehearse()) {
         return Workload.NONE;
       }
     } catch (IOException e) {
       return Workload.NONE;
     }
     return Workload.listed(NAME, true, "", List.of(ListedJob.of(NAME, NAME, NAME, "")))
-        .withSteps(List.of(new JobStep(NAME, true, self.get(0), self, self, List.of(), List.of())));
+        .withSteps(
+            List.of(
+                new JobStep(NAME, true, holders.get(0), holders, holders, List.of(), List.of())));
   }
 
   /** Turns what it is given into JSON, and throws that away. */

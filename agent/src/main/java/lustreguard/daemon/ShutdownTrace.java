@@ -73,12 +73,7 @@ public final class ShutdownTrace {
         saved
             .progress()
             .filter(release -> release.report().isGone())
-            .filter(
-                release ->
-                    saved
-                        .ledger()
-                        .reported()
-                        .contains(release.event().id() + " " + release.outcome()))
+            .filter(release -> saved.ledger().hasReported(release.event().id(), release.outcome()))
             .isPresent());
   }
 

@@ -27,8 +27,7 @@ public record EventPolicy(Duration preemptGrace, Duration otherGrace, Duration c
    * has started is with the shutdown already, or is what this VM has just come back from.
    */
   static boolean callsForReleaseIfApproved(Event event) {
-    return (event.is("Reboot") || event.is("Redeploy"))
-        && !event.status().equalsIgnoreCase("Started");
+    return (event.is("Reboot") || event.is("Redeploy")) && !event.hasStarted();
   }
 
   /** How long jetpack's hook waits for the proof: a minute, or more with a long grace period. */

@@ -116,7 +116,8 @@ final class Eviction {
       announced = next;
       provedAt = null;
       books.count(requireNonNull(next.report().outcome()));
-      boolean isRepeat = next.number() == 1 && books.ledger().reported().contains(reportKey(next));
+      boolean isRepeat =
+          next.number() == 1 && books.ledger().hasReported(event.id(), next.report().outcome());
       dispatch =
           new Dispatch(
               actions,
@@ -129,16 +130,12 @@ final class Eviction {
     if (dispatch != null && dispatch.isOver(tick)) {
       Announcement sent = requireNonNull(announced);
       if (dispatch.tell(log)) {
-        books.note(books.ledger().withReported(reportKey(sent)));
+        books.note(books.ledger().withReported(event.id(), sent.report().outcome()));
       }
       dispatch = null;
       provedAt = sent.report().isGone() ? tick.now() : null;
       report(tick, vmName);
     }
-  }
-
-  private String reportKey(Announcement announcement) {
-    return event.id() + " " + announcement.report().outcome();
   }
 
   private void acknowledge(Tick tick) {

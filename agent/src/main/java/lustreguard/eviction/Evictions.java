@@ -25,6 +25,7 @@ import lustreguard.release.Release;
 import lustreguard.release.ReleaseRequest;
 import lustreguard.release.SealKeeper;
 import lustreguard.text.Text;
+import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Machine;
@@ -253,10 +254,7 @@ public final class Evictions implements Machine {
         event
             .due()
             .map(time -> "due at " + time)
-            .orElse(
-                event.status().equalsIgnoreCase("Started")
-                    ? "already started"
-                    : "with no readable date");
+            .orElse(event.hasStarted() ? "already started" : "with no readable date");
     String about =
         event.description().isEmpty()
             ? ""
@@ -310,7 +308,7 @@ public final class Evictions implements Machine {
             + (running.report(tick.now()).dryRun()
                 ? ""
                 : ": run lustre-guard restore to put it back to work"));
-    keepsSealsUntil = neighbours.wereInvolved() ? tick.now().plus(SealKeeper.LONGEST_NOTICE) : null;
+    keepsSealsUntil = neighbours.wereInvolved() ? tick.now().plus(Budget.LONGEST_NOTICE) : null;
     stopRelease();
     running.advance(tick);
   }

@@ -40,7 +40,7 @@ final class Backlog {
     }
   }
 
-  /** The writers have ended or the writing has begun, so the readings so far do not count. */
+  /** The writers have ended, so the readings so far do not count. */
   void restart() {
     Sample last = samples.getLast();
     samples.clear();

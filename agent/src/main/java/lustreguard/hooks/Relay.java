@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import lustreguard.linux.AtomicFile;
+import lustreguard.linux.Subprocess;
 import lustreguard.text.Text;
 
 /**
@@ -17,7 +18,7 @@ import lustreguard.text.Text;
  */
 public final class Relay {
   /** Also the name of its process, by which other projects' hooks are told from jobs. */
-  public static final String NAME = ".lustre-guard";
+  public static final String NAME = Subprocess.HOOK_RELAY;
 
   /** Set for other projects' commands, so that no script that they reach hands over again. */
   static final String NESTED = "LUSTRE_GUARD_IN_HOOK";

@@ -19,6 +19,7 @@ import lustreguard.linux.Mount;
 import lustreguard.linux.Namespaces;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
+import lustreguard.linux.Subprocess;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
@@ -28,7 +29,6 @@ import lustreguard.work.Workers;
 public final class Roles {
   private static final Set<String> JETPACK = Set.of("jetpack", "jetpackd");
   private static final Pattern SLURM_CGROUP = Pattern.compile("/slurm[^\\n]*/job_\\d+");
-  private static final String HOOK_RELAY = ".lustre-guard";
   private static final int DEEPEST_TREE = 1000;
 
   private final Accounts accounts;
@@ -120,7 +120,7 @@ public final class Roles {
       }
       ProcessInfo above = family.get(pid);
       // Another project's hook, which a SIGTERM would keep from saving its logs.
-      if (above != null && above.uid() == 0 && above.command().equals(HOOK_RELAY)) {
+      if (above != null && above.uid() == 0 && above.command().equals(Subprocess.HOOK_RELAY)) {
         return Role.OWN_CHILD;
       }
       if (slurmHasSignalled

@@ -26,6 +26,9 @@ public final class Subprocess {
    */
   public static final String SETTINGS_VARIABLE = "LUSTRE_GUARD_SETTINGS";
 
+  /** The file, and so the process, under which other projects' hooks run. */
+  public static final String HOOK_RELAY = ".lustre-guard";
+
   private static final int LONGEST_LINE = 64 * 1024;
   private static final int MOST_OUTPUT = 1024 * 1024;
   private static final long LOOK_FOR_OUTPUT_MILLIS = 10;

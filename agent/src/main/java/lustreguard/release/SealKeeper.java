@@ -13,6 +13,7 @@ import lustreguard.inventory.InventoryKeeper;
 import lustreguard.inventory.MountGraph;
 import lustreguard.inventory.Seal;
 import lustreguard.journal.Log;
+import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
@@ -23,9 +24,6 @@ import org.jspecify.annotations.Nullable;
  * was gone before the release began, or a seal of a release whose event is no longer listed.
  */
 public final class SealKeeper {
-  /** No hook lasts longer, so an older or later unmount is an administrator's. */
-  public static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
-
   private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
   private static final int MOST_REMEMBERED = 64;
 
@@ -77,7 +75,10 @@ public final class SealKeeper {
    * Seals those mount points of file systems that have lately gone which the latest table has bare.
    */
   public void seal(Predicate<String> wanted, Tick tick) {
-    departed.values().removeIf(gone -> gone.when().plus(LONGEST_NOTICE).isBefore(tick.now()));
+    // No hook outlasts the notice, so an older unmount is an administrator's.
+    departed
+        .values()
+        .removeIf(gone -> gone.when().plus(Budget.LONGEST_NOTICE).isBefore(tick.now()));
     if (departed.isEmpty()
         || !underway.isEmpty()
         || (lastTry != null && !tick.hasReached(lastTry.plus(BETWEEN_TRIES)))) {

@@ -2,6 +2,8 @@ package lustreguard.state;
 
 import java.util.List;
 import java.util.stream.Stream;
+import lustreguard.record.Outcome;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What has been done about each event, so that a restarted agent does not do it again.
@@ -19,8 +21,12 @@ public record Ledger(List<String> reported, List<String> acknowledged, List<Stri
     dismissed = List.copyOf(dismissed);
   }
 
-  public Ledger withReported(String key) {
-    return new Ledger(with(reported, key), acknowledged, dismissed);
+  public boolean hasReported(String eventId, @Nullable Outcome outcome) {
+    return reported.contains(reportKey(eventId, outcome));
+  }
+
+  public Ledger withReported(String eventId, @Nullable Outcome outcome) {
+    return new Ledger(with(reported, reportKey(eventId, outcome)), acknowledged, dismissed);
   }
 
   public Ledger withAcknowledged(String eventId) {
@@ -29,6 +35,10 @@ public record Ledger(List<String> reported, List<String> acknowledged, List<Stri
 
   public Ledger withDismissed(String eventId) {
     return new Ledger(reported, acknowledged, with(dismissed, eventId));
+  }
+
+  private static String reportKey(String eventId, @Nullable Outcome outcome) {
+    return eventId + " " + outcome;
   }
 
   private static List<String> with(List<String> keys, String key) {

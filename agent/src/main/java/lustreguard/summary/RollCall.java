@@ -21,6 +21,7 @@ import java.util.function.Function;
 import lustreguard.record.EventRecord;
 import lustreguard.report.Author;
 import lustreguard.report.NodeNote;
+import lustreguard.time.Budget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 record RollCall(List<Departure> departures, int running, int releasing, List<Instant> stopped) {
   /** A release that was noted this recently may not have had time to end. */
   private static final Duration RECENT = Duration.ofMinutes(2);
-
-  private static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
 
   /** The function says whether a note's author is running, if that can be seen from here. */
   static RollCall of(Folder folder, Instant now, Function<Author, Optional<Boolean>> isRunning) {
@@ -110,7 +109,7 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
     }
     // An agent that restarts in mid-release finds the file system mounted, too.
     return !note.mountedAt()
-        .isAfter(last.end().plus(last.fate().isGone() ? Duration.ZERO : LONGEST_NOTICE));
+        .isAfter(last.end().plus(last.fate().isGone() ? Duration.ZERO : Budget.LONGEST_NOTICE));
   }
 
   /** When each VM name was in use, and by whom. */

@@ -16,6 +16,9 @@ public final class Budget {
   /** The part of the notice that is kept back from the grace period, for the release itself. */
   public static final Duration RESERVE = Duration.ofSeconds(5);
 
+  /** The most that Azure can be asked to give. */
+  public static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
+
   private Duration grace;
   // The journal's prefix reads it, on whichever thread has something to say.
   private volatile @Nullable Moment deadline;
