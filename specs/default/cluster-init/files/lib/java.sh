@@ -1,14 +1,17 @@
 # shellcheck shell=bash
 # A Java for the agent, where the bundled runtime will not do. The tarball's installer uses this file too.
 
+# Generous, because a Java that is only slow on a crowded node would be taken for a broken one.
+java_start_limit=300
+
 is_usable_java() {
     local banner pattern='version "([0-9]+)'
-    banner=$(timeout 60 "$1/bin/java" -version 2>&1) && [[ $banner =~ $pattern ]] && ((BASH_REMATCH[1] >= 17))
+    banner=$(timeout "$java_start_limit" "$1/bin/java" -version 2>&1) && [[ $banner =~ $pattern ]] && ((BASH_REMATCH[1] >= 17))
 }
 
 # version_of DIRECTORY: fails if the agent there does not start.
 version_of() {
-    timeout 120 "$1/bin/lustre-guard" --version
+    timeout "$java_start_limit" "$1/bin/lustre-guard" --version
 }
 
 # check_site_java WHERE_IT_WAS_NAMED DIRECTORY. The agent runs this Java as root, and must be able to
