@@ -233,6 +233,37 @@ class SlurmJobsIT {
   }
 
   @Test
+  void aSlowControllerCostsNoCheckpointAndAddsNoRequeue() throws IOException {
+    start(1);
+    String warned =
+        slurm.submit(
+            "",
+            WARN_SCRIPT
+                + "trap 'echo USR1 >>$DIR/out/warned; exit 0' USR1\n"
+                + "printf 'ready ' >$DIR/out/warned; while :; do sleep 0.2; done");
+    String dependant = slurm.submitDependantOf(warned);
+    String plain = slurm.submit("", "exec " + APP + "plain TERM");
+    slurm.awaitReady("warned", "plain");
+    Program brake =
+        slurm.node.box.start(
+            """
+            controller=$(pgrep -x slurmctld)
+            until [[ -e $DIR/fast ]]; do
+                kill -STOP $controller; echo slow; sleep 1.5; kill -CONT $controller; sleep 0.05
+            done""");
+    brake.says("slow");
+
+    slurm.cluster.evict();
+
+    slurm.assertNotes("warned", "USR1");
+    slurm.assertNotes("plain", "TERM saved");
+    slurm.node.box.write("fast", "");
+    brake.succeeds();
+    slurm.assertRequeuedOnce(warned, plain);
+    slurm.assertStillWaits(dependant, warned);
+  }
+
+  @Test
   void anAgentThatIsKilledDuringTheWarningLeavesNothingPausedAndItsSuccessorRequeues()
       throws IOException {
     start(1);
