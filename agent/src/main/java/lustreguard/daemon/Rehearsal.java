@@ -62,6 +62,7 @@ public record Rehearsal(
   private static final Duration BUDGET = Duration.ofSeconds(3);
   // With jvm.options' thresholds, a method is compiled at its 64th call.
   private static final int ROUNDS = 70;
+  private static final int ROUNDS_AFTER_COLLECTING = 2;
 
   /**
    * Until it is compiled, or the compiler would take a core from the release. Never beside a real
@@ -69,22 +70,28 @@ public record Rehearsal(
    */
   void run(BooleanSupplier isReleasing) {
     roles.lookUpSparedUsers();
-    Deadline enough = crew.clock().after(BUDGET);
     try {
-      for (int round = 0;
-          round < ROUNDS && !enough.hasPassed() && !isReleasing.getAsBoolean();
-          round++) {
-        new WarmUp(kernel).run();
-        evict(crew.clock().after(LIMIT));
+      repeat(ROUNDS, isReleasing);
+      if (!isReleasing.getAsBoolean()) {
+        // So that the old generation has room for a release, and keeps none of the start's garbage.
+        System.gc();
       }
+      // After a full collection, Java makes the next call of each compiled method trap into the VM.
+      repeat(ROUNDS_AFTER_COLLECTING, isReleasing);
     } catch (IOException e) {
       // The real release will only be slower.
     }
-    if (!isReleasing.getAsBoolean()) {
-      // So that the old generation has room for a release, and keeps none of the start's garbage.
-      System.gc();
-    }
     Host.returnFreeMemory();
+  }
+
+  private void repeat(int rounds, BooleanSupplier isReleasing) throws IOException {
+    Deadline enough = crew.clock().after(BUDGET);
+    for (int round = 0;
+        round < rounds && !enough.hasPassed() && !isReleasing.getAsBoolean();
+        round++) {
+      new WarmUp(kernel).run();
+      evict(crew.clock().after(LIMIT));
+    }
   }
 
   private void evict(Deadline deadline) throws IOException {
