@@ -32,7 +32,7 @@ public record MountCheck(
             kernel,
             selection,
             Stocktaking.Memory.inherited(known),
-            new Inventory.Scope(true, Optional.of(List.of())));
+            new Inventory.Scope(true, Optional.of(List.of()), List.of()));
     MountTable own = inventory.tables().own();
     List<Finding> findings = new ArrayList<>(released(own));
     boolean wasReleased = !findings.isEmpty();

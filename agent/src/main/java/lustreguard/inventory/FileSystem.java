@@ -1,5 +1,6 @@
 package lustreguard.inventory;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
@@ -57,7 +58,8 @@ public record FileSystem(
             Stream.ofNullable(saved.covered())
                 .flatMap(List::stream)
                 .map(Device::parse)
-                .collect(toSet())),
+                .collect(toSet()),
+            Set.copyOf(requireNonNullElse(saved.overlays(), List.of()))),
         Superblocks.UNWATCHED,
         Spared.NONE,
         saved.unprovable());
@@ -72,6 +74,7 @@ public record FileSystem(
         List.copyOf(new TreeSet<>(seen.points())),
         seen.mounts().stream().map(SavedMount::of).toList(),
         seen.covered().stream().map(Device::toString).sorted().toList(),
+        List.copyOf(new TreeSet<>(seen.overlays())),
         unprovable);
   }
 
@@ -109,6 +112,14 @@ public record FileSystem(
         watch,
         spared,
         unprovable);
+  }
+
+  /** With the overlays that rest on it there. Once it is unmounted, their layers no longer tell. */
+  public FileSystem withOverlaysOf(MountGraph graph) {
+    return seen.overlays().containsAll(graph.overlaysHere())
+        ? this
+        : new FileSystem(
+            type, name, device, seen.under(graph.overlaysHere()), watch, spared, unprovable);
   }
 
   public boolean isMountedBelow(FileSystem upper) {

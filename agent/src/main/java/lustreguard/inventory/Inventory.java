@@ -17,9 +17,12 @@ public record Inventory(
    *
    * @param everywhere in every namespace, as at the start of a release
    * @param releasing the file systems of the release that is underway, if there is one
+   * @param unfinished those that an earlier process was still releasing, which this one may never
+   *     have seen
    */
-  public record Scope(boolean everywhere, Optional<List<FileSystem>> releasing) {
-    public static final Scope IDLE = new Scope(false, Optional.empty());
+  public record Scope(
+      boolean everywhere, Optional<List<FileSystem>> releasing, List<FileSystem> unfinished) {
+    public static final Scope IDLE = new Scope(false, Optional.empty(), List.of());
   }
 
   public boolean isProvedEmpty() {

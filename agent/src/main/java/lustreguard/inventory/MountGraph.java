@@ -31,6 +31,7 @@ public final class MountGraph {
   // Known to rest on other file systems, whatever their layers' paths come to mean after an
   // unmount.
   private final Set<String> overlaysElsewhere;
+  private final Set<String> overlaysHere = new HashSet<>();
   private final boolean sharesDevice;
 
   MountGraph(
@@ -116,10 +117,17 @@ public final class MountGraph {
         || loops.stream().anyMatch(loop -> isMountOf(loop, mount))) {
       return true;
     }
-    return mount.isOverlay()
-        && !overlaysElsewhere.contains(identity(mount))
-        && (layers.mountsUnder(candidate).stream().anyMatch(this::isOrWasHere)
-            || wasMadeHere(candidate, layers));
+    if (!mount.isOverlay() || overlaysElsewhere.contains(identity(mount))) {
+      return false;
+    }
+    boolean rests =
+        fileSystem.seen().overlays().contains(identity(mount))
+            || layers.mountsUnder(candidate).stream().anyMatch(this::isOrWasHere)
+            || wasMadeHere(candidate, layers);
+    if (rests) {
+      overlaysHere.add(identity(mount));
+    }
+    return rests;
   }
 
   /** The file system may have been covered or unmounted since, so that the layers lead nowhere. */
@@ -162,8 +170,13 @@ public final class MountGraph {
         && !Collections.disjoint(fileSystem.seen().points(), MountTable.stepsTo(mount.point()));
   }
 
+  /** A device number is soon reused. The options are a user's text, and too long to save. */
   private static String identity(Mount overlay) {
-    return overlay.device() + " " + overlay.superOptions();
+    return overlay.device() + " " + overlay.superOptions().hashCode();
+  }
+
+  Set<String> overlaysHere() {
+    return overlaysHere;
   }
 
   Set<String> overlaysElsewhere() {

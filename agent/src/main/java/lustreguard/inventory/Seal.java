@@ -51,6 +51,7 @@ public final class Seal {
                 List.of(seal.point()),
                 List.of(),
                 List.of(),
+                List.of(),
                 false)));
   }
 }

@@ -78,6 +78,10 @@ public final class Stocktaking {
     Stream.concat(sealed, memory.guarded().stream())
         .filter(fileSystem -> !inherited || selection.wants(fileSystem))
         .forEach(fileSystem -> guarded.put(fileSystem.key(), fileSystem));
+    // Lustre's own list of clients shows whatever is left of it.
+    scope.unfinished().stream()
+        .filter(fileSystem -> !fileSystem.isLustre() && selection.wants(fileSystem))
+        .forEach(fileSystem -> guarded.putIfAbsent(fileSystem.key(), fileSystem));
     List<FileSystem> releasing = scope.releasing().orElse(List.of());
     List<String> lost =
         selection.vacant(own).stream()

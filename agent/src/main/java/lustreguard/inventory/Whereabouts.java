@@ -20,10 +20,16 @@ import lustreguard.linux.Mount;
  * @param mounts its attachments in the agent's namespace, as last seen
  * @param points every mount point that it has been seen at, in any namespace
  * @param covered the devices that share a mount point with it, and are on top once it has gone
+ * @param overlays those seen to rest on it, whatever their layers' paths have come to mean since
  */
 public record Whereabouts(
-    Set<String> sources, List<Mount> mounts, Set<String> points, Set<Device> covered) {
-  static final Whereabouts NOWHERE = new Whereabouts(Set.of(), List.of(), Set.of(), Set.of());
+    Set<String> sources,
+    List<Mount> mounts,
+    Set<String> points,
+    Set<Device> covered,
+    Set<String> overlays) {
+  static final Whereabouts NOWHERE =
+      new Whereabouts(Set.of(), List.of(), Set.of(), Set.of(), Set.of());
 
   /** Both together. */
   Whereabouts after(Whereabouts earlier) {
@@ -34,7 +40,12 @@ public record Whereabouts(
         union(sources, earlier.sources),
         List.copyOf(byPoint.values()),
         union(points, earlier.points),
-        union(covered, earlier.covered));
+        union(covered, earlier.covered),
+        union(overlays, earlier.overlays));
+  }
+
+  Whereabouts under(Set<String> more) {
+    return new Whereabouts(sources, mounts, points, covered, union(overlays, more));
   }
 
   /** With these mounts' sources and mount points too. */
@@ -43,7 +54,8 @@ public record Whereabouts(
         union(sources, selected.stream().map(Mount::source).toList()),
         mounts,
         union(points, selected.stream().map(Mount::point).toList()),
-        covered);
+        covered,
+        overlays);
   }
 
   /** As the tables show it. With no mount left in the agent's namespace, the last ones stand. */
@@ -68,7 +80,8 @@ public record Whereabouts(
         sources,
         here.isEmpty() ? mounts : here,
         union(points, tables.mounts().filter(owned).map(Mount::point).collect(toSet())),
-        union(covered, stacked));
+        union(covered, stacked),
+        overlays);
   }
 
   private static <T> Set<T> union(Set<T> some, Collection<T> others) {

@@ -124,6 +124,7 @@ final class FileSystemRelease {
 
   /** Takes in what has come back, and starts what has been asked for. */
   private void observe(Tick tick) {
+    lookout.latest().ifPresent(look -> know(fileSystem.withOverlaysOf(look.sighting().graph())));
     boolean signalled = victims.advance(tick);
     if (unmounter.advance(tick) || signalled) {
       evidence.expectChange(tick.now());
@@ -381,13 +382,16 @@ final class FileSystemRelease {
   /** Takes in a later inventory, which may know of more mounts, or of a seal that has gone. */
   void update(Optional<FileSystem> current, InventoryKeeper.Taken taken, Tick tick) {
     if (phase != Phase.DONE) {
-      FileSystem merged = current.map(later -> later.withMountsOf(fileSystem)).orElse(fileSystem);
-      if (!merged.equals(fileSystem)) {
-        fileSystem = merged;
-        shared.saver.changed();
-      }
+      current.ifPresent(later -> know(later.withMountsOf(fileSystem)));
     } else if (unmounter.isSettled(tick) && !taken.begun().isBefore(unmounter.lastChange())) {
       unmounter.sealBarePoints(fileSystem, taken.inventory().tables().own());
+    }
+  }
+
+  private void know(FileSystem latest) {
+    if (!latest.equals(fileSystem)) {
+      fileSystem = latest;
+      shared.saver.changed();
     }
   }
 

@@ -51,6 +51,7 @@ final class Pursuit {
   private final Probe<List<String>> fuseAbort = new Probe<>();
   // Namespaces whose locked copy has no resident, so that a descriptor anywhere may be keeping it.
   private final Set<String> deserted = new HashSet<>();
+  private Optional<Call<List<Resident>>> counted = Optional.empty();
   private Duration gap = FIRST_GAP;
   private Moment nextLook;
   private Moment lastOtherHolder;
@@ -190,12 +191,21 @@ final class Pursuit {
                     "aborted the FUSE connection of "
                         + point
                         + ": a killed job could not exit while it hung"));
-    Optional<Call<List<Resident>>> answer = census.take();
-    // One that was long in coming may be for a state of things that has passed.
-    if (answer.isPresent() && tick.now().isBefore(answer.get().started().plus(WAIT_FOR_UNREAD))) {
-      Moment asked = answer.get().started();
-      answer.get().value().ifPresent(residents -> act(residents, asked, tick.now()));
+    counted = counted.or(census::take);
+    if (counted.isEmpty() || isWorthWaitingForARetry(counted.get().started(), tick)) {
+      return;
     }
+    Moment asked = counted.get().started();
+    // One that was long in coming may be for a state of things that has passed.
+    if (tick.now().isBefore(asked.plus(WAIT_FOR_UNREAD))) {
+      counted.get().value().ifPresent(residents -> act(residents, asked, tick.now()));
+    }
+    counted = Optional.empty();
+  }
+
+  /** An unmount that is underway may yet free a namespace with nobody killed. */
+  private boolean isWorthWaitingForARetry(Moment asked, Tick tick) {
+    return !unmounter.isSettled(tick) && !tick.hasReached(asked.plus(FRESH_ENOUGH));
   }
 
   private void act(List<Resident> residents, Moment asked, Moment now) {

@@ -78,8 +78,9 @@ final class Roster {
   }
 
   private Inventory.Scope scope() {
-    return new Inventory.Scope(
-        !hasSeenEverywhere, Optional.of(seen == null ? succession.fileSystems() : fileSystems()));
+    return seen == null
+        ? new Inventory.Scope(true, Optional.of(succession.fileSystems()), succession.unfinished())
+        : new Inventory.Scope(!hasSeenEverywhere, Optional.of(fileSystems()), List.of());
   }
 
   /** One that ended while the inventory was being taken is none. */

@@ -29,6 +29,9 @@ final class Shared {
   /** So that a holder of two file systems is asked once. */
   final Set<ProcessId> asked = new HashSet<>();
 
+  /** Those that an earlier process was about to ask. It may have died before it did. */
+  final Set<ProcessId> askedByAnother = new HashSet<>();
+
   /** Other file systems' mounts that an unmount may take along, by mount point. */
   final Map<String, SavedFileSystem> displaced = new LinkedHashMap<>();
 
@@ -56,6 +59,11 @@ final class Shared {
     this.saver = saver;
     this.log = log;
     this.start = start;
+  }
+
+  void inheritAsked(List<ProcessId> processes) {
+    asked.addAll(processes);
+    askedByAnother.addAll(processes);
   }
 
   /** Settles who signals each of the jobs' processes. */

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import lustreguard.inventory.FileSystem;
 import lustreguard.linux.ProcessId;
 import lustreguard.record.Abandoned;
@@ -46,9 +47,17 @@ record Succession(Optional<Progress> saved, boolean resumed, boolean waited) {
   }
 
   List<FileSystem> fileSystems() {
+    return fileSystems(part -> resumed || waited || !part.isGone());
+  }
+
+  List<FileSystem> unfinished() {
+    return fileSystems(part -> !part.isGone());
+  }
+
+  private List<FileSystem> fileSystems(Predicate<Progress.Part> wanted) {
     return saved.stream()
         .flatMap(progress -> progress.fileSystems().stream())
-        .filter(part -> resumed || waited || !part.isGone())
+        .filter(wanted)
         .map(part -> FileSystem.of(part.identity()))
         .toList();
   }

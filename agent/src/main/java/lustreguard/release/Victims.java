@@ -57,7 +57,7 @@ final class Victims {
       }
     }
     asked.addAll(earlier.signalled());
-    shared.asked.addAll(asked);
+    shared.inheritAsked(earlier.signalled());
   }
 
   /** Each gets one SIGTERM in all, once that is saved: a successor must not send another. */
@@ -70,9 +70,11 @@ final class Victims {
         } else if (shared.asked.add(holder.id())) {
           toAsk.add(holder);
         } else {
-          // It was asked as a job, for another file system, or by another process.
-          victims.put(holder.id(), victimOf(holder, Signal.SIGTERM.name()));
+          // It was asked as a job, or for another file system.
           maybeAlive.add(holder.id());
+          if (!shared.askedByAnother.contains(holder.id())) {
+            victims.put(holder.id(), victimOf(holder, Signal.SIGTERM.name()));
+          }
         }
       }
     }

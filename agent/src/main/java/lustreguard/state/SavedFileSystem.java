@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param device "major:minor", or empty if it was never seen
  * @param covered the devices that it was mounted over; null in a file from 1.0.0
+ * @param overlays those known to rest on it; null in a file from 1.0.0
  */
 public record SavedFileSystem(
     String type,
@@ -21,6 +22,7 @@ public record SavedFileSystem(
     List<String> points,
     List<SavedMount> mounts,
     @Nullable List<String> covered,
+    @Nullable List<String> overlays,
     boolean unprovable) {
   /** A damaged file must fail as it is read, and not in the middle of a release. */
   public SavedFileSystem {
@@ -43,6 +45,7 @@ public record SavedFileSystem(
         List.of(mount.source()),
         List.of(mount.point()),
         List.of(SavedMount.of(mount)),
+        List.of(),
         List.of(),
         false);
   }

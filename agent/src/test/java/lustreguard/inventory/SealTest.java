@@ -33,7 +33,7 @@ class SealTest {
         Seal.sourceFor(
             FileSystem.of(
                 new SavedFileSystem(
-                    "nfs", "", "0:42", List.of(source), List.of(), List.of(), null, false)));
+                    "nfs", "", "0:42", List.of(source), List.of(), List.of(), null, null, false)));
     assertThat(text).doesNotContain(source);
     FileSystem behind = Seal.behind(seal(text)).orElseThrow();
     assertThat(behind.seen().sources()).containsExactly(source);

@@ -130,8 +130,10 @@ final class Promises {
       checkCheckpointIsOver(process);
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
       check(process.askedAt == null || mayRepeatItself(), "2: a second SIGTERM");
+      // One that could not be read until the jobs' time was up does not wait for them.
+      boolean isLate = process.unreadableUntil.nanos() > 0 && isGraceOver(now);
       check(
-          process.role != Role.FUSE_DAEMON || !isCalm() || !isAnyJobSaving(),
+          process.role != Role.FUSE_DAEMON || !isCalm() || isLate || !isAnyJobSaving(),
           "2: ended a FUSE daemon before the jobs that it may serve");
     } else if (holds) {
       check(

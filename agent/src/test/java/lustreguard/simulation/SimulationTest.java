@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SimulationTest {
   @Test
@@ -19,6 +21,20 @@ class SimulationTest {
                     .map(seeds -> Simulate.replay(seeds.get(0)))
                     .collect(joining("\n\n")))
         .isEmpty();
+  }
+
+  /** Each is too rare for the first 10,000. A change to what is drawn needs new seeds here. */
+  @ParameterizedTest(name = "{1}")
+  @CsvSource({
+    "39872, a container's copy of an overlay is known after a restart",
+    "164041, an overlay is known after its layer's mount point has gone",
+    "171510, a successor guards what only a container has",
+    "225548, nobody is killed for a copy that a retry unmounts",
+    "41034, a SIGTERM that a predecessor may not have sent is not recorded",
+    "108427, a FUSE daemon that is found late is asked"
+  })
+  void rareSeedsHold(long seed, String what) {
+    assertThat(Simulate.replay(seed)).as(what).endsWith("every promise held");
   }
 
   @Test
