@@ -69,12 +69,7 @@ public final class Stocktaking {
     Optional<List<Client>> before = clients();
     MountTable own = kernel.ownMounts();
     Selection selection = settings.resolved(path -> kernel.resolve(own, path));
-    Stream<FileSystem> sealed =
-        inherited
-            ? own.mounts().stream()
-                .filter(Mount::isSeal)
-                .flatMap(seal -> Seal.behind(seal).stream())
-            : Stream.empty();
+    Stream<FileSystem> sealed = inherited ? Seal.behindAll(own).stream() : Stream.empty();
     Stream.concat(sealed, memory.guarded().stream())
         .filter(fileSystem -> !inherited || selection.wants(fileSystem))
         .forEach(fileSystem -> guarded.put(fileSystem.key(), fileSystem));

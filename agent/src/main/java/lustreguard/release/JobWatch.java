@@ -58,7 +58,7 @@ final class JobWatch {
       }
     }
     if (toAsk != null && !toAsk.isEmpty() && asking == null && shared.saver.isSettled(tick)) {
-      asking = shared.actions.signal(toAsk, Signal.SIGTERM);
+      asking = shared.signal(toAsk, Signal.SIGTERM);
     }
   }
 

@@ -35,7 +35,7 @@ final class Jobs {
         .flatMap(Progress::savedJobs)
         .filter(SavedJobs::asked)
         .ifPresent(
-            saved -> saved.workload().steps().forEach(it -> shared.inheritAsked(it.processes())));
+            saved -> saved.workload().steps().forEach(it -> shared.asked.addAll(it.processes())));
   }
 
   /** Before the file systems' turns. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,7 @@ final class Lookout {
   private final Outage outage;
   private final Probe<Sighting> probe = new Probe<>();
   private final Map<Call<Sighting>, List<ProcessId>> askedAfter = new HashMap<>();
+  private final Set<ProcessId> late = new HashSet<>();
   private Optional<OtherNamespaces> others;
   private @Nullable Look latest;
   private @Nullable Moment retryAt;
@@ -113,14 +115,17 @@ final class Lookout {
       }
       others = Optional.of(sighting.graph().tables().others());
       Set<Integer> unreadBefore = latest == null ? sighting.holders().unread() : latest.neverRead();
+      // A look may be too old for whoever takes it, so each passes on those of the last.
+      List<Holder> asked = sighting.holders().running(Role::isAsked);
+      asked.stream()
+          .filter(holder -> unreadBefore.contains(holder.process().pid()))
+          .forEach(holder -> late.add(holder.id()));
       latest =
           new Look(
               sighting,
               List.copyOf(exiting),
               unreadBefore.stream().filter(sighting.holders().unread()::contains).collect(toSet()),
-              sighting.holders().running(Role::isAsked).stream()
-                  .filter(holder -> unreadBefore.contains(holder.process().pid()))
-                  .toList(),
+              asked.stream().filter(holder -> late.contains(holder.id())).toList(),
               call.started(),
               now);
     }

@@ -1,5 +1,6 @@
 package lustreguard.release;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -11,12 +12,14 @@ import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.Signal;
 import lustreguard.scheduler.Workload;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
 import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
+import lustreguard.work.Call;
 
 /** What the file systems of one release have in common. */
 final class Shared {
@@ -29,8 +32,7 @@ final class Shared {
   /** So that a holder of two file systems is asked once. */
   final Set<ProcessId> asked = new HashSet<>();
 
-  /** Those that an earlier process was about to ask. It may have died before it did. */
-  final Set<ProcessId> askedByAnother = new HashSet<>();
+  private final List<Call<Map<ProcessId, Boolean>>> sigterms = new ArrayList<>();
 
   /** Other file systems' mounts that an unmount may take along, by mount point. */
   final Map<String, SavedFileSystem> displaced = new LinkedHashMap<>();
@@ -61,9 +63,19 @@ final class Shared {
     this.start = start;
   }
 
-  void inheritAsked(List<ProcessId> processes) {
-    asked.addAll(processes);
-    askedByAnother.addAll(processes);
+  Call<Map<ProcessId, Boolean>> signal(List<ProcessId> processes, Signal signal) {
+    Call<Map<ProcessId, Boolean>> call = actions.signal(processes, signal);
+    if (signal == Signal.SIGTERM) {
+      sigterms.add(call);
+    }
+    return call;
+  }
+
+  /** One that was to be asked may have ended first, and an earlier agent may have died first. */
+  boolean hasSigtermReached(ProcessId process) {
+    return sigterms.stream()
+        .anyMatch(
+            call -> call.isDone() && call.value().orElse(Map.of()).getOrDefault(process, false));
   }
 
   /** Settles who signals each of the jobs' processes. */

@@ -36,6 +36,7 @@ final class Victims {
   private final Log log;
   private final Map<ProcessId, Victim> victims = new LinkedHashMap<>();
   private final Set<ProcessId> asked = new LinkedHashSet<>();
+  private final Set<ProcessId> askedElsewhere = new HashSet<>();
   private final Map<ProcessId, Moment> askedLateAt = new HashMap<>();
   private final Set<ProcessId> killed = new HashSet<>();
   private final Set<ProcessId> refused = new HashSet<>();
@@ -57,7 +58,7 @@ final class Victims {
       }
     }
     asked.addAll(earlier.signalled());
-    shared.inheritAsked(earlier.signalled());
+    shared.asked.addAll(asked);
   }
 
   /** Each gets one SIGTERM in all, once that is saved: a successor must not send another. */
@@ -70,11 +71,10 @@ final class Victims {
         } else if (shared.asked.add(holder.id())) {
           toAsk.add(holder);
         } else {
-          // It was asked as a job, or for another file system.
+          // It is asked as a job, for another file system, or by another process.
+          victims.put(holder.id(), victimOf(holder, Signal.SIGTERM.name()));
+          askedElsewhere.add(holder.id());
           maybeAlive.add(holder.id());
-          if (!shared.askedByAnother.contains(holder.id())) {
-            victims.put(holder.id(), victimOf(holder, Signal.SIGTERM.name()));
-          }
         }
       }
     }
@@ -107,9 +107,7 @@ final class Victims {
     if (!holders.isEmpty()) {
       volleys.add(
           new Volley(
-              holders,
-              signal,
-              shared.actions.signal(holders.stream().map(Holder::id).toList(), signal)));
+              holders, signal, shared.signal(holders.stream().map(Holder::id).toList(), signal)));
     }
   }
 
@@ -164,6 +162,7 @@ final class Victims {
   private void note(Holder holder, String signal, String verb) {
     Victim victim = victimOf(holder, signal);
     victims.merge(holder.id(), victim, (earlier, later) -> earlier.wasKilled() ? earlier : later);
+    askedElsewhere.remove(holder.id());
     maybeAlive.add(holder.id());
     log.info(verb + victim.describe());
   }
@@ -226,6 +225,8 @@ final class Victims {
   }
 
   List<Victim> all() {
-    return List.copyOf(victims.values());
+    Map<ProcessId, Victim> signalled = new LinkedHashMap<>(victims);
+    askedElsewhere.stream().filter(id -> !shared.hasSigtermReached(id)).forEach(signalled::remove);
+    return List.copyOf(signalled.values());
   }
 }

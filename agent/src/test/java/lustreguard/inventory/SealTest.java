@@ -8,6 +8,7 @@ import lustreguard.linux.Device;
 import lustreguard.linux.KernelText;
 import lustreguard.linux.Mount;
 import lustreguard.state.SavedFileSystem;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,6 +39,17 @@ class SealTest {
     FileSystem behind = Seal.behind(seal(text)).orElseThrow();
     assertThat(behind.seen().sources()).containsExactly(source);
     assertThat(behind.device()).contains(Device.parse("0:42"));
+  }
+
+  @Test
+  void lustresGivesBackItsNameAndEverySource() {
+    List<String> sources = List.of("10.0.0.4@tcp:/lustrefs", "10.0.0.4@tcp:/lustrefs/apps");
+    SavedFileSystem saved =
+        new SavedFileSystem(
+            "lustre", "lustrefs", "1273:181606", sources, List.of(), List.of(), null, null, false);
+    FileSystem behind = Seal.behind(seal(Seal.sourceFor(FileSystem.of(saved)))).orElseThrow();
+    assertThat(behind.name()).isEqualTo("lustrefs");
+    assertThat(behind.seen().sources()).containsExactlyInAnyOrderElementsOf(sources);
   }
 
   @ParameterizedTest

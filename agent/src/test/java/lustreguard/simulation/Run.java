@@ -186,7 +186,7 @@ final class Run {
     // With nothing saved, a successor knows only Lustre, which sysfs shows.
     boolean canResume =
         store.health == ModelStore.Health.WELL
-            || (!scenario.needsSavedState
+            || (!scenario.needsSavedState()
                 && world.superblocks.stream().anyMatch(found -> found.guarded && found.isLustre()));
     for (int i =
             random.nextInt(3) == 0 && canResume && !scenario.needsMemory

@@ -36,8 +36,8 @@ final class Scenario {
   /** Whether only an agent that saw it mounted can know which file system its mount point had. */
   boolean needsMemory;
 
-  /** Whether an overlay's layer is unmounted, so that only saved state ties the two together. */
-  boolean needsSavedState;
+  /** Whether the path of an overlay's layer may come to lead to no mount of it, and no seal. */
+  private boolean layersMayMislead;
 
   private boolean hasLookalike;
 
@@ -183,6 +183,7 @@ final class Scenario {
     ModelMount copy = world.lookUp(namespace, point);
     if (draws(5, "a container that has a local disk at the same path")) {
       hasLookalike = isNamed;
+      layersMayMislead = true;
       world.detach(copy);
       ModelMount disk = world.mount(world.superblock("xfs", "nvme"), namespace, point);
       bystanderProcess(namespace).holds = overlay(namespace, disk, point + "/job");
@@ -231,6 +232,7 @@ final class Scenario {
       }
     } else if (isLustre && draws(10, "a cover on top of it")) {
       bystanderProcess(world.host).holds = bystander("ramfs", point);
+      layersMayMislead = true;
     } else if (bystanders.isEmpty() && draws(8, "somebody else has unmounted it")) {
       // Another type that nothing shows at its mount point is nobody's to guard, unless it was
       // seen.
@@ -245,7 +247,7 @@ final class Scenario {
               .noneMatch(
                   mount ->
                       mount != guarded && mount.namespace == world.host && mount.keepsGuarded());
-      needsSavedState = world.mounts.stream().anyMatch(mount -> !mount.layers.isEmpty());
+      layersMayMislead = true;
       needsMemory = hasLookalike || (isNamed && !isOnlyOneOnHost);
       if (canBeFound
           && !needsMemory
@@ -274,7 +276,21 @@ final class Scenario {
                 mount.attached
                     && mount.superblock.guarded
                     && mount.namespace != world.host
-                    && mount.master == null);
+                    && mount.master == null
+                    && outlastsTheJobs(mount.namespace));
+  }
+
+  /** Slurm may end its jobs before the agent's first look at their namespaces has answered. */
+  private boolean outlastsTheJobs(ModelNamespace namespace) {
+    return namespace.pinned
+        || world.processes.stream()
+            .anyMatch(it -> it.namespace == namespace && it.role != Role.SCHEDULED_JOB);
+  }
+
+  /** A stated limit: only saved state then ties an overlay to the file system, once unmounted. */
+  boolean needsSavedState() {
+    return layersMayMislead
+        && world.mounts.stream().anyMatch(mount -> !mount.layers.isEmpty() && mount.keepsGuarded());
   }
 
   /** What befalls the node once the agent has seen it. */

@@ -31,6 +31,9 @@ class SimulationTest {
     "171510, a successor guards what only a container has",
     "225548, nobody is killed for a copy that a retry unmounts",
     "41034, a SIGTERM that a predecessor may not have sent is not recorded",
+    "793361, a job that ended before its SIGTERM is not recorded as having had one",
+    "589361, a holder that is found late during the flush is asked first",
+    "617514, with no saved state the seal says which Lustre a container still has",
     "108427, a FUSE daemon that is found late is asked"
   })
   void rareSeedsHold(long seed, String what) {
