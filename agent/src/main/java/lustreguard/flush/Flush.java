@@ -36,6 +36,8 @@ public final class Flush {
   // A flush that ends this soon is quicker than giving up, however late it is.
   private static final Duration ALL_BUT_DONE = Duration.ofSeconds(2);
   private static final Duration SHORTENING = Duration.ofSeconds(20);
+  // From this long before the deadline a queue stays at its shortest, ready to be given up.
+  private static final Duration DRAINING = GIVING_UP.plusSeconds(3);
 
   private static final Duration IDLE = Duration.ofSeconds(2);
   private static final Duration UNMOVED = Duration.ofMillis(500);
@@ -190,6 +192,9 @@ public final class Flush {
             queue.putBack();
           } else if (requireNonNull(backlog).isMeasured() && !abandonment.has(target)) {
             queue.fitTo(backlog.bytesPerSecond());
+            if (!tick.hasReached(deadline.get().minus(DRAINING))) {
+              queue.vary();
+            }
           }
         });
     if (deadline.isPresent()) {

@@ -38,6 +38,17 @@ final class RpcQueue {
     wanted = Math.max(1, (long) (bytesPerSecond * SECONDS_IN_FLIGHT / RPC_BYTES));
   }
 
+  /**
+   * Makes it one longer every other second. Whenever osc_check_rpcs finds the queue full, the next
+   * file loses its turn. With a steady length that is always the same one of two, which may be a
+   * checkpoint beside a large output.
+   */
+  void vary() {
+    if (applied == wanted) {
+      wanted++;
+    }
+  }
+
   void putBack() {
     wanted = Long.MAX_VALUE;
   }
@@ -50,7 +61,7 @@ final class RpcQueue {
       return true;
     }
     if (change != null
-        && !(limit == most && change.isDone())
+        && !(wanted > most && change.isDone())
         && !tick.hasReached(change.started().plus(BETWEEN_CHANGES))) {
       return false;
     }

@@ -93,6 +93,21 @@ class FlushTest {
   }
 
   @Test
+  void aShortQueueVariesSoThatEveryFileGetsItsTurnAndIsShortestWhenGivenUp() {
+    String shortest = OST + " RPCS_IN_FLIGHT 1";
+    String longer = OST + " RPCS_IN_FLIGHT 2";
+    evict(4096, 10, 31);
+    assertThat(vm.secondOf(longer)).isBetween(12.0, 12.5);
+    vm.runTo(25.1);
+    assertThat(vm.node.deeds.stream().filter(deed -> deed.contains("RPCS")))
+        .containsSequence(shortest, longer, shortest, longer)
+        .endsWith(shortest);
+    vm.node.deeds.clear();
+    vm.secondOf(GIVE_UP);
+    assertThat(vm.node.deeds).doesNotContain(longer);
+  }
+
+  @Test
   void theUnmountWaitsUntilTheTargetIsConnectedAgain() throws IOException {
     evict(4096, 10, 31);
     vm.secondOf(GIVE_UP);

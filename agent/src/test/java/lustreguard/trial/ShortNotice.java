@@ -11,6 +11,7 @@ import static lustreguard.trial.Expectation.lossRecorded;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /** The scenarios with too little notice, or none. */
 final class ShortNotice {
@@ -35,6 +36,15 @@ final class ShortNotice {
               .jobs("job append $D/log; sleep 15")
               .ending(Ending.NO_NOTICE)
               .expecting(THREE_SECONDS_LOST_AT_MOST),
+          new Scenario("lock-age", "No notice, 15 s after a running job last used its files")
+              .settings(Map.of("lock-age", "5s"))
+              .jobs(
+                  """
+                  systemd-run --quiet --working-directory=$D sleep infinity
+                  job closed $D/result; sleep 15
+                  """)
+              .ending(Ending.NO_NOTICE)
+              .expecting(NO_STALL, NO_LOSS),
           little(3),
           little(10),
           little(30),
