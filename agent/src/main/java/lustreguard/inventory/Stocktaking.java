@@ -129,7 +129,10 @@ public final class Stocktaking {
       return MountTables.ownOnly(own);
     }
     Set<Device> devices = new HashSet<>();
-    guarded.values().forEach(fileSystem -> fileSystem.device().ifPresent(devices::add));
+    guarded.values().stream()
+        .map(FileSystem::device)
+        .flatMap(Optional::stream)
+        .forEach(devices::add);
     selection
         .among(MountTables.ownOnly(own), List.of())
         .forEach(mount -> devices.add(mount.device()));

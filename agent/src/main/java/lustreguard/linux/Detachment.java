@@ -65,7 +65,9 @@ public final class Detachment {
       Fd pin = pin(plan.mount());
       Optional<MountCopy> copy = plan.putBack() ? copy(pin, plan.mount(), false) : Optional.empty();
       detach(pin, plan.isolate());
-      copy.ifPresent(setAside::push);
+      if (copy.isPresent()) {
+        setAside.push(copy.get());
+      }
       sealed = plan.seal().isPresent() && seal(plan.seal().get(), beneath);
     } finally {
       for (MountCopy copy : setAside) {

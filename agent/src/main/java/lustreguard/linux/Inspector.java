@@ -41,6 +41,8 @@ final class Inspector {
   private final Map<Integer, Verdict> verdicts = new ConcurrentHashMap<>();
   private final Set<String> ended = ConcurrentHashMap.newKeySet();
   private final Map<Device, Boolean> lustreDevices = new ConcurrentHashMap<>();
+  // A job's ranks have their files under the same numbers, so the last one found is tried first.
+  private volatile String lastHeld = "";
 
   Inspector(Quarry quarry, Namespaces namespaces, AtomicInteger readingMaps, Runnable progress) {
     this.progress = progress;
@@ -162,29 +164,34 @@ final class Inspector {
   }
 
   private boolean hasOpenFile(Fd task, String path) throws IOException {
+    String likely = lastHeld;
     try (Fd descriptors = task.open("fdinfo")) {
-      return descriptors.anyNumber(
-          fd -> {
-            progress.run();
-            try {
-              String link = "fd/" + fd;
-              return switch (judge(Proc.mountId(descriptors, fd), task, link)) {
-                case HELD -> true;
-                case UNRELATED -> false;
-                case DEVICE_NODE ->
-                    task.stat(link).block().filter(quarry.loops()::contains).isPresent();
-                case NAMESPACE -> {
-                  String name = task.readlink(link);
-                  if (name.startsWith("mnt:")) {
-                    namespaces.report(name, path + "/" + link);
-                  }
-                  yield false;
-                }
-              };
-            } catch (Errno closedMeanwhile) {
-              return noHold(closedMeanwhile).isPresent();
-            }
-          });
+      return (!likely.isEmpty() && isHeld(task, path, descriptors, likely))
+          || descriptors.anyNumber(fd -> isHeld(task, path, descriptors, fd));
+    }
+  }
+
+  private boolean isHeld(Fd task, String path, Fd descriptors, String fd) throws IOException {
+    progress.run();
+    try {
+      String link = "fd/" + fd;
+      return switch (judge(Proc.mountId(descriptors, fd), task, link)) {
+        case HELD -> {
+          lastHeld = fd;
+          yield true;
+        }
+        case UNRELATED -> false;
+        case DEVICE_NODE -> task.stat(link).block().filter(quarry.loops()::contains).isPresent();
+        case NAMESPACE -> {
+          String name = task.readlink(link);
+          if (name.startsWith("mnt:")) {
+            namespaces.report(name, path + "/" + link);
+          }
+          yield false;
+        }
+      };
+    } catch (Errno notOpen) {
+      return noHold(notOpen).isPresent();
     }
   }
 
