@@ -50,7 +50,8 @@ final class Lab {
   /** Copies the dead node's report-dir to the logs, and returns the event's record. */
   private String keepReports(Rig rig) throws IOException, InterruptedException {
     Path reports = Files.createDirectories(rig.logs().resolve("reports"));
-    Host.run("/sbin/debugfs", "-c", "-R", "rdump / \"" + reports + "\"", rig.reports());
+    // No checksums: the disk has no journal, and a node that is killed may leave an inode's stale.
+    Host.run("/sbin/debugfs", "-c", "-n", "-R", "rdump / \"" + reports + "\"", rig.reports());
     Files.deleteIfExists(reports.resolve("lost+found"));
     if (options.reports().isPresent()) {
       Host.copy(reports, options.reports().get());
