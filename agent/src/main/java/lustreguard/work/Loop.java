@@ -18,11 +18,13 @@ import org.jspecify.annotations.Nullable;
  * since a turn never blocks; a thread in {@link #runUntil} takes those that time calls for.
  */
 public final class Loop implements Calls {
+  private record Sleeper(BooleanSupplier condition, Moment until) {}
+
   private final Clock clock;
   private final Crew crew;
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition news = lock.newCondition();
-  private final List<BooleanSupplier> awaited = new ArrayList<>();
+  private final List<Sleeper> sleepers = new ArrayList<>();
   private Machine machine = tick -> {};
   private @Nullable Moment alarm;
 
@@ -78,7 +80,9 @@ public final class Loop implements Calls {
         if (deadline.hasPassed()) {
           return false;
         }
-        sleep(condition, alarm == null ? deadline.moment() : alarm.orEarlier(deadline.moment()));
+        sleep(
+            new Sleeper(
+                condition, alarm == null ? deadline.moment() : alarm.orEarlier(deadline.moment())));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -88,24 +92,24 @@ public final class Loop implements Calls {
     }
   }
 
-  private void sleep(BooleanSupplier condition, Moment until) throws InterruptedException {
-    awaited.add(condition);
+  private void sleep(Sleeper sleeper) throws InterruptedException {
+    sleepers.add(sleeper);
     try {
       @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
-      long unused = news.awaitNanos(clock.now().until(until).toNanos());
+      long unused = news.awaitNanos(clock.now().until(sleeper.until()).toNanos());
     } finally {
-      awaited.remove(condition);
+      sleepers.remove(sleeper);
     }
   }
 
   private void turn() {
     Tick tick = new Tick(clock);
     machine.advance(tick);
-    Moment before = alarm;
     alarm = tick.alarm().orElse(null);
-    boolean wake = alarm != null && (before == null || alarm.isBefore(before));
-    for (BooleanSupplier condition : awaited) {
-      wake |= condition.getAsBoolean();
+    boolean wake = false;
+    for (Sleeper sleeper : sleepers) {
+      wake |=
+          (alarm != null && alarm.isBefore(sleeper.until())) || sleeper.condition().getAsBoolean();
     }
     if (wake) {
       news.signalAll();
