@@ -11,6 +11,7 @@ import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 import lustreguard.time.Wakeup;
+import lustreguard.work.Rota;
 import lustreguard.work.Workers;
 import okhttp3.Call;
 
@@ -36,7 +37,7 @@ public final class Poller {
   private final Clock clock;
   private final Wakeup early = new Wakeup();
   private final Map<Call, Flight> flights = new ConcurrentHashMap<>();
-  private final Workers workers = new Workers("poll", 2);
+  private final Workers workers = new Workers("poll", 3);
   private final Object delivery = new Object();
   private volatile PollHealth health = new PollHealth(0, 0, null, null);
   private volatile boolean stopped;
@@ -57,14 +58,23 @@ public final class Poller {
             "scheduled events can be read again");
   }
 
-  /** Polls until stopped, and runs the tick, which must not block, after starting each poll. */
+  /** Polls until stopped, and runs the tick, which must not block, at each interval. */
   public void run(Duration interval, Runnable tick) {
+    Rota rota =
+        new Rota(
+            clock,
+            workers,
+            interval,
+            () -> {
+              tick.run();
+              return nextPoll();
+            });
+    rota.start();
     while (!stopped && !Thread.currentThread().isInterrupted()) {
-      Deadline next = clock.after(interval);
-      launch();
-      tick.run();
-      early.await(next);
+      workers.execute(nextPoll());
+      early.await();
     }
+    rota.stop();
     flights.keySet().forEach(Call::cancel);
   }
 
@@ -81,7 +91,8 @@ public final class Poller {
     return health;
   }
 
-  private void launch() {
+  /** Also cancels those that have had their time. */
+  private synchronized Runnable nextPoll() {
     boolean patient = health.lastSuccess() == null || health.problem() != null;
     for (Map.Entry<Call, Flight> flight : flights.entrySet()) {
       if (flight.getValue().limit().hasPassed()) {
@@ -89,13 +100,13 @@ public final class Poller {
       }
       patient &= !flight.getValue().patient();
     }
-    if (flights.size() < MOST_IN_FLIGHT) {
-      Call call = client.newPoll();
-      Flight flight =
-          new Flight(clock.now(), clock.after(patient ? PATIENT_LIMIT : LIMIT), patient);
-      flights.put(call, flight);
-      workers.execute(() -> poll(call, flight));
+    if (flights.size() >= MOST_IN_FLIGHT) {
+      return () -> {};
     }
+    Call call = client.newPoll();
+    Flight flight = new Flight(clock.now(), clock.after(patient ? PATIENT_LIMIT : LIMIT), patient);
+    flights.put(call, flight);
+    return () -> poll(call, flight);
   }
 
   private void poll(Call call, Flight flight) {

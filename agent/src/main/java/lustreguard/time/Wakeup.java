@@ -11,6 +11,16 @@ public final class Wakeup {
     signals.release();
   }
 
+  /** For a thread that has nothing to do unless it is signalled. */
+  public void await() {
+    try {
+      signals.acquire();
+      signals.drainPermits();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   /** Returns true if it was signalled, and false at the deadline. */
   public boolean await(Deadline deadline) {
     try {
