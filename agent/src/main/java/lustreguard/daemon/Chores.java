@@ -16,6 +16,7 @@ import lustreguard.events.Instance;
 import lustreguard.inventory.FileSystem;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
+import lustreguard.linux.Host;
 import lustreguard.linux.Mounts;
 import lustreguard.scheduler.Schedulers;
 import lustreguard.state.Progress;
@@ -31,6 +32,7 @@ import lustreguard.work.Workers;
 record Chores(RunningAgent agent, Clock clock, Log log) {
   private static final Duration REOPEN_WITHIN = Duration.ofHours(1);
   private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration RETURN_MEMORY_EVERY = Duration.ofMinutes(1);
   private static final int REST_PER_LOOK = 9;
   private static final Duration LONGEST_REST = Duration.ofMillis(250);
 
@@ -178,8 +180,19 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
     Workers.spawn(
         "rehearsal",
         () -> {
-          if (guarding.await(clock.after(Duration.ofDays(365)))) {
-            rehearsal.run(agent::isReleasing);
+          guarding.await();
+          rehearsal.run(agent::isReleasing);
+        });
+  }
+
+  /** Java's own TrimNativeHeapInterval would wake a thread every 5 s, whatever its value. */
+  void returnFreeMemory() {
+    Workers.spawn(
+        "return-memory",
+        () -> {
+          while (true) {
+            LockSupport.parkNanos(RETURN_MEMORY_EVERY.toNanos());
+            Host.returnFreeMemory();
           }
         });
   }

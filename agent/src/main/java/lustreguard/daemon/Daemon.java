@@ -82,6 +82,7 @@ public record Daemon(
       chores.reopenAfterBoot(schedulers, store);
     }
     chores.rehearse(rehearsal, guarding);
+    chores.returnFreeMemory();
     systemd.ready();
     agent.poller().run(options.pollInterval(), systemd::alive);
   }
