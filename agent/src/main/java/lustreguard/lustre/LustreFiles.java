@@ -110,8 +110,7 @@ public final class LustreFiles {
         name,
         connection.size() > 1 ? connection.get(1) : "",
         !connection.contains("DEACTIVATED") && Parameter.number(read(name, Parameter.ACTIVE)) != 0,
-        // Never lock_count: to read that while the client is being torn down panics the kernel.
-        Parameter.number(read(locks(name).resolve("resource_count"))),
+        Parameter.number(read(name, Parameter.LOCKED_OBJECTS)),
         // Not every version shows an MDT's.
         ost ? dirty : Math.max(0, dirty));
   }

@@ -9,6 +9,8 @@ public enum Parameter {
   /** 0 discards the unwritten data and the locks, and tells the server nothing. 1 reconnects. */
   ACTIVE(false, "active"),
   RPCS_IN_FLIGHT(false, "max_rpcs_in_flight"),
+  /** Never lock_count: to read that while the client is being torn down panics the kernel. */
+  LOCKED_OBJECTS(true, "resource_count"),
   /** In milliseconds. */
   LOCK_AGE(true, "lru_max_age"),
   /** The seconds between the scans for locks of that age. */

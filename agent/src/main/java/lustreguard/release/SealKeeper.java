@@ -58,8 +58,9 @@ public final class SealKeeper {
       while (departed.size() > MOST_REMEMBERED) {
         departed.remove(departed.keySet().iterator().next());
       }
-      guarded = inventory.guarded();
     }
+    // Even an equal list, since the very same one takes no time to compare at the next poll.
+    guarded = inventory.guarded();
     if (!underway.isEmpty() && underway.stream().allMatch(sealing -> sealing.call().isDone())) {
       for (Sealing done : underway) {
         if (done.call().value().orElse(false)) {

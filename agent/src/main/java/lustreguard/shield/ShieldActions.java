@@ -32,8 +32,11 @@ public record ShieldActions(Calls calls, Kernel kernel, Store store) {
    * What a file system has to write.
    *
    * @param isHeldUp some of it is for a server that is known not to answer
+   * @param counted the targets that gave a figure
    */
-  record Unwritten(long bytes, boolean isHeldUp) {}
+  record Unwritten(long bytes, boolean isHeldUp, List<String> counted) {
+    static final Unwritten UNKNOWN = new Unwritten(0, false, List.of());
+  }
 
   /**
    * Whether a file system's locks could be given back.
@@ -43,20 +46,30 @@ public record ShieldActions(Calls calls, Kernel kernel, Store store) {
    */
   record Use(List<String> locked, boolean isInUse) {}
 
-  Call<Unwritten> readUnwritten(FileSystem fileSystem) {
+  /** Lists the targets again unless some are given, and all of those still give a figure. */
+  Call<Unwritten> readUnwritten(FileSystem fileSystem, List<String> known) {
     return start(
         () -> {
-          long bytes = 0;
-          boolean isHeldUp = false;
-          for (String target : targetsOf(List.of(fileSystem))) {
-            long own = Parameter.number(kernel.read(target, Parameter.UNWRITTEN_BYTES));
-            if (own > 0) {
-              bytes += own;
-              isHeldUp |= kernel.lustreTarget(target).trouble().isPresent();
-            }
-          }
-          return new Unwritten(bytes, isHeldUp);
+          Unwritten found = count(known);
+          return known.isEmpty() || found.counted().size() < known.size()
+              ? count(targetsOf(List.of(fileSystem)))
+              : found;
         });
+  }
+
+  private Unwritten count(List<String> targets) {
+    long bytes = 0;
+    boolean isHeldUp = false;
+    List<String> counted = new ArrayList<>();
+    for (String target : targets) {
+      long own = Parameter.number(kernel.read(target, Parameter.UNWRITTEN_BYTES));
+      if (own >= 0) {
+        counted.add(target);
+        bytes += own;
+        isHeldUp |= own > 0 && kernel.lustreTarget(target).trouble().isPresent();
+      }
+    }
+    return new Unwritten(bytes, isHeldUp, counted);
   }
 
   Call<Boolean> sync(Mount mount) {
@@ -68,9 +81,11 @@ public record ShieldActions(Calls calls, Kernel kernel, Store store) {
         () -> {
           List<String> locked = new ArrayList<>();
           for (String name : targetsOf(List.of(fileSystem))) {
-            Target target = kernel.lustreTarget(name);
-            if (target.lockedObjects() > 0 && !target.hasBacklog() && target.trouble().isEmpty()) {
-              locked.add(name);
+            if (Parameter.number(kernel.read(name, Parameter.LOCKED_OBJECTS)) > 0) {
+              Target target = kernel.lustreTarget(name);
+              if (!target.hasBacklog() && target.trouble().isEmpty()) {
+                locked.add(name);
+              }
             }
           }
           return new Use(locked, !locked.isEmpty() && (kernel.hasJobs() || mayBeHeld(fileSystem)));

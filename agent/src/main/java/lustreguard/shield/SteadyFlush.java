@@ -3,12 +3,15 @@ package lustreguard.shield;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import lustreguard.inventory.FileSystem;
 import lustreguard.linux.Mount;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** Syncs one file system at intervals, while it has anything unwritten. */
 final class SteadyFlush {
@@ -16,11 +19,16 @@ final class SteadyFlush {
   private static final Duration LONGEST_SYNC = Duration.ofSeconds(4);
   private static final long ALWAYS_SYNCED = 16 << 20;
   private static final int MOST_MOUNTS = 8;
+  // To list the targets costs more than to read them, and few come without a mount.
+  private static final Duration LIST_TARGETS_EVERY = Duration.ofSeconds(10);
 
   private final ShieldActions actions;
   private final Duration interval;
   private final Routine<ShieldActions.Unwritten> looks;
   private final Map<Mount, Call<Boolean>> syncs = new LinkedHashMap<>();
+  private List<String> targets = List.of();
+  private @Nullable FileSystem listedFor;
+  private Moment listedAt;
   private long bytesBeingSynced;
   private long lastBytes;
   private Moment lastLook;
@@ -32,6 +40,7 @@ final class SteadyFlush {
     this.interval = interval;
     looks = new Routine<>(now);
     lastLook = now;
+    listedAt = now;
   }
 
   void advance(Tick tick, FileSystem fileSystem) {
@@ -40,8 +49,8 @@ final class SteadyFlush {
     }
     Call<ShieldActions.Unwritten> look = looks.take().orElse(null);
     if (look != null) {
-      ShieldActions.Unwritten unwritten =
-          look.value().orElse(new ShieldActions.Unwritten(0, false));
+      ShieldActions.Unwritten unwritten = look.value().orElse(ShieldActions.Unwritten.UNKNOWN);
+      targets = unwritten.counted();
       looks.repeatAt(look.started().plus(interval), unwritten.bytes() > 0, interval);
       if (look.value().isPresent()) {
         learn(lastBytes - unwritten.bytes(), look.started().since(lastLook));
@@ -52,7 +61,17 @@ final class SteadyFlush {
         sync(fileSystem, unwritten.bytes());
       }
     }
-    looks.ask(tick, () -> actions.readUnwritten(fileSystem));
+    looks.ask(tick, () -> look(fileSystem, tick.now()));
+  }
+
+  private Call<ShieldActions.Unwritten> look(FileSystem fileSystem, Moment now) {
+    if (!Objects.equals(fileSystem, listedFor)
+        || !now.isBefore(listedAt.plus(LIST_TARGETS_EVERY))) {
+      targets = List.of();
+      listedAt = now;
+    }
+    listedFor = fileSystem;
+    return actions.readUnwritten(fileSystem, targets);
   }
 
   private boolean isQuick(long bytes) {

@@ -65,6 +65,7 @@ final class FakeLustreNode implements Kernel {
 
   boolean hasJobs;
   boolean isCovered;
+  int listings;
 
   private final Path root;
   private final LustreFiles files;
@@ -135,6 +136,13 @@ final class FakeLustreNode implements Kernel {
               directory.toFile().renameTo(root.resolve("gone-" + directory.getFileName()).toFile()))
           .isTrue();
     }
+  }
+
+  /** A new OST of the first client, as when the file system grows. */
+  void addOst(String name, long unwritten) throws IOException {
+    String target = target("OST0000").replace("OST0000", name);
+    Path directory = Files.createDirectory(root.resolve("sys/fs/lustre/osc").resolve(target));
+    Files.writeString(directory.resolve("cur_dirty_bytes"), unwritten + "\n");
   }
 
   /** Puts a file in the directory's place, so that to list it fails. */
@@ -281,6 +289,7 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public List<Client> lustreClients() throws IOException {
+    listings++;
     return files.clients();
   }
 

@@ -1,13 +1,16 @@
 package lustreguard.release;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import lustreguard.linux.MountInfo;
 import lustreguard.lustre.Parameter;
 import lustreguard.shield.Exposure;
 import lustreguard.shield.Shield;
@@ -56,6 +59,43 @@ class ShieldTest {
     vm.fill(0);
     vm.runTo(30);
     assertThat(syncs()).isEqualTo(5);
+  }
+
+  @Test
+  void anIdleNodeListsItsTargetsLessOftenThanItReadsThem() throws IOException {
+    vm.node.write(".*/resource_count", "0");
+    vm.start().runTo(5);
+    vm.node.listings = 0;
+    vm.runTo(105);
+    // Every 10 s or so for the flush, and again for the locks.
+    assertThat(vm.node.listings).isBetween(16, 22);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {5, 10.1, 11, 12.1, 19.9})
+  void anOstThatIsAddedIsFoundWithinFourteenSeconds(double second) throws IOException {
+    vm.start().runTo(second);
+    vm.node.addOst("OST0002", 4096);
+    assertThat(vm.secondOf(SYNC)).isLessThan(second + 14);
+  }
+
+  @Test
+  void theTargetsAreListedAgainAtOnceIfOneHasGone() throws IOException {
+    vm.start().runTo(2.5);
+    vm.node.addOst("OST0002", 4096);
+    Files.delete(vm.node.find(".*OST0001.*/cur_dirty_bytes").get(0));
+    assertThat(vm.secondOf(SYNC)).isLessThan(4.6);
+  }
+
+  @Test
+  void theTargetsAreListedAgainAtOnceAfterAMount() throws IOException {
+    vm.start().runTo(2.5);
+    vm.node.addOst("OST0002", 4096);
+    vm.node.mounts.addAll(
+        MountInfo.parse(
+            "990 1 0:99 / /again rw - lustre 10.9.0.1@tcp:/lustrefs rw\n".getBytes(UTF_8)));
+    vm.loop.tell(() -> vm.agent.takeStock(vm.loop.now()));
+    assertThat(vm.secondOf(SYNC)).isLessThan(4.6);
   }
 
   @Test

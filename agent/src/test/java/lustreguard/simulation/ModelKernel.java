@@ -407,6 +407,9 @@ final class ModelKernel implements Kernel {
 
   @Override
   public Optional<String> read(String target, Parameter parameter) {
+    if (parameter == Parameter.LOCKED_OBJECTS) {
+      return Optional.of(Long.toString(lustreTarget(target).lockedObjects()));
+    }
     ModelOst ost = clientOf(target).ost;
     return Optional.ofNullable(
             switch (parameter) {
