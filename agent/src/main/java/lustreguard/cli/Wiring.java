@@ -159,7 +159,7 @@ final class Wiring {
             .filter(found -> !settings.dryRun())
             .map(found -> new Heartbeat(found, identity, store, crew, log)),
         new Rehearsal(orders(), kernel, roles, schedulers, metadata, crew),
-        new Systemd(System.getenv(), log),
+        new Systemd(System.getenv(), crew.clock(), log),
         new Daemon.Options(
             endpoint(settings).orElseThrow().toString().replaceFirst("/$", ""),
             settings.vmName(),

@@ -8,10 +8,14 @@ import java.util.List;
 import lustreguard.testing.CapturedClient;
 import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Node;
+import lustreguard.testing.NotifySocket;
 import lustreguard.testing.Sandbox;
 
 /** What the agent costs while nothing happens, by the kernel's counters for all of its threads. */
 final class Idle {
+  // As in the service's unit.
+  private static final String WATCHDOG_USEC = "30000000";
+
   private record Usage(long nanoTime, double residentMb, long cpuNanos, long wakeUps) {
     static Usage of(Node node) {
       String process = "/proc/" + node.agent().pid();
@@ -48,7 +52,7 @@ final class Idle {
           "find /sys/fs/lustre -name resource_count -o -name cur_dirty_bytes | xargs sed -i c0");
       for (Node node : List.of(current, shielded, earlier)) {
         FakeJetpack.install(node, true);
-        node.set("poll-interval", "").startAgent();
+        node.set("poll-interval", "").startAgent(NotifySocket.on(node).environment(WATCHDOG_USEC));
       }
       Thread.sleep(period.toMillis());
       Usage currentBefore = Usage.of(current);
