@@ -18,6 +18,8 @@ public final class Workers implements Executor {
   public static final String DECISIONS = "lustre-guard";
 
   private static final int MOST = 256;
+  // Idle workers take work in turn, so a trickle of calls keeps as many as it has in this time.
+  private static final int SPARE_SECONDS = 10;
 
   private final BlockingQueue<Runnable> handOver =
       new LinkedTransferQueue<>() {
@@ -32,7 +34,7 @@ public final class Workers implements Executor {
   public Workers(String name, int permanent) {
     pool =
         new ThreadPoolExecutor(
-            permanent, MOST, 1, TimeUnit.MINUTES, handOver, body -> thread(name, body));
+            permanent, MOST, SPARE_SECONDS, TimeUnit.SECONDS, handOver, body -> thread(name, body));
     pool.prestartAllCoreThreads();
   }
 
