@@ -28,6 +28,10 @@ public record Document(List<Event> events, int unreadable, Instant receivedAt, M
   private static final Duration TOLERATED_SKEW = Duration.ofSeconds(5);
   private static final Duration LONGEST_NOTICE = Duration.ofDays(365);
 
+  static Document quiet(Clock clock) {
+    return new Document(List.of(), 0, clock.wallTime(), clock.now());
+  }
+
   /** When the VM may be taken, whatever this machine's wall clock does. Empty if it is not said. */
   public Optional<Moment> deadlineOf(Event event) {
     return event

@@ -22,6 +22,7 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 import okio.ByteString;
+import org.jspecify.annotations.Nullable;
 
 /** The three requests that the agent makes of the metadata service. */
 public final class MetadataClient {
@@ -38,6 +39,8 @@ public final class MetadataClient {
   private final Clock clock;
   private final Consumer<Instance> described;
   private final Map<String, Call> acknowledgements = new ConcurrentHashMap<>();
+  // An idle node gets the same bytes all day.
+  private volatile @Nullable ByteString quietReply;
 
   public MetadataClient(HttpUrl endpoint, Clock clock) {
     this(endpoint, clock, instance -> {});
@@ -76,7 +79,14 @@ public final class MetadataClient {
 
   Document execute(Call call) throws IOException {
     Reply reply = send(call);
-    return Document.parse(reply.body().toByteArray(), reply.date(), clock);
+    if (reply.body().equals(quietReply)) {
+      return Document.quiet(clock);
+    }
+    Document document = Document.parse(reply.body().toByteArray(), reply.date(), clock);
+    if (document.events().isEmpty() && document.unreadable() == 0) {
+      quietReply = reply.body();
+    }
+    return document;
   }
 
   public String vmName() throws IOException {

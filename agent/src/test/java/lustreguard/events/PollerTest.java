@@ -109,6 +109,17 @@ class PollerTest {
   }
 
   @Test
+  void aReplyThatIsRepeatedMeansTheSameEachTime() throws IOException {
+    String unreadable = "{\"Events\":[7]}";
+    for (String body : List.of(QUIET, QUIET, PREEMPT, PREEMPT, unreadable, unreadable, QUIET)) {
+      otherwise = reply(body).build();
+      Document document = client.execute(client.newPoll());
+      assertThat(document.events()).hasSize(body.equals(PREEMPT) ? 1 : 0);
+      assertThat(document.unreadable()).isEqualTo(body.equals(unreadable) ? 1 : 0);
+    }
+  }
+
+  @Test
   void aReplyThatNeverEndsDelaysNoPollAndIsGivenUp() {
     pollEvery(50);
     Await.until(() -> documents.size() > 2);
