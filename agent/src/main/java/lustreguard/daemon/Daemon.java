@@ -50,7 +50,7 @@ public record Daemon(
   public void run() {
     Clock clock = crew.clock();
     Instant startedAt = clock.wallTime();
-    agent.raiseShield(options.shield());
+    agent.raiseShield(options.shield(), options.pollInterval());
     Supplier<Figures> figures = () -> agent.figures(options, startedAt);
     if (!new ControlServer(agent, () -> figures.get().status(), crew, log)
         .start(options.stateDirectory())) {
@@ -84,6 +84,11 @@ public record Daemon(
     chores.rehearse(rehearsal, guarding);
     chores.returnFreeMemory();
     systemd.ready();
-    agent.poller().run(options.pollInterval(), systemd::alive);
+    agent.poller().run(options.pollInterval(), this::atEachPoll);
+  }
+
+  private void atEachPoll() {
+    systemd.alive();
+    agent.takeMissedTurn();
   }
 }

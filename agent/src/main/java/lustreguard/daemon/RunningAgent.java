@@ -3,6 +3,7 @@ package lustreguard.daemon;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import lustreguard.events.Document;
 import lustreguard.events.Event;
 import lustreguard.events.Instance;
@@ -38,6 +39,7 @@ public final class RunningAgent implements Poller.Listener {
   private final MetadataClient metadata;
   private final Poller poller;
   private final Wakeup changed;
+  private final AtomicBoolean wasAnswered = new AtomicBoolean();
   private boolean failing = true;
 
   /** The wake-up is signalled when the status has changed in a way that should not wait. */
@@ -55,7 +57,15 @@ public final class RunningAgent implements Poller.Listener {
   @Override
   public void polled(Document document, Moment sent) {
     loop.tell(() -> agent.evictions().polled(document, sent));
+    wasAnswered.set(true);
     setFailing(false);
+  }
+
+  /** For each poll interval. The shield needs a turn even when the poll fails or hangs. */
+  void takeMissedTurn() {
+    if (!wasAnswered.getAndSet(false)) {
+      loop.tell(() -> {});
+    }
   }
 
   @Override
@@ -78,8 +88,8 @@ public final class RunningAgent implements Poller.Listener {
     loop.tell(() -> agent.shield().ifPresent(shield -> shield.setSpot(instance.isSpot())));
   }
 
-  void raiseShield(ShieldPolicy policy) {
-    loop.tell(() -> agent.raiseShield(policy));
+  void raiseShield(ShieldPolicy policy, Duration pollInterval) {
+    loop.tell(() -> agent.raiseShield(policy).setPollInterval(pollInterval));
     if (policy.lockAge().isPresent()) {
       Workers.atExit("lower-shield", this::lowerShield);
     }

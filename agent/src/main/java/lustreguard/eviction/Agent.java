@@ -99,13 +99,14 @@ public final class Agent implements Machine {
   }
 
   /** Only the service has one, and in a dry run it only measures. */
-  public void raiseShield(ShieldPolicy policy) {
+  public Shield raiseShield(ShieldPolicy policy) {
     shield =
         new Shield(
             orders.dryRun() ? ShieldPolicy.OFF : policy,
             new ShieldActions(
                 actions.calls(), actions.kernel(), orders.dryRun() ? Store.NONE : actions.store()),
             log);
+    return shield;
   }
 
   public Optional<Shield> shield() {

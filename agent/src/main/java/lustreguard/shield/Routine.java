@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Routine<T> {
   // So that one due just after a poll does not wait for the next.
   private static final Duration EARLY = Duration.ofMillis(500);
-  // For when no poll is answered.
-  private static final Duration LATE = Duration.ofSeconds(10);
+  // A last resort, should no turn come.
+  private static final Duration LATE = Duration.ofMinutes(1);
 
   private @Nullable Call<T> call;
   private Moment earliest;

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps little unwritten and few locks on the guarded Lustre file systems, between evictions. */
 public final class Shield {
   private static final Duration LOOK_FOR_NEW_TARGETS = Duration.ofSeconds(10);
+  private static final Duration TURN_EVERY = Duration.ofSeconds(1);
 
   private record Part(SteadyFlush flush, IdleLocks locks) {}
 
@@ -28,6 +29,7 @@ public final class Shield {
   private Optional<Boolean> isSpot = Optional.empty();
   private @Nullable Routine<Integer> ageing;
   private List<FileSystem> aged = List.of();
+  private boolean arePollsRare;
   private boolean isPuttingBack;
   private boolean isUntuned;
   private boolean hasSaidSo;
@@ -41,6 +43,11 @@ public final class Shield {
 
   public void setSpot(boolean spot) {
     isSpot = Optional.of(spot);
+  }
+
+  /** It takes the turns that the polls bring, and asks for its own only if those are too few. */
+  public void setPollInterval(Duration interval) {
+    arePollsRare = interval.compareTo(TURN_EVERY) > 0;
   }
 
   public boolean isOn() {
@@ -76,6 +83,9 @@ public final class Shield {
                   .lockAge()
                   .map(age -> ", and locks are kept for " + Text.duration(age))
                   .orElse(""));
+    }
+    if (arePollsRare && !lustre.isEmpty()) {
+      tick.wakeAt(tick.now().plus(TURN_EVERY));
     }
     for (FileSystem fileSystem : lustre) {
       Part part =

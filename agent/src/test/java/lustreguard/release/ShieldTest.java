@@ -61,6 +61,20 @@ class ShieldTest {
     assertThat(syncs()).isEqualTo(5);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {250, 700, 1000, 1001, 1400, 3000, 10_000})
+  void aFirstWriteIsSyncedWithinThreeSecondsWhateverThePollInterval(int millis) {
+    vm.pollInterval = Duration.ofMillis(millis);
+    vm.start();
+    for (double second = 5; second < 100; second += 7.3) {
+      vm.runTo(second);
+      vm.node.deeds.clear();
+      vm.fill(1);
+      assertThat(vm.secondOf(SYNC)).isLessThan(second + 3);
+      vm.fill(0);
+    }
+  }
+
   @Test
   void anIdleNodeListsItsTargetsLessOftenThanItReadsThem() throws IOException {
     vm.node.write(".*/resource_count", "0");

@@ -29,7 +29,7 @@ import lustreguard.testing.Lines;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 
-/** The agent on virtual time, on a {@link FakeLustreNode} with one client, polled once a second. */
+/** The agent on virtual time, on a {@link FakeLustreNode} with one client. */
 final class VirtualAgent {
   static final long MIB = 1 << 20;
   private static final String VM = "hpc_1";
@@ -42,6 +42,7 @@ final class VirtualAgent {
   final String ost;
   ReleaseOptions options = new ReleaseOptions(true, false);
   ShieldPolicy shield = ShieldPolicy.OFF;
+  Duration pollInterval = Duration.ofSeconds(1);
   boolean dryRun;
   boolean isAcknowledged;
   Agent agent;
@@ -61,7 +62,7 @@ final class VirtualAgent {
   }
 
   private void poll() {
-    loop.after(Duration.ofSeconds(1), this::poll);
+    loop.after(pollInterval, this::poll);
     if (agent != null) {
       loop.tell(
           () ->
@@ -111,7 +112,7 @@ final class VirtualAgent {
             log);
     agent.evictions().named(VM);
     agent.takeStock(loop.now());
-    agent.raiseShield(shield);
+    agent.raiseShield(shield).setPollInterval(pollInterval);
     loop.drive(agent);
     return this;
   }

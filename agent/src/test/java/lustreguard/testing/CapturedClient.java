@@ -14,4 +14,22 @@ public final class CapturedClient {
         .map(line -> line.split(":", 2))
         .forEach(file -> node.box.write(file[0], file[1] + "\n"));
   }
+
+  /** With no lock, and nothing unwritten. */
+  public static void showIdle(Node node, String version) {
+    show(node, version);
+    node.box.sh(
+        "find /sys/fs/lustre -name resource_count -o -name cur_dirty_bytes | xargs sed -i c0");
+  }
+
+  /** Copies the first OST, to make that many from the capture's two. */
+  public static void growTo(Node node, int osts) {
+    node.box.sh(
+        """
+        for first in /sys/fs/lustre/{osc,ldlm/namespaces}/*-OST0000-*; do
+            for name in $(printf 'OST%%04x ' {2..%d}); do cp -r "$first" "${first/OST0000/$name}"; done
+        done
+        """
+            .formatted(osts - 1));
+  }
 }

@@ -1,0 +1,45 @@
+package lustreguard.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Collections;
+import lustreguard.testing.Await;
+import lustreguard.testing.CapturedClient;
+import lustreguard.testing.EndToEnd;
+import lustreguard.testing.FakeAzure;
+import lustreguard.testing.Node;
+import lustreguard.testing.Program;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@EndToEnd
+class ShieldIT {
+  @AutoClose final Node node = new Node().set("shield", "on");
+
+  /** Prints a line each time that an OST's count of unwritten bytes is opened. */
+  private Program watchCounter() {
+    return node.job(
+        """
+        py 'import glob
+        watch = libc.inotify_init(); IN_OPEN = 0x20
+        counter = glob.glob("/sys/fs/lustre/osc/*/cur_dirty_bytes")[0]
+        assert libc.inotify_add_watch(watch, counter.encode(), IN_OPEN) > 0
+        print("ready", flush=True)
+        while os.read(watch, 4096): print("opened", flush=True)'
+        """);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 500})
+  void itKeepsLookingWhilePollsHangOrFail(int status) {
+    CapturedClient.showIdle(node, "2.17");
+    node.startAgent();
+    node.azure.pollFaults.addAll(Collections.nCopies(10_000, new FakeAzure.Fault(status, "")));
+    Await.until(() -> node.azure.pollFaults.size() < 9_995);
+    long answered = node.azure.polls();
+    Program watcher = watchCounter();
+    Await.until(() -> watcher.out().lines().count() > 3, node::journal);
+    assertThat(node.azure.polls()).isEqualTo(answered);
+  }
+}
