@@ -15,6 +15,9 @@ import lustreguard.testing.Sandbox;
 final class Idle {
   // As in the service's unit.
   private static final String WATCHDOG_USEC = "30000000";
+  private static final int MANY_OSTS = 64;
+  // One that shared its core with the next agent's start would compile less, and so look smaller.
+  private static final Duration REHEARSAL = Duration.ofSeconds(4);
 
   private record Usage(long nanoTime, double residentMb, long cpuNanos, long wakeUps) {
     static Usage of(Node node) {
@@ -40,28 +43,42 @@ final class Idle {
     }
   }
 
+  private record Row(String name, Node node) {
+    void start() throws InterruptedException {
+      FakeJetpack.install(node, true);
+      node.set("poll-interval", "").startAgent(NotifySocket.on(node).environment(WATCHDOG_USEC));
+      Thread.sleep(REHEARSAL.toMillis());
+    }
+  }
+
   private Idle() {}
 
   /** All at once. Warms up for the period, then measures for as long again. */
   static void report(Duration period, Path released) throws InterruptedException {
     try (Node current = new Node().use(Sandbox.LAUNCHER);
         Node shielded = new Node().use(Sandbox.LAUNCHER).set("shield", "on");
+        Node large = new Node().use(Sandbox.LAUNCHER).set("shield", "on");
         Node earlier = new Node().use(released)) {
-      CapturedClient.show(shielded, "2.17");
-      shielded.box.sh(
-          "find /sys/fs/lustre -name resource_count -o -name cur_dirty_bytes | xargs sed -i c0");
-      for (Node node : List.of(current, shielded, earlier)) {
-        FakeJetpack.install(node, true);
-        node.set("poll-interval", "").startAgent(NotifySocket.on(node).environment(WATCHDOG_USEC));
+      CapturedClient.showIdle(shielded, "2.17");
+      CapturedClient.showIdle(large, "2.17");
+      CapturedClient.growTo(large, MANY_OSTS);
+      List<Row> rows =
+          List.of(
+              new Row("this build", current),
+              new Row("shielded, 2 OSTs", shielded),
+              new Row("shielded, " + MANY_OSTS + " OSTs", large),
+              new Row("1.0.0", earlier));
+      for (Row row : rows) {
+        row.start();
       }
       Thread.sleep(period.toMillis());
-      Usage currentBefore = Usage.of(current);
-      Usage shieldedBefore = Usage.of(shielded);
-      Usage earlierBefore = Usage.of(earlier);
+      List<Usage> before = rows.stream().map(row -> Usage.of(row.node())).toList();
       Thread.sleep(period.toMillis());
-      System.out.println("idle, this build: " + Usage.of(current).since(currentBefore));
-      System.out.println("idle, shielded:   " + Usage.of(shielded).since(shieldedBefore));
-      System.out.println("idle, 1.0.0:      " + Usage.of(earlier).since(earlierBefore));
+      for (int i = 0; i < rows.size(); i++) {
+        Row row = rows.get(i);
+        System.out.printf(
+            "idle, %-18s %s%n", row.name() + ":", Usage.of(row.node()).since(before.get(i)));
+      }
     }
   }
 
