@@ -15,6 +15,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @EndToEnd
 class ShieldIT {
+  // More than the agent's other timers bring about before a wait gives up.
+  private static final int LOOKS = 8;
+
   @AutoClose final Node node = new Node().set("shield", "on");
 
   /** Prints a line each time that an OST's count of unwritten bytes is opened. */
@@ -30,15 +33,21 @@ class ShieldIT {
         """);
   }
 
+  /** The rehearsal opens the same counters, and would pass for the shield. */
+  private void awaitEndOfRehearsal() {
+    Await.until(() -> node.box.sh("grep -shx rehearsal /proc/*/task/*/comm || :").isEmpty());
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {-1, 500})
   void itKeepsLookingWhilePollsHangOrFail(int status) {
     CapturedClient.showIdle(node, "2.17");
     node.startAgent();
+    awaitEndOfRehearsal();
     node.azure.pollFaults.addAll(Collections.nCopies(10_000, new FakeAzure.Fault(status, "")));
     Await.until(() -> node.azure.pollFaults.size() < 9_995);
     Program watcher = watchCounter();
-    Await.until(() -> watcher.out().lines().count() > 3, node::journal);
+    Await.until(() -> watcher.out().lines().count() > LOOKS, node::journal);
     assertThat(node.azure.pollFaults.peek()).as("the outage has not ended").isNotNull();
   }
 }
