@@ -15,9 +15,13 @@ public final class CapturedClient {
         .forEach(file -> node.box.write(file[0], file[1] + "\n"));
   }
 
-  /** With no lock, and nothing unwritten. */
+  /**
+   * With no lock, and nothing unwritten. The stand-in gets the client's source, so that the client
+   * ends with it in the agent's rehearsal, which would otherwise wait and leave its code cold.
+   */
   public static void showIdle(Node node, String version) {
     show(node, version);
+    node.box.sh("umount -n $DIR/lustre; mount -n -t tmpfs 10.9.0.1@tcp:/lustrefs $DIR/lustre");
     node.box.sh(
         "find /sys/fs/lustre -name resource_count -o -name cur_dirty_bytes | xargs sed -i c0");
   }
