@@ -100,7 +100,7 @@ public record Rehearsal(
     Actions actions =
         new Actions(
             loop,
-            new DryRunKernel(kernel, holders),
+            DryRunKernel.forRehearsal(kernel, holders),
             new Scratch(),
             (why, log) -> imagineJob(holders.stream().map(Holder::id).toList()),
             new HookDirectory(NO_HOOKS, crew.side()),

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
@@ -32,14 +33,27 @@ import lustreguard.lustre.Target;
 public final class DryRunKernel implements Kernel {
   private final Kernel real;
   private final List<Holder> imaginaryHolders;
+  private final UnaryOperator<Client> shown;
   private final Set<ProcessId> signalled = ConcurrentHashMap.newKeySet();
   private final Map<Integer, Mount> detached = new ConcurrentHashMap<>();
   private final Set<String> detachedLoops = ConcurrentHashMap.newKeySet();
 
-  /** A rehearsal imagines a holder, so that it has one even on an idle node. */
-  public DryRunKernel(Kernel real, List<Holder> imaginaryHolders) {
+  public DryRunKernel(Kernel real) {
+    this(real, List.of(), UnaryOperator.identity());
+  }
+
+  private DryRunKernel(Kernel real, List<Holder> imaginaryHolders, UnaryOperator<Client> shown) {
     this.real = real;
     this.imaginaryHolders = imaginaryHolders;
+    this.shown = shown;
+  }
+
+  /**
+   * Has holders even on an idle node, and few targets even on a large file system. More targets
+   * would run no other code, and would leave the heap larger for good.
+   */
+  public static DryRunKernel forRehearsal(Kernel real, List<Holder> imaginaryHolders) {
+    return new DryRunKernel(real, imaginaryHolders, Client::sample);
   }
 
   @Override
@@ -169,6 +183,7 @@ public final class DryRunKernel implements Kernel {
             .collect(toSet());
     return real.lustreClients().stream()
         .filter(client -> !gone.contains(client.fileSystemName()))
+        .map(shown)
         .toList();
   }
 

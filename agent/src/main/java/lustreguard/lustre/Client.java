@@ -2,6 +2,7 @@ package lustreguard.lustre;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One Lustre client: what a single {@code mount -t lustre} creates, and its binds share.
@@ -12,6 +13,13 @@ import java.util.Optional;
  */
 public record Client(
     String fileSystemName, String instance, boolean tearingDown, List<String> targets) {
+  /** With two of its OSTs and one of its MDTs, at most. */
+  public Client sample() {
+    Stream<String> osts = targets.stream().filter(LustreFiles::isOst).limit(2);
+    Stream<String> mdts = targets.stream().filter(name -> !LustreFiles.isOst(name)).limit(1);
+    return new Client(fileSystemName, instance, tearingDown, Stream.concat(osts, mdts).toList());
+  }
+
   /** The name in a client's mount source, "10.0.0.4@tcp:/lustrefs/sub". A server's has none. */
   public static Optional<String> nameIn(String source) {
     int colon = source.indexOf(":/");

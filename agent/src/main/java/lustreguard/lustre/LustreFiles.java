@@ -134,7 +134,7 @@ public final class LustreFiles {
         .resolve(parameter.file);
   }
 
-  private static boolean isOst(String target) {
+  static boolean isOst(String target) {
     return target.lastIndexOf("-osc-") > target.lastIndexOf("-mdc-");
   }
 

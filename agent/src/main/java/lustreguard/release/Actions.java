@@ -63,13 +63,7 @@ public record Actions(
   /** Actions that see the same node, and change nothing. Each dry run needs its own. */
   public Actions pretending() {
     return new Actions(
-        calls,
-        new DryRunKernel(kernel, List.of()),
-        Store.NONE,
-        JobControl.NONE,
-        SiteHooks.NONE,
-        clock,
-        true);
+        calls, new DryRunKernel(kernel), Store.NONE, JobControl.NONE, SiteHooks.NONE, clock, true);
   }
 
   Call<Claim> claim() {
