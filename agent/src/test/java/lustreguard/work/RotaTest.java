@@ -77,7 +77,7 @@ class RotaTest {
       Await.until(
           () ->
               thread.getState() == Thread.State.TIMED_WAITING
-                  || server.hasQueuedThreads() && thread.getState() == Thread.State.WAITING);
+                  || (server.hasQueuedThreads() && thread.getState() == Thread.State.WAITING));
     }
   }
 
