@@ -27,9 +27,16 @@ public record Instance(
 
   private static final int LONGEST_TEXT = 200;
 
-  /** "Low" is what scale sets called Spot before it had that name. */
   public boolean isSpot() {
-    return priority.equalsIgnoreCase("Spot") || priority.equalsIgnoreCase("Low");
+    return isSpot(priority);
+  }
+
+  /**
+   * Whether Azure can evict a VM of that priority: Spot, a tier of it such as SpotPlus, or Low,
+   * which is its older name. A regular VM has Regular, or none.
+   */
+  public static boolean isSpot(String priority) {
+    return priority.matches("(?i)Spot.*|Low");
   }
 
   static Instance parse(byte[] json) throws IOException {

@@ -29,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import lustreguard.admin.fleet.Operator.Result;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the audit finds, and how it judges it. */
 final class AuditTest extends FleetFixture {
@@ -88,10 +90,11 @@ final class AuditTest extends FleetFixture {
     assertThat(result.status()).isZero();
   }
 
-  @Test
-  void lowPriorityIsSpot() {
+  @ParameterizedTest
+  @ValueSource(strings = {"Low", "SpotPlus"})
+  void everyPriorityThatCanBeEvictedIsSpot(String priority) {
     ObjectNode set = uniformSet("htc", HPC);
-    properties(set).withObject("/virtualMachineProfile").put("priority", "Low");
+    properties(set).withObject("/virtualMachineProfile").put("priority", priority);
     arm.add(set, 1);
     assertThat(reasons()).containsExactly("spot");
   }

@@ -22,6 +22,7 @@ import lustreguard.admin.fleet.arm.VmAddress;
 import lustreguard.admin.fleet.inventory.NodeGroup.Deletion;
 import lustreguard.admin.fleet.inventory.NodeGroup.Kind;
 import lustreguard.admin.fleet.inventory.NodeGroup.Model;
+import lustreguard.events.Instance;
 import org.jspecify.annotations.Nullable;
 
 /** Makes node groups of the SDK's models, in which any part may be missing. */
@@ -189,9 +190,8 @@ final class NodeGroups {
         isDeleting(vm.provisioningState()));
   }
 
-  /** "Low" is Spot's older name. */
   private static boolean isSpot(@Nullable VirtualMachinePriorityTypes priority) {
-    return String.valueOf(priority).matches("(?i)Spot|Low");
+    return priority != null && Instance.isSpot(priority.toString());
   }
 
   private static boolean isDeleting(@Nullable String provisioningState) {
