@@ -8,9 +8,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.regex.Pattern;
-import lustreguard.flush.FlushActions;
-import lustreguard.release.Actions;
-import lustreguard.shield.ShieldActions;
 import lustreguard.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +17,7 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes");
   private static final String BASE = "time|text|journal|work";
   private static final String DECISIONS =
-      "lustreguard\\.(release|eviction|proof|flush|shield)\\..*";
+      "lustreguard\\.(release|eviction|proof|flush|shield|pacing|tuning)\\..*";
 
   @Test
   void noPackageDependsOnItselfByWayOfAnother() {
@@ -43,10 +40,12 @@ class ArchitectureTest {
     "state, events|linux|record|scheduler",
     "inventory, kernel|linux|lustre|state",
     "proof, lustre|record",
-    "flush, inventory|kernel|linux|lustre|proof|record|state",
-    "shield, inventory|kernel|linux|lustre|state",
-    "release, events|flush|hooks|inventory|kernel|linux|lustre|proof|record|scheduler|state",
-    "eviction, events|inventory|kernel|record|release|shield|state",
+    "tuning, kernel|linux|lustre|state",
+    "pacing, inventory|kernel|lustre|tuning",
+    "flush, inventory|kernel|linux|lustre|pacing|proof|record|state|tuning",
+    "shield, inventory|kernel|linux|lustre|pacing|tuning",
+    "release, events|flush|hooks|inventory|kernel|linux|lustre|pacing|proof|record|scheduler|state|tuning",
+    "eviction, events|flush|inventory|kernel|lustre|pacing|record|release|shield|state|tuning",
     "restore, linux|state",
     "report, events|eviction|inventory|linux|record|shield"
   })
@@ -110,14 +109,22 @@ class ArchitectureTest {
         .that()
         .haveNameMatching(DECISIONS)
         .and()
-        .doNotBelongToAnyOf(Actions.class, FlushActions.class, ShieldActions.class)
-        .and()
-        .doNotHaveSimpleName("LockAgeing")
+        .haveSimpleNameNotEndingWith("Actions")
         .should()
         .accessTargetWhere(
             accessTo(
                 "lustreguard\\.(kernel\\.Kernel|time\\.(Clock|Backoff|Wakeup)|work\\.(Task|Workers|Loop)|state\\.Store\\.(?!NONE)|linux\\.(Processes|Mounts|Host|Subprocess))\\b.*"
                     + "|java\\.(nio\\.file|net|util\\.concurrent|lang\\.Thread)\\b.*"))
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTuningChangesLustresParameters() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("lustreguard.tuning")
+        .should()
+        .accessTargetWhere(accessTo("lustreguard\\.kernel\\.Kernel\\.write\\(.*"))
         .check(CLASSES);
   }
 

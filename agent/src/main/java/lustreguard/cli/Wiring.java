@@ -230,6 +230,7 @@ final class Wiring {
         settings.selection(),
         policy(),
         new ReleaseOptions(settings.abandonUnwritten(), settings.reportDirectory().isPresent()),
+        settings.maxUnwritten(),
         settings.dryRun());
   }
 

@@ -57,6 +57,7 @@ public record Daemon(
       throw Failure.of(
           "another agent is running with the state directory " + options.stateDirectory());
     }
+    agent.startTuning();
     log.info(
         "lustre-guard "
             + Version.current()

@@ -21,6 +21,7 @@ public record HookFallback(
   private static final Duration JETPACK_PATIENCE = Duration.ofSeconds(1);
 
   public void start(OthersHooks others) {
+    agent.startTuning();
     Chores chores = new Chores(agent, clock, log);
     chores.learnName(vmName);
     chores.learnNode(node, clock.after(JETPACK_PATIENCE));

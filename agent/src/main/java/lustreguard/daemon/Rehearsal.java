@@ -118,13 +118,14 @@ public record Rehearsal(
                 orders.selection(),
                 orders.policy(),
                 new ReleaseOptions(false, orders.options().listsOpenFiles()),
+                orders.maxUnwritten(),
                 false),
             actions,
             nobody,
             SavedState.NONE,
             () -> {},
             Journal.nowhere(crew.clock()));
-    Document document = Document.parse(REPLY.getBytes(UTF_8), "", crew.clock());
+    Document document = Document.parse(REPLY.getBytes(UTF_8), "", Duration.ZERO, crew.clock());
     loop.drive(agent);
     loop.tell(
         () -> {

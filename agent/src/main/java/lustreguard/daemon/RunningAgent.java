@@ -90,16 +90,16 @@ public final class RunningAgent implements Poller.Listener {
 
   void raiseShield(ShieldPolicy policy, Duration pollInterval) {
     loop.tell(() -> agent.raiseShield(policy).setPollInterval(pollInterval));
-    if (policy.lockAge().isPresent()) {
-      Workers.atExit("lower-shield", this::lowerShield);
-    }
   }
 
-  private void lowerShield() {
-    Shield shield = loop.ask(agent::shield).orElseThrow();
-    loop.tell(shield::switchOff);
-    loop.runUntil(
-        () -> shield.hasPutBack() || agent.evictions().isReleasing(), clock.after(LAST_WORDS));
+  void startTuning() {
+    loop.tell(agent::startTuning);
+    Workers.atExit("stop-tuning", this::stopTuning);
+  }
+
+  private void stopTuning() {
+    loop.tell(agent::stopTuning);
+    loop.runUntil(agent::hasPutBack, clock.after(LAST_WORDS));
   }
 
   /** What a sudden death would cost now. */

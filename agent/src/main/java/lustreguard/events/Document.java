@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  * @param receivedAt by the clock that the events' dates should be compared with
  */
 public record Document(List<Event> events, int unreadable, Instant receivedAt, Moment received) {
-  private static final Duration TOLERATED_SKEW = Duration.ofSeconds(5);
+  private static final Duration DATE_RESOLUTION = Duration.ofSeconds(1);
+  // A request that took longer than this waited before its reply was dated, and not after.
+  private static final Duration LONGEST_TRANSIT = Duration.ofSeconds(5);
   private static final Duration LONGEST_NOTICE = Duration.ofDays(365);
 
   static Document quiet(Clock clock) {
@@ -46,7 +48,8 @@ public record Document(List<Event> events, int unreadable, Instant receivedAt, M
   }
 
   /** Untyped, so that one entry of a shape never seen before cannot hide the others. */
-  public static Document parse(byte[] body, String dateHeader, Clock clock) throws IOException {
+  public static Document parse(byte[] body, String dateHeader, Duration took, Clock clock)
+      throws IOException {
     Object root;
     try {
       root = JsonCodec.EXACT.anyFrom(body);
@@ -63,14 +66,28 @@ public record Document(List<Event> events, int unreadable, Instant receivedAt, M
         events.add(event(fields));
       }
     }
-    Instant now = events.isEmpty() ? clock.wallTime() : present(dateHeader, clock.wallTime());
-    return new Document(events, entries.size() - events.size(), now, clock.now());
+    return dated(
+        events,
+        entries.size() - events.size(),
+        events.isEmpty() ? Optional.empty() : date(dateHeader),
+        took,
+        clock);
   }
 
-  /** The header has whole seconds only, so it governs only when this machine's clock is wrong. */
-  private static Instant present(String dateHeader, Instant local) {
-    return date(dateHeader)
-        .filter(server -> Duration.between(server, local).abs().compareTo(TOLERATED_SKEW) > 0)
+  /** A reply that has just come, with its Date header and the time that the request took. */
+  public static Document dated(
+      List<Event> events, int unreadable, Optional<Instant> date, Duration took, Clock clock) {
+    return new Document(events, unreadable, present(date, took, clock.wallTime()), clock.now());
+  }
+
+  /**
+   * The header has whole seconds only. So this machine's clock governs while it fits the header,
+   * and otherwise the middle of the header's second does.
+   */
+  private static Instant present(Optional<Instant> date, Duration took, Instant local) {
+    Duration longest = DATE_RESOLUTION.plus(Collections.min(List.of(took, LONGEST_TRANSIT)));
+    return date.filter(server -> local.isBefore(server) || local.isAfter(server.plus(longest)))
+        .map(server -> server.plus(DATE_RESOLUTION.dividedBy(2)))
         .orElse(local);
   }
 

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Clock;
+import lustreguard.time.Moment;
 import okhttp3.Call;
 import okhttp3.ConnectionSpec;
 import okhttp3.HttpUrl;
@@ -78,11 +79,13 @@ public final class MetadataClient {
   }
 
   Document execute(Call call) throws IOException {
+    Moment sent = clock.now();
     Reply reply = send(call);
     if (reply.body().equals(quietReply)) {
       return Document.quiet(clock);
     }
-    Document document = Document.parse(reply.body().toByteArray(), reply.date(), clock);
+    Document document =
+        Document.parse(reply.body().toByteArray(), reply.date(), clock.now().since(sent), clock);
     if (document.events().isEmpty() && document.unreadable() == 0) {
       quietReply = reply.body();
     }

@@ -1,5 +1,6 @@
 package lustreguard.eviction;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -29,17 +30,23 @@ import org.jspecify.annotations.Nullable;
 public final class Agent implements Machine {
   /** What the settings ask for. */
   public record Orders(
-      Selection selection, EventPolicy policy, ReleaseOptions options, boolean dryRun) {}
+      Selection selection,
+      EventPolicy policy,
+      ReleaseOptions options,
+      Optional<Duration> maxUnwritten,
+      boolean dryRun) {}
 
   private final Orders orders;
   private final Actions actions;
   private final Log log;
   private final InventoryKeeper inventory;
+  private final LustreControls lustre;
   private final Bookkeeping books;
   private final Evictions evictions;
   private Optional<Progress> remembered;
   private @Nullable Moment inventoryWantedSince;
   private @Nullable Shield shield;
+  private boolean isTuning;
 
   /** The listener hears of each change to the status, and must not block. */
   public Agent(
@@ -61,6 +68,7 @@ public final class Agent implements Machine {
             actions.store(),
             saved.guarded().stream().map(FileSystem::of).toList(),
             log);
+    lustre = new LustreControls(orders.maxUnwritten(), actions, saved.tuned(), log);
     books = new Bookkeeping(actions.calls(), actions.store(), saved.ledger(), changed);
     SealKeeper seals = new SealKeeper(actions, inventory, log);
     evictions = new Evictions(orders.policy(), this::release, actions, outside, books, seals, log);
@@ -72,7 +80,15 @@ public final class Agent implements Machine {
       Optional<Progress> earlier = remembered;
       remembered = Optional.empty();
       return new Release(
-          request, orders.options(), actions, inventory, earlier, isStillListed, log, tick);
+          request,
+          orders.options(),
+          actions,
+          actions.forFlush(lustre.tuning, lustre.pacing),
+          inventory,
+          earlier,
+          isStillListed,
+          log,
+          tick);
     }
     Actions pretended = actions.pretending();
     InventoryKeeper copy =
@@ -84,7 +100,15 @@ public final class Agent implements Machine {
             inventory.guarded(),
             log);
     return new Release(
-        request, ReleaseOptions.PLAIN, pretended, copy, Optional.empty(), isStillListed, log, tick);
+        request,
+        ReleaseOptions.PLAIN,
+        pretended,
+        pretended.forFlush(lustre.tuning, lustre.pacing),
+        copy,
+        Optional.empty(),
+        isStillListed,
+        log,
+        tick);
   }
 
   /** For {@code restore}. Returns the events that are ignored from now on. */
@@ -103,8 +127,10 @@ public final class Agent implements Machine {
     shield =
         new Shield(
             orders.dryRun() ? ShieldPolicy.OFF : policy,
-            new ShieldActions(
-                actions.calls(), actions.kernel(), orders.dryRun() ? Store.NONE : actions.store()),
+            new ShieldActions(actions.calls(), actions.kernel()),
+            lustre.clients,
+            lustre.pacing,
+            lustre.tuning,
             log);
     return shield;
   }
@@ -113,16 +139,43 @@ public final class Agent implements Machine {
     return Optional.ofNullable(shield);
   }
 
+  /** For the one process that listens to Azure. A second would undo what the first has set. */
+  public void startTuning() {
+    isTuning = !orders.dryRun();
+  }
+
+  /** Puts Lustre's parameters back for good. */
+  public void stopTuning() {
+    lustre.tuning.close();
+  }
+
+  public boolean hasPutBack() {
+    return !isTuning || lustre.tuning.hasPutBack();
+  }
+
   public boolean hasTakenStock() {
     return inventoryWantedSince == null;
   }
 
   @Override
   public void advance(Tick tick) {
+    if (isTuning) {
+      // The release waits for what has been written.
+      lustre.tuning.advance(tick);
+    }
     evictions.advance(tick);
     inventory.advance(tick);
-    if (shield != null && !evictions.isReleasing()) {
-      shield.advance(tick, inventory.guarded());
+    if (isTuning) {
+      lustre.advance(
+          tick,
+          // What was saved does not say which clients of the same name are another file system's.
+          inventory.latest().isPresent() ? inventory.guarded() : List.of(),
+          shield == null ? Optional.empty() : shield.flushInterval(),
+          evictions.deadline(tick.now()));
+      if (shield != null && !evictions.isReleasing()) {
+        shield.advance(tick);
+      }
+      lustre.tuning.advance(tick);
     }
     if (inventoryWantedSince != null) {
       // A release takes its own, with what it knows of the mounts that it has taken away.

@@ -357,6 +357,11 @@ public final class Evictions implements Machine {
     return release != null && release.isGoneSince(moment, tick);
   }
 
+  /** When the VM may be taken, if it is to be. An event with no date may take it at once. */
+  Optional<Moment> deadline(Moment now) {
+    return evicting ? Optional.of(listedDeadline.orElse(now)) : Optional.empty();
+  }
+
   public boolean isReleasing() {
     return release != null;
   }

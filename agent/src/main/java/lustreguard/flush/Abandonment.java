@@ -9,16 +9,20 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import lustreguard.journal.Log;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 import lustreguard.record.Abandoned;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
-import lustreguard.work.Call;
+import lustreguard.tuning.Limits;
+import lustreguard.tuning.Tunable;
+import lustreguard.tuning.Tuning;
 import org.jspecify.annotations.Nullable;
 
 /** Gives up targets' unwritten data, so that an ordinary unmount can disconnect from them. */
@@ -29,7 +33,8 @@ final class Abandonment {
   private static final class Loss {
     final Target target;
     final boolean wasSilent;
-    @Nullable Call<Boolean> deactivation;
+    @Nullable Moment deactivationBegan;
+    boolean isDeactivated;
 
     Loss(Target target, boolean wasSilent) {
       this.wasSilent = wasSilent;
@@ -37,7 +42,8 @@ final class Abandonment {
     }
   }
 
-  private final FlushActions actions;
+  private final Tuning tuning;
+  private final Limits limits;
   private final Saver saver;
   private final Log log;
   private final List<Abandoned> earlier;
@@ -46,8 +52,9 @@ final class Abandonment {
   private final Set<String> refused = new HashSet<>();
 
   /** Takes what an earlier process gave up. */
-  Abandonment(FlushActions actions, Saver saver, List<Abandoned> earlier, Log log) {
-    this.actions = actions;
+  Abandonment(Tuning tuning, Saver saver, List<Abandoned> earlier, Log log) {
+    this.tuning = tuning;
+    limits = tuning.newLimits();
     this.saver = saver;
     this.earlier = new ArrayList<>(earlier);
     this.log = log;
@@ -63,12 +70,18 @@ final class Abandonment {
     if (!target.active()
         && !has(target.name())
         && earlier.stream().anyMatch(loss -> loss.target().equals(target.label()))) {
-      reconnect(target.name(), true);
+      reconnect(target.name(), true, begun);
     }
   }
 
-  private void reconnect(String target, boolean wasSilent) {
-    reconnections.computeIfAbsent(target, name -> new Reconnection(actions, name, wasSilent));
+  private static Tunable active(String target) {
+    return new Tunable(target, Parameter.ACTIVE);
+  }
+
+  private void reconnect(String target, boolean wasSilent, Moment now) {
+    limits.remove(active(target));
+    reconnections.computeIfAbsent(
+        target, name -> new Reconnection(tuning, active(name), wasSilent, now));
   }
 
   void giveUp(Target target, boolean wasSilent) {
@@ -86,13 +99,21 @@ final class Abandonment {
     if (losses.values().removeIf(loss -> !proceed(loss, isAllowed, tick))) {
       saver.changed();
     }
+    if (!isAllowed) {
+      // The node may stay, and all I/O to a deactivated target fails.
+      limits.clear();
+    }
     reconnections.values().forEach(reconnection -> reconnection.advance(tick));
   }
 
   /** Returns false if nothing has been given up, and nothing will be. */
   private boolean proceed(Loss loss, boolean isAllowed, Tick tick) {
     Target target = loss.target;
-    if (loss.deactivation == null) {
+    if (loss.isDeactivated) {
+      return true;
+    }
+    Tunable active = active(target.name());
+    if (loss.deactivationBegan == null) {
       // Saved first, so that a successor's record has it too.
       if (isAllowed && saver.isSettled(tick)) {
         log.write(
@@ -102,18 +123,26 @@ final class Abandonment {
                 + " that "
                 + target.label()
                 + " cannot take before the deadline");
-        loss.deactivation = actions.setActive(target.name(), false);
+        loss.deactivationBegan = tick.now();
+        limits.set(active, "0");
       }
       return isAllowed;
     }
-    if (loss.deactivation.problem().isPresent()) {
-      log.warn("cannot give up " + target.label() + ": " + loss.deactivation.problem().get());
+    if (!tuning.isSettled(active)) {
+      return true;
+    }
+    // If it was called off on its way, it may have been written or not, and counts as lost.
+    Optional<String> problem = limits.get(active).flatMap(wanted -> tuning.problem(active));
+    if (problem.isPresent()) {
+      log.warn("cannot give up " + target.label() + ": " + problem.get());
+      limits.remove(active);
       refused.add(target.name());
       return false;
     }
+    loss.isDeactivated = true;
     // A server that is down would not hear the disconnect either.
-    if (loss.deactivation.isDone() && target.trouble().isEmpty()) {
-      reconnect(target.name(), loss.wasSilent);
+    if (target.trouble().isEmpty()) {
+      reconnect(target.name(), loss.wasSilent, tick.now());
     }
     return true;
   }
@@ -122,7 +151,10 @@ final class Abandonment {
   boolean isSettled(Tick tick) {
     boolean settled = true;
     for (Loss loss : losses.values()) {
-      settled &= loss.deactivation != null && loss.deactivation.isSettled(tick, DEACTIVATION);
+      settled &=
+          loss.isDeactivated
+              || (loss.deactivationBegan != null
+                  && tick.hasReached(loss.deactivationBegan.plus(DEACTIVATION)));
     }
     return settled && !isReconnecting();
   }
@@ -136,8 +168,12 @@ final class Abandonment {
     return false;
   }
 
+  boolean hasLosses() {
+    return !losses.isEmpty() || !earlier.isEmpty();
+  }
+
   List<Abandoned> all() {
-    if (losses.isEmpty() && earlier.isEmpty()) {
+    if (!hasLosses()) {
       return List.of();
     }
     List<Abandoned> now =

@@ -61,6 +61,11 @@ final class Backlog {
     return nanos == 0 ? 0 : (samples.getFirst().bytes() - target.dirtyBytes()) * 1e9 / nanos;
   }
 
+  /** The RPCs that were on their way at either end of the time may have hidden some. */
+  double mostBytesPerSecond() {
+    return bytesPerSecond() + 2 * Target.USUAL_RPC_BYTES * 1e9 / Math.max(1, watched().toNanos());
+  }
+
   /** False too while it is too early to say. */
   boolean willOutlast(Moment moment) {
     double seconds = samples.getLast().at().until(moment).toNanos() / 1e9;

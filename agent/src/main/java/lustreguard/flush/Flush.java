@@ -1,9 +1,8 @@
 package lustreguard.flush;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,12 +13,14 @@ import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.Sighting;
 import lustreguard.journal.Log;
 import lustreguard.lustre.Target;
+import lustreguard.pacing.Bandwidth;
 import lustreguard.proof.Proof;
 import lustreguard.record.Abandoned;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
+import lustreguard.tuning.Limits;
 import lustreguard.work.CallQueue;
 
 /**
@@ -30,11 +31,9 @@ public final class Flush {
   /** Data that is forecast to arrive by this long before the deadline is never given up. */
   public static final Duration MARGIN = Duration.ofSeconds(1);
 
-  /** Nothing is given up sooner than this before the deadline. */
+  /** Data is given up this long before the deadline, unless the link is very slow. */
   public static final Duration GIVING_UP = Duration.ofSeconds(4);
 
-  // A flush that ends this soon is quicker than giving up, however late it is.
-  private static final Duration ALL_BUT_DONE = Duration.ofSeconds(2);
   private static final Duration SHORTENING = Duration.ofSeconds(20);
   // From this long before the deadline a queue stays at its shortest, ready to be given up.
   private static final Duration DRAINING = GIVING_UP.plusSeconds(3);
@@ -45,6 +44,15 @@ public final class Flush {
   private static final Duration STALLED = Duration.ofSeconds(5);
   private static final int MOST_MOUNTS_SYNCED = 8;
 
+  // Azure may take the VM while jobs are still saving, so idle locks go back this often.
+  private static final Duration BETWEEN_DROPS = Duration.ofSeconds(1);
+  // A backlog that takes no longer than this, as a paced one does, need not keep its locks.
+  private static final double QUICK_SECONDS = 4;
+  // A drop that takes longer may be discarding clean pages, with unwritten ones behind them.
+  private static final Duration SLOW_DROP = Duration.ofMillis(50);
+  private static final Duration WHILE_WRITING = Duration.ofMillis(100);
+  private static final Duration WHILE_RECONNECTING = Duration.ofMillis(250);
+
   private final FlushActions actions;
   private final Proof proof;
   private final Log log;
@@ -54,7 +62,12 @@ public final class Flush {
   private final Map<String, Backlog> backlogs = new LinkedHashMap<>();
   private final Map<String, RpcQueue> queues = new LinkedHashMap<>();
 
+  private final Limits windows;
+  private final Moment began;
+
   private Moment nextSync;
+  private Moment lastReading;
+  private Bandwidth bandwidth = Bandwidth.UNKNOWN;
   private boolean hasReading;
   private boolean hasMetBacklog;
   private boolean hasTriedSync;
@@ -75,8 +88,10 @@ public final class Flush {
     this.proof = proof;
     this.log = log;
     drops = new LockDrops(actions, proof, now);
-    abandonment = new Abandonment(actions, saver, earlier, log);
-
+    abandonment = new Abandonment(actions.tuning(), saver, earlier, log);
+    windows = actions.tuning().newLimits();
+    began = now;
+    lastReading = now;
     nextSync = now;
   }
 
@@ -96,7 +111,23 @@ public final class Flush {
       abandonment.saw(target, begun);
     }
     backlogs.keySet().retainAll(names);
-    drops.saw(targets, begun);
+    lastReading = begun;
+    // The rate is trusted only once it has had time to follow a link that slowed at the notice.
+    boolean isQuick =
+        !holdersHaveEnded
+            && began.plus(IDLE).isBefore(begun)
+            && targets.stream().mapToLong(Target::dirtyBytes).sum()
+                < bandwidth.atLeast() * QUICK_SECONDS;
+    drops.saw(targets, begun, isQuick);
+  }
+
+  /** It needs a reading that is begun at this moment or later. */
+  public Moment nextReading() {
+    Duration interval = Target.readingInterval(WHILE_WRITING, backlogs.size());
+    if (abandonment.isReconnecting()) {
+      return lastReading.plus(Collections.min(List.of(interval, WHILE_RECONNECTING)));
+    }
+    return unwritten().isEmpty() ? drops.wantedSince() : lastReading.plus(interval);
   }
 
   /** Nobody is left to write, but for newcomers. */
@@ -119,6 +150,11 @@ public final class Flush {
    */
   public void advance(
       Tick tick, FileSystem fileSystem, Optional<Sighting> sighting, Optional<Moment> deadline) {
+    bandwidth = actions.pacing().bandwidth(fileSystem);
+    if (!holdersHaveEnded && tick.hasReached(drops.wantedSince().plus(BETWEEN_DROPS))) {
+      drops.again(tick.now());
+      tick.wakeAt(tick.now());
+    }
     drops.advance(tick);
     advanceSyncs(tick);
     List<Backlog> unwritten = unwritten();
@@ -130,6 +166,8 @@ public final class Flush {
     }
     if (!large.isEmpty()) {
       write(large, fileSystem, sighting, tick);
+    } else if (unwritten.stream().anyMatch(backlog -> waitsBehindADrop(backlog.target(), tick))) {
+      sync(sighting, tick);
     }
     keepTo(deadline, unwritten, tick);
   }
@@ -164,9 +202,17 @@ public final class Flush {
     }
     // syncfs queues every file, and then blocks the writeback thread until the largest is written.
     // A checkpoint that came later would wait behind it. So it is only early if nothing is moving.
-    boolean isDue =
-        holdersHaveEnded || large.stream().allMatch(backlog -> backlog.isUnchangedFor(IDLE));
-    if (isDue && sighting.isPresent() && syncs.isEmpty() && tick.hasReached(nextSync)) {
+    if (holdersHaveEnded || large.stream().allMatch(backlog -> backlog.isUnchangedFor(IDLE))) {
+      sync(sighting, tick);
+    }
+  }
+
+  private boolean waitsBehindADrop(Target target, Tick tick) {
+    return target.trouble().isEmpty() && drops.isOverdue(target.name(), tick, SLOW_DROP);
+  }
+
+  private void sync(Optional<Sighting> sighting, Tick tick) {
+    if (sighting.isPresent() && syncs.isEmpty() && tick.hasReached(nextSync)) {
       hasTriedSync = true;
       nextSync = tick.now().plus(IDLE);
       sighting.get().attachments().stream()
@@ -182,47 +228,69 @@ public final class Flush {
   }
 
   private void keepTo(Optional<Moment> deadline, List<Backlog> unwritten, Tick tick) {
-    queues.forEach(
-        (target, queue) -> {
-          Backlog backlog = backlogs.get(target);
-          boolean isNeeded =
-              backlog != null && (backlog.target().hasBacklog() || abandonment.has(target));
-          // It stays short through a better forecast, which may not last.
-          if (deadline.isEmpty() || !isNeeded) {
-            queue.putBack();
-          } else if (requireNonNull(backlog).isMeasured() && !abandonment.has(target)) {
-            queue.fitTo(backlog.bytesPerSecond());
-            if (!tick.hasReached(deadline.get().minus(DRAINING))) {
-              queue.vary();
-            }
-          }
-        });
-    if (deadline.isPresent()) {
-      for (Backlog backlog : unwritten) {
-        judge(backlog, deadline.get(), tick);
-      }
+    Optional<Moment> near = deadline.filter(end -> tick.hasReached(end.minus(SHORTENING)));
+    if (near.isPresent() && !unwritten.isEmpty()) {
+      Forecast forecast =
+          new Forecast(
+              tick.now(),
+              near.get(),
+              unwritten.stream().mapToLong(backlog -> backlog.target().dirtyBytes()).sum(),
+              unwritten.size(),
+              Math.min(
+                  bandwidth.atMost(),
+                  unwritten.stream().mapToDouble(Backlog::mostBytesPerSecond).sum()));
+      unwritten.forEach(backlog -> judge(backlog, forecast, tick));
     }
-    queues.values().forEach(queue -> queue.advance(tick));
+    queues.entrySet().removeIf(queue -> !keepShort(queue.getKey(), queue.getValue(), near, tick));
     abandonment.advance(tick, deadline.isPresent());
-    proof.noteLoss(!abandoned().isEmpty());
+    proof.noteLoss(abandonment.hasLosses());
   }
 
-  private void judge(Backlog backlog, Moment deadline, Tick tick) {
-    Target target = backlog.target();
-    boolean isLate =
-        target.hasBacklog()
-            ? backlog.willOutlast(deadline.minus(MARGIN).orLater(tick.now().plus(ALL_BUT_DONE)))
-            : backlog.isUnchangedFor(STUCK);
-    if (isLate && target.hasBacklog() && tick.hasReached(deadline.minus(SHORTENING))) {
-      queues.computeIfAbsent(target.name(), unused -> new RpcQueue(actions, target, log));
+  /**
+   * It stays short through a better forecast, which may not last. Returns false once it is back.
+   */
+  private boolean keepShort(String target, RpcQueue queue, Optional<Moment> near, Tick tick) {
+    Backlog backlog = backlogs.get(target);
+    if (near.isEmpty()
+        || backlog == null
+        || !(backlog.target().hasBacklog() || abandonment.has(target))) {
+      queue.putBack();
+      return false;
     }
-    if (isLate && holdersHaveEnded && tick.hasReached(deadline.minus(GIVING_UP))) {
+    if (backlog.isMeasured() && !abandonment.has(target)) {
+      queue.fitTo(backlog.bytesPerSecond(), !tick.hasReached(near.get().minus(DRAINING)), tick);
+    }
+    return true;
+  }
+
+  private void judge(Backlog backlog, Forecast forecast, Tick tick) {
+    Target target = backlog.target();
+    boolean isStuck =
+        backlog.isUnchangedFor(STUCK)
+            || (backlog.isMeasured()
+                && backlog.bytesPerSecond() == 0
+                && (target.trouble().isPresent() || drops.isOverdue(target.name(), tick, STALLED)));
+    if (!isStuck && !forecast.isTooSlow(backlog)) {
+      return;
+    }
+    if (target.hasBacklog() && Target.isOst(target.name()) && !queues.containsKey(target.name())) {
+      if (queues.isEmpty()) {
+        log.warn(
+            Text.bytes(forecast.unwritten())
+                + " will not arrive in time at this rate: shortening the queues of RPCs");
+      }
+      queues.put(target.name(), new RpcQueue(windows, target.name(), tick.now()));
+    }
+    Moment due =
+        forecast.isTooSlow(backlog)
+            ? forecast.timeToGiveUp()
+            : forecast.deadline().minus(GIVING_UP);
+    if (holdersHaveEnded && tick.hasReached(due)) {
       abandonment.giveUp(target, backlog.bytesPerSecond() == 0);
     }
   }
 
-  /** Whether it needs readings of the targets all the time. */
-  public boolean isWriting() {
+  private boolean isWriting() {
     return !unwritten().isEmpty() || abandonment.isReconnecting();
   }
 
@@ -277,12 +345,9 @@ public final class Flush {
   /** Gives up nothing more, and puts back what it has changed. Returns whether that is done. */
   public boolean stop(Tick tick) {
     mayHaveWriters = false;
-    boolean done = true;
-    for (RpcQueue queue : queues.values()) {
-      queue.putBack();
-      done &= queue.advance(tick);
-    }
+    queues.clear();
+    windows.clear();
     abandonment.advance(tick, false);
-    return abandonment.isSettled(tick) && done;
+    return abandonment.isSettled(tick);
   }
 }

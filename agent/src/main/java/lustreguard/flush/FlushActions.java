@@ -1,24 +1,23 @@
 package lustreguard.flush;
 
+import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import lustreguard.inventory.Attachment;
 import lustreguard.kernel.Kernel;
 import lustreguard.linux.Device;
 import lustreguard.lustre.Parameter;
-import lustreguard.lustre.Target;
+import lustreguard.pacing.Pacing;
+import lustreguard.tuning.Tuning;
 import lustreguard.work.Call;
 import lustreguard.work.Calls;
 
-/** Everything that the flush can ask for. Each method only starts a call. */
-public record FlushActions(Calls calls, Kernel kernel) {
-  /** Gives the target as it is afterwards. */
-  Call<Target> dropLocks(String target) {
-    return start(
-        () -> {
-          kernel.dropLocks(target);
-          return kernel.lustreTarget(target);
-        });
+/** Everything that the flush can ask for. It changes Lustre's parameters only through tuning. */
+public record FlushActions(Calls calls, Kernel kernel, Tuning tuning, Pacing pacing) {
+  /** For a worker, since it blocks. Gives the number of objects that are still locked. */
+  long dropLocks(String target) throws IOException {
+    kernel.dropLocks(target);
+    return Parameter.number(kernel.read(target, Parameter.LOCKED_OBJECTS));
   }
 
   Call<Boolean> sync(Attachment attachment) {
@@ -29,26 +28,6 @@ public record FlushActions(Calls calls, Kernel kernel) {
     start(
         () -> {
           kernel.writeOpenFiles(device, goOn);
-          return true;
-        });
-  }
-
-  Call<Long> readRpcLimit(String target) {
-    return start(() -> Parameter.number(kernel.read(target, Parameter.RPCS_IN_FLIGHT)));
-  }
-
-  Call<Boolean> limitRpcs(String target, long limit) {
-    return write(target, Parameter.RPCS_IN_FLIGHT, Long.toString(limit));
-  }
-
-  Call<Boolean> setActive(String target, boolean active) {
-    return write(target, Parameter.ACTIVE, active ? "1" : "0");
-  }
-
-  private Call<Boolean> write(String target, Parameter parameter, String value) {
-    return start(
-        () -> {
-          kernel.write(target, parameter, value);
           return true;
         });
   }

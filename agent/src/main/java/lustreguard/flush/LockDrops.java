@@ -1,6 +1,7 @@
 package lustreguard.flush;
 
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -8,19 +9,25 @@ import lustreguard.lustre.Target;
 import lustreguard.proof.Proof;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
-import lustreguard.work.CallQueue;
+import lustreguard.work.CallBatch;
+import lustreguard.work.Calls;
 
 /**
  * Has each target give back its cached locks, once it has little to write. To drop a lock sends all
  * that it covers at once, ahead of everything else. A dead target holds up no other.
  */
 final class LockDrops {
-  private static final int AT_ONCE = 32;
+  private static final int WORKERS_AT_FIRST = 4;
   private static final Duration SILENT = Duration.ofMillis(200);
+
+  // The MDTs' locks stall the most clients, and a target that is known to be down can wait.
+  private static final Comparator<Target> URGENCY =
+      Comparator.comparing((Target target) -> target.trouble().isPresent())
+          .thenComparing(target -> Target.isOst(target.name()));
 
   private final FlushActions actions;
   private final Proof proof;
-  private final CallQueue<String, Target> drops = new CallQueue<>(AT_ONCE);
+  private final CallBatch<String, Long> drops;
   private final Set<String> dropped = new HashSet<>();
   private Moment wantedSince;
   private boolean hasBegun;
@@ -28,6 +35,7 @@ final class LockDrops {
   LockDrops(FlushActions actions, Proof proof, Moment now) {
     this.actions = actions;
     this.proof = proof;
+    drops = new CallBatch<>(actions.calls(), Calls.Lane.SERVER, WORKERS_AT_FIRST);
     wantedSince = now;
   }
 
@@ -37,24 +45,33 @@ final class LockDrops {
     dropped.clear();
   }
 
-  /** Takes a reading that was begun at that moment. */
-  void saw(List<Target> targets, Moment begun) {
+  Moment wantedSince() {
+    return wantedSince;
+  }
+
+  /**
+   * Takes a reading that was begun at that moment.
+   *
+   * @param evenOverBacklogs all that is unwritten will soon have arrived
+   */
+  void saw(List<Target> targets, Moment begun, boolean evenOverBacklogs) {
     if (begun.isBefore(wantedSince)) {
       return;
     }
     hasBegun = !targets.isEmpty();
-    for (Target target : targets) {
-      if (!target.hasBacklog() && dropped.add(target.name())) {
-        drops.add(target.name(), () -> actions.dropLocks(target.name()));
-      }
-    }
+    targets.stream()
+        .filter(target -> evenOverBacklogs || !target.hasBacklog())
+        .sorted(URGENCY)
+        .map(Target::name)
+        .filter(dropped::add)
+        .forEach(target -> drops.add(target, begun, () -> actions.dropLocks(target)));
   }
 
   void advance(Tick tick) {
     drops.advance(
         tick,
         (target, drop) -> {
-          if (drop.value().filter(after -> after.lockedObjects() == 0).isPresent()) {
+          if (drop.value().filter(lockedObjects -> lockedObjects == 0).isPresent()) {
             proof.sawWithoutLocks(target);
           }
         });
@@ -70,6 +87,10 @@ final class LockDrops {
   }
 
   boolean isSilent(String target, Tick tick) {
-    return drops.isOverdue(target, tick, SILENT);
+    return isOverdue(target, tick, SILENT);
+  }
+
+  boolean isOverdue(String target, Tick tick, Duration patience) {
+    return drops.isOverdue(target, tick, patience);
   }
 }

@@ -4,13 +4,14 @@ import java.time.Duration;
 import lustreguard.lustre.Target;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
-import lustreguard.work.Call;
+import lustreguard.tuning.Tunable;
+import lustreguard.tuning.Tuning;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Activates a target again, and waits until it is connected. The write returns while the client is
- * still clearing up after itself, and an unmount in that instant sends no disconnect, or never
- * ends.
+ * Waits until a target that is being activated again is connected. The write returns while the
+ * client is still clearing up after itself, and an unmount in that instant sends no disconnect, or
+ * never ends.
  */
 final class Reconnection {
   // With a server that is down the write takes 100 s, unless an unmount ends it.
@@ -19,14 +20,17 @@ final class Reconnection {
   // Without debugfs, 2.17 does not show the state.
   private static final Duration UNSEEN = Duration.ofMillis(500);
 
-  private final Call<Boolean> activation;
-  private final Duration patience;
+  private final Tuning tuning;
+  private final Tunable active;
+  private final Moment lastMoment;
   private @Nullable Moment answered;
   private boolean isOver;
 
-  Reconnection(FlushActions actions, String target, boolean wasSilent) {
-    patience = wasSilent ? FOR_A_SILENT_SERVER : PATIENCE;
-    activation = actions.setActive(target, true);
+  /** Nobody may want the target deactivated any more. */
+  Reconnection(Tuning tuning, Tunable active, boolean wasSilent, Moment now) {
+    this.tuning = tuning;
+    this.active = active;
+    lastMoment = now.plus(wasSilent ? FOR_A_SILENT_SERVER : PATIENCE);
   }
 
   /** Takes a reading that was begun at that moment. */
@@ -37,10 +41,10 @@ final class Reconnection {
   }
 
   void advance(Tick tick) {
-    if (answered == null && activation.isDone()) {
+    if (answered == null && tuning.isSettled(active)) {
       answered = tick.now();
     }
-    isOver = isOver || tick.hasReached(activation.started().plus(patience));
+    isOver = isOver || tick.hasReached(lastMoment);
   }
 
   boolean isOver() {

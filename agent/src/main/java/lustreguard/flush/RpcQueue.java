@@ -1,79 +1,51 @@
 package lustreguard.flush;
 
 import java.time.Duration;
-import lustreguard.journal.Log;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
-import lustreguard.text.Text;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
-import lustreguard.work.Call;
-import org.jspecify.annotations.Nullable;
+import lustreguard.tuning.Limits;
+import lustreguard.tuning.Tunable;
 
 /**
- * Shortens one target's queue of RPCs, and puts it back. To deactivate a target waits for the RPCs
- * in flight, which takes many seconds where the network is slow.
+ * Keeps one OST's queue of RPCs short. To deactivate a target waits for the RPCs in flight, which
+ * takes many seconds where the network is slow.
  */
 final class RpcQueue {
-  // Lustre's default. 2.15 does not show the real one in sysfs.
-  private static final long RPC_BYTES = 4 << 20;
   private static final double SECONDS_IN_FLIGHT = 0.25;
   private static final Duration BETWEEN_CHANGES = Duration.ofSeconds(1);
 
-  private final FlushActions actions;
-  private final Target target;
-  private final Log log;
-  private final Call<Long> original;
-  private long wanted = Long.MAX_VALUE;
-  private long applied = Long.MAX_VALUE;
-  private @Nullable Call<Boolean> change;
+  private final Limits limits;
+  private final Tunable window;
+  private long length;
+  private Moment nextChange;
 
-  RpcQueue(FlushActions actions, Target target, Log log) {
-    this.actions = actions;
-    this.target = target;
-    this.log = log;
-    original = actions.readRpcLimit(target.name());
-  }
-
-  /** Still long enough to keep the network busy, so it grows again if the network recovers. */
-  void fitTo(double bytesPerSecond) {
-    wanted = Math.max(1, (long) (bytesPerSecond * SECONDS_IN_FLIGHT / RPC_BYTES));
+  RpcQueue(Limits limits, String target, Moment now) {
+    this.limits = limits;
+    window = new Tunable(target, Parameter.RPCS_IN_FLIGHT);
+    nextChange = now;
   }
 
   /**
-   * Makes it one longer every other second. Whenever osc_check_rpcs finds the queue full, the next
-   * file loses its turn. With a steady length that is always the same one of two, which may be a
-   * checkpoint beside a large output.
+   * Still long enough to keep the network busy, so it grows again if the network recovers.
+   *
+   * @param varies make it one longer every other second. Whenever osc_check_rpcs finds the queue
+   *     full, the next file loses its turn. With a steady length that is always the same one of
+   *     two, which may be a checkpoint beside a large output.
    */
-  void vary() {
-    if (applied == wanted) {
-      wanted++;
+  void fitTo(double bytesPerSecond, boolean varies, Tick tick) {
+    long fitting =
+        Math.max(1, (long) (bytesPerSecond * SECONDS_IN_FLIGHT / Target.USUAL_RPC_BYTES));
+    long wanted = varies && length == fitting ? fitting + 1 : fitting;
+    if (wanted != length && tick.hasReached(nextChange)) {
+      length = wanted;
+      nextChange = tick.now().plus(BETWEEN_CHANGES);
+      limits.set(window, Long.toString(length));
     }
   }
 
   void putBack() {
-    wanted = Long.MAX_VALUE;
-  }
-
-  /** Returns whether it has nothing left to do. */
-  boolean advance(Tick tick) {
-    long most = original.value().orElse(-1L);
-    long limit = Math.min(wanted, most);
-    if (most < 1 || limit == Math.min(applied, most)) {
-      return true;
-    }
-    if (change != null
-        && !(wanted > most && change.isDone())
-        && !tick.hasReached(change.started().plus(BETWEEN_CHANGES))) {
-      return false;
-    }
-    if (change == null) {
-      log.warn(
-          target.label()
-              + " will not take its "
-              + Text.bytes(target.dirtyBytes())
-              + " in time at this rate: shortening its queue of RPCs");
-    }
-    applied = limit;
-    change = actions.limitRpcs(target.name(), limit);
-    return true;
+    limits.remove(window);
   }
 }

@@ -28,6 +28,7 @@ import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
+import lustreguard.lustre.WriteStats;
 
 /** Sees the real node and changes nothing. It then shows the node as if each step had worked. */
 public final class DryRunKernel implements Kernel {
@@ -188,6 +189,16 @@ public final class DryRunKernel implements Kernel {
   }
 
   @Override
+  public Optional<WriteStats> lustreWrites(String target) {
+    return real.lustreWrites(target);
+  }
+
+  @Override
+  public boolean isLustreGone(String name) {
+    return real.isLustreGone(name);
+  }
+
+  @Override
   public Target lustreTarget(String name) {
     return real.lustreTarget(name);
   }
@@ -199,6 +210,9 @@ public final class DryRunKernel implements Kernel {
 
   @Override
   public void dropLocks(String target) {}
+
+  @Override
+  public void trimCache(String target, long mebibytes) {}
 
   @Override
   public Optional<String> read(String target, Parameter parameter) {

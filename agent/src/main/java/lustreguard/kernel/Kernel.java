@@ -21,6 +21,7 @@ import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
+import lustreguard.lustre.WriteStats;
 
 /** All that the agent sees of the node and does to it. Any call may block for ever. */
 public interface Kernel {
@@ -77,10 +78,19 @@ public interface Kernel {
 
   Target lustreTarget(String name);
 
+  /** Empty where Lustre's statistics cannot be read. */
+  Optional<WriteStats> lustreWrites(String target);
+
+  /** Whether a target or a client is known to have left the kernel. */
+  boolean isLustreGone(String name);
+
   /** Which client the mount belongs to, if it can be found out. */
   Optional<String> lustreInstanceOf(Namespace namespace, Mount mount);
 
   void dropLocks(String target) throws IOException;
+
+  /** Drops an OST's clean pages, the least used first, until so many MiB are left. */
+  void trimCache(String target, long mebibytes) throws IOException;
 
   Optional<String> read(String target, Parameter parameter);
 

@@ -40,6 +40,7 @@ import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
+import lustreguard.lustre.WriteStats;
 import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
 
@@ -180,6 +181,16 @@ public final class LinuxKernel implements Kernel {
   }
 
   @Override
+  public Optional<WriteStats> lustreWrites(String target) {
+    return lustre.writes(target);
+  }
+
+  @Override
+  public boolean isLustreGone(String name) {
+    return lustre.isGone(name);
+  }
+
+  @Override
   public Target lustreTarget(String name) {
     return lustre.target(name);
   }
@@ -194,6 +205,11 @@ public final class LinuxKernel implements Kernel {
   @Override
   public void dropLocks(String target) throws IOException {
     lustre.dropLocks(target);
+  }
+
+  @Override
+  public void trimCache(String target, long mebibytes) throws IOException {
+    lustre.write(target, Parameter.CACHED_MB, Long.toString(mebibytes));
   }
 
   @Override

@@ -20,6 +20,10 @@ public final class Host {
 
   private Host() {}
 
+  public static long pageBytes() {
+    return Libc.getpagesize();
+  }
+
   public static String bootId() throws IOException {
     return Proc.ROOT.text("sys/kernel/random/boot_id").strip();
   }

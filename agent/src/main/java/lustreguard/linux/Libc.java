@@ -72,6 +72,8 @@ final class Libc {
 
   static native int geteuid();
 
+  static native int getpagesize();
+
   static native int malloc_trim(long keep);
 
   static native int isatty(int fd);

@@ -13,10 +13,15 @@ import java.util.stream.Stream;
  */
 public record Client(
     String fileSystemName, String instance, boolean tearingDown, List<String> targets) {
+  /** As in /sys/fs/lustre/llite. */
+  public String name() {
+    return fileSystemName + "-" + instance;
+  }
+
   /** With two of its OSTs and one of its MDTs, at most. */
   public Client sample() {
-    Stream<String> osts = targets.stream().filter(LustreFiles::isOst).limit(2);
-    Stream<String> mdts = targets.stream().filter(name -> !LustreFiles.isOst(name)).limit(1);
+    Stream<String> osts = targets.stream().filter(Target::isOst).limit(2);
+    Stream<String> mdts = targets.stream().filter(name -> !Target.isOst(name)).limit(1);
     return new Client(fileSystemName, instance, tearingDown, Stream.concat(osts, mdts).toList());
   }
 

@@ -2,6 +2,8 @@ package lustreguard.lustre;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.DirectoryIteratorException;
@@ -34,16 +36,23 @@ public final class LustreFiles {
   private static final long GET_NAME = 0x8080667FL;
   private static final long OLDER_GET_NAME = 0xC008667FL;
 
-  private final Path sysfs;
+  private static final Pattern BLANKS = Pattern.compile("\\s+");
+  private static final int SHORT = 128;
+  private static final int LONG = 4096;
+
+  private final String sysfs;
   private final Path fileSystemTypes;
-  private final List<Path> stateRoots;
+  private final List<String> trees;
 
   /** The root is "/" but for fixtures. */
   public LustreFiles(Path root) {
-    sysfs = root.resolve("sys/fs/lustre");
+    sysfs = root.resolve("sys/fs/lustre").toString();
     fileSystemTypes = root.resolve("proc/filesystems");
-    stateRoots =
-        List.of(sysfs, root.resolve("proc/fs/lustre"), root.resolve("sys/kernel/debug/lustre"));
+    trees =
+        List.of(
+            sysfs,
+            root.resolve("sys/kernel/debug/lustre").toString(),
+            root.resolve("proc/fs/lustre").toString());
   }
 
   /** Every client that the kernel still has, mounted or not. Fails if that cannot be known. */
@@ -51,7 +60,7 @@ public final class LustreFiles {
     Map<List<String>, List<String>> targets = new LinkedHashMap<>();
     Set<List<String>> whole = new HashSet<>();
     for (String kind : List.of("llite", "osc", "mdc")) {
-      for (String entry : entries(sysfs.resolve(kind))) {
+      for (String entry : entries(Path.of(sysfs, kind))) {
         Matcher match = (kind.equals("llite") ? MOUNT : TARGET).matcher(entry);
         if (match.matches()) {
           List<String> key = List.of(match.group(1), match.group(2));
@@ -81,7 +90,7 @@ public final class LustreFiles {
       }
     } catch (NoSuchFileException e) {
       // Without sysfs, only a kernel that does not know Lustre at all is sure to have no client.
-      if (!Files.isDirectory(sysfs.resolveSibling(""))
+      if (!Files.isDirectory(Path.of(sysfs).resolveSibling(""))
           && Files.readString(fileSystemTypes).contains("\tlustre\n")) {
         throw new IOException("/sys is not mounted", e);
       }
@@ -93,18 +102,12 @@ public final class LustreFiles {
   }
 
   public Target target(String name) {
-    boolean ost = isOst(name);
-    String device = device(name);
+    boolean ost = Target.isOst(name);
     long dirty = Parameter.number(read(name, Parameter.UNWRITTEN_BYTES));
     // "lustrefs-OST0000_UUID", the state, and perhaps DEACTIVATED.
     List<String> connection =
-        stateRoots.stream()
-            .flatMap(
-                root ->
-                    read(root.resolve(device).resolve(ost ? "ost_server_uuid" : "mds_server_uuid"))
-                        .stream())
-            .findFirst()
-            .map(line -> List.of(line.split("\\s+")))
+        readInAnyTree(name, ost ? "ost_server_uuid" : "mds_server_uuid", SHORT)
+            .map(line -> List.of(BLANKS.split(line)))
             .orElse(List.of());
     return new Target(
         name,
@@ -115,38 +118,71 @@ public final class LustreFiles {
         ost ? dirty : Math.max(0, dirty));
   }
 
+  /** Empty where debugfs cannot be read. */
+  public Optional<WriteStats> writes(String target) {
+    return readInAnyTree(target, "stats", LONG).map(WriteStats::parse);
+  }
+
+  /** Whether a target or a client is known to have left the kernel. */
+  public boolean isGone(String name) {
+    return Files.notExists(
+        Path.of(sysfs, TARGET.matcher(name).matches() ? device(name) : "llite/" + name));
+  }
+
   /** Empty if this version has no such file, or the target has gone. */
   public Optional<String> read(String target, Parameter parameter) {
-    return read(fileOf(target, parameter));
+    return parameter.place == Parameter.Place.TARGET_IN_ANY_TREE
+        ? readInAnyTree(target, parameter.file, SHORT)
+        : read(fileOf(target, parameter), SHORT);
   }
 
   /** A write to {@link Parameter#ACTIVE} waits for the server. */
   public void write(String target, Parameter parameter, String value) throws IOException {
     Files.writeString(
-        fileOf(target, parameter),
+        Path.of(fileOf(target, parameter)),
         value + "\n",
         StandardOpenOption.WRITE,
         StandardOpenOption.TRUNCATE_EXISTING);
   }
 
-  private Path fileOf(String target, Parameter parameter) {
-    return (parameter.isOfLocks ? locks(target) : sysfs.resolve(device(target)))
-        .resolve(parameter.file);
+  private String fileOf(String target, Parameter parameter) {
+    // An MDT shows its Data-on-MDT pages only by the grant that they take, which is a little more.
+    String file =
+        parameter == Parameter.UNWRITTEN_BYTES && !Target.isOst(target)
+            ? "cur_dirty_grant_bytes"
+            : parameter.file;
+    return switch (parameter.place) {
+      case TARGET -> sysfs + "/" + device(target) + "/" + file;
+      case TARGET_IN_ANY_TREE -> inAnyTree(target, file);
+      case LOCKS -> locks(target) + "/" + file;
+      case CLIENT -> sysfs + "/llite/" + target + "/" + file;
+    };
   }
 
-  static boolean isOst(String target) {
-    return target.lastIndexOf("-osc-") > target.lastIndexOf("-mdc-");
+  /** Where that file is, or else would be in sysfs. */
+  private String inAnyTree(String target, String file) {
+    String below = "/" + device(target) + "/" + file;
+    for (String tree : trees) {
+      if (new File(tree + below).exists()) {
+        return tree + below;
+      }
+    }
+    return sysfs + below;
+  }
+
+  private Optional<String> readInAnyTree(String target, String file, int most) {
+    return read(inAnyTree(target, file), most);
   }
 
   private static String device(String target) {
-    return (isOst(target) ? "osc/" : "mdc/") + target;
+    return (Target.isOst(target) ? "osc/" : "mdc/") + target;
   }
 
   /**
    * Writes out the target's dirty data and gives back its unused locks. Blocks while it is down.
    */
   public void dropLocks(String target) throws IOException {
-    Files.writeString(locks(target).resolve("lru_size"), "clear", StandardOpenOption.WRITE);
+    Files.writeString(Path.of(locks(target), "lru_size"), "clear", StandardOpenOption.WRITE);
   }
 
   /** Which client a mount point belongs to. This opens it, so it blocks while the MDT is down. */
@@ -164,13 +200,16 @@ public final class LustreFiles {
     }
   }
 
-  private Path locks(String target) {
-    return sysfs.resolve("ldlm/namespaces").resolve(target);
+  private String locks(String target) {
+    return sysfs + "/ldlm/namespaces/" + target;
   }
 
-  private static Optional<String> read(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      return Optional.of(new String(in.readNBytes(256), ISO_8859_1).strip());
+  /** Through java.io, which takes half the time of java.nio for a file of one line. */
+  private static Optional<String> read(String file, int most) {
+    try (InputStream in = new FileInputStream(file)) {
+      byte[] bytes = new byte[most];
+      // Each of these files gives all that fits in its first read.
+      return Optional.of(new String(bytes, 0, Math.max(0, in.read(bytes)), ISO_8859_1).strip());
     } catch (IOException e) {
       return Optional.empty();
     }

@@ -1,5 +1,6 @@
 package lustreguard.lustre;
 
+import java.time.Duration;
 import java.util.Optional;
 
 /**
@@ -13,7 +14,21 @@ import java.util.Optional;
  */
 public record Target(
     String name, String state, boolean active, long lockedObjects, long dirtyBytes) {
-  private static final long LITTLE = 8 << 20;
+  /** Lustre's default for an OST. */
+  public static final long USUAL_RPC_BYTES = 4 << 20;
+
+  private static final long LITTLE = 2 * USUAL_RPC_BYTES;
+  // So that to read them all, again and again, takes a few hundredths of a core.
+  private static final long REST_MILLIS_PER_TARGET = 2;
+
+  public static boolean isOst(String name) {
+    return name.lastIndexOf("-osc-") > name.lastIndexOf("-mdc-");
+  }
+
+  /** The interval, or a longer one for very many targets. */
+  public static Duration readingInterval(Duration wanted, int targets) {
+    return Duration.ofMillis(Math.max(wanted.toMillis(), REST_MILLIS_PER_TARGET * targets));
+  }
 
   /** Whether it has too much to write for all of it to be sent at once. */
   public boolean hasBacklog() {

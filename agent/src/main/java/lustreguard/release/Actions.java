@@ -29,6 +29,7 @@ import lustreguard.linux.Signal;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Target;
+import lustreguard.pacing.Pacing;
 import lustreguard.proof.Presence;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.JobControl;
@@ -40,6 +41,7 @@ import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
+import lustreguard.tuning.Tuning;
 import lustreguard.work.Call;
 import lustreguard.work.Calls;
 
@@ -194,8 +196,8 @@ public record Actions(
     return calls.start(Calls.Lane.SIDE, () -> kernel.writers(devices));
   }
 
-  FlushActions forFlush() {
-    return new FlushActions(calls, kernel);
+  public FlushActions forFlush(Tuning tuning, Pacing pacing) {
+    return new FlushActions(calls, kernel, tuning, pacing);
   }
 
   private static Callable<Boolean> done(Runnable action) {

@@ -21,8 +21,6 @@ final class Evidence {
   private static final Duration LATEST = Duration.ofMillis(50);
   private static final Duration WHILE_MOUNTED = Duration.ofMillis(250);
 
-  private static final Duration WHILE_WRITING = Duration.ofMillis(100);
-
   private final Actions actions;
   private final Proof proof;
   private final Flush flush;
@@ -66,13 +64,10 @@ final class Evidence {
                 flush.saw(found, begun);
               });
     }
-    if (targetsAsOf != null
-        && flush.isWriting()
-        && tick.hasReached(targetsAsOf.plus(WHILE_WRITING))) {
-      targetsWantedSince = targetsWantedSince.orLater(targetsAsOf.plus(WHILE_WRITING));
+    if (tick.hasReached(flush.nextReading())) {
+      targetsWantedSince = targetsWantedSince.orLater(flush.nextReading());
     }
     if (fileSystem.isLustre() && presenceAsOf != null && !hasTargetsSince(targetsWantedSince)) {
-
       targets.ask(tick, () -> actions.readTargets(proof.targetNames()));
     }
   }

@@ -84,8 +84,7 @@ final class FileSystemRelease {
     log = shared.log.prefixed(() -> label);
     doubts = earlier.doubts();
     proof = fileSystem.isLustre() ? new LustreProof(doubts) : new SuperblockProof();
-    flush =
-        new Flush(shared.actions.forFlush(), proof, shared.saver, earlier.abandoned(), log, now);
+    flush = new Flush(shared.flushActions, proof, shared.saver, earlier.abandoned(), log, now);
     evidence = new Evidence(shared.actions, proof, flush, now);
     victims = new Victims(shared, earlier, log);
     lookout = new Lookout(shared, victims, others, log);
@@ -342,6 +341,8 @@ final class FileSystemRelease {
 
   private void finish(Tick tick) {
     endStep("prove", tick);
+    // The next mount may get the same names, and must not inherit what was wanted of this one.
+    flush.stop(tick);
     log.info((proof.outcome() == Outcome.RELEASED ? "proved: " : "") + proof.outcome().meaning());
     conclude(proof.outcome(), proof.reasons(target -> false));
     enter(Phase.DONE, tick);

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.events.Event;
+import lustreguard.flush.FlushActions;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.journal.Log;
@@ -48,6 +49,7 @@ public final class Release implements Machine {
   private final ReleaseOptions options;
   private final OpenFiles openFiles;
   private final Actions actions;
+  private final FlushActions flushActions;
   private final InventoryKeeper inventory;
   private final Predicate<Event> isStillListed;
   private final Budget budget;
@@ -78,6 +80,7 @@ public final class Release implements Machine {
       ReleaseRequest request,
       ReleaseOptions options,
       Actions actions,
+      FlushActions flushActions,
       InventoryKeeper inventory,
       Optional<Progress> remembered,
       Predicate<Event> isStillListed,
@@ -86,6 +89,7 @@ public final class Release implements Machine {
     this.request = request;
     this.options = options;
     this.actions = actions;
+    this.flushActions = flushActions;
     openFiles = new OpenFiles(actions, tick.now());
     this.inventory = inventory;
     this.isStillListed = isStillListed;
@@ -199,6 +203,7 @@ public final class Release implements Machine {
     Shared shared =
         new Shared(
             actions,
+            flushActions,
             budget,
             saver,
             log,

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import lustreguard.flush.FlushActions;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
@@ -24,6 +25,7 @@ import lustreguard.work.Call;
 /** What the file systems of one release have in common. */
 final class Shared {
   final Actions actions;
+  final FlushActions flushActions;
   final Budget budget;
   final Saver saver;
   final Log log;
@@ -55,8 +57,15 @@ final class Shared {
 
   boolean maySweep;
 
-  Shared(Actions actions, Budget budget, Saver saver, Log log, Moment start) {
+  Shared(
+      Actions actions,
+      FlushActions flushActions,
+      Budget budget,
+      Saver saver,
+      Log log,
+      Moment start) {
     this.actions = actions;
+    this.flushActions = flushActions;
     this.budget = budget;
     this.saver = saver;
     this.log = log;

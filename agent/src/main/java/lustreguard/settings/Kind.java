@@ -21,6 +21,8 @@ enum Kind {
   DURATION_OR_NONE("TIME"),
   FLUSH_INTERVAL("TIME"),
   LOCK_AGE("TIME|none"),
+  MAX_UNWRITTEN("TIME|off"),
+  MAX_CACHED("SIZE|off"),
   SWITCH("true|false"),
   SCHEDULER("NAME"),
   SHIELD("auto|on|off"),
@@ -31,6 +33,8 @@ enum Kind {
 
   /** Unlike an empty value, it replaces what an earlier file says. */
   static final String NONE = "none";
+
+  static final String SWITCHED_OFF = "off";
 
   private static final List<String> ON = List.of("true", "yes", "on", "1", "enabled", "enable");
   private static final List<String> OFF = List.of("false", "no", "off", "0", "disabled", "disable");
@@ -67,6 +71,8 @@ enum Kind {
       case DURATION_OR_NONE -> isNone(text) ? List.of("0s") : DURATION.read(text);
       case FLUSH_INTERVAL -> List.of(flushInterval(text));
       case LOCK_AGE -> List.of(lockAge(text));
+      case MAX_UNWRITTEN -> List.of(maxUnwritten(text));
+      case MAX_CACHED -> List.of(maxCached(text));
       case SWITCH -> List.of(onOrOff(text));
       case SCHEDULER -> List.of(oneOf(SCHEDULERS, text));
       case SHIELD -> List.of(shield(text));
@@ -132,6 +138,28 @@ enum Kind {
       throw new BadValue(text, "is under 1s; to leave the locks to Lustre, give none");
     }
     return Durations.format(age);
+  }
+
+  private static String maxUnwritten(String text) {
+    if (isNone(text) || isAmong(List.of("unlimited"), text)) {
+      return SWITCHED_OFF;
+    }
+    Duration ahead = Durations.parse(text);
+    if (ahead.toSeconds() < 1) {
+      throw new BadValue(text, "is under 1s; to leave Lustre's limits alone, give off");
+    }
+    return Durations.format(ahead);
+  }
+
+  private static String maxCached(String text) {
+    if (isNone(text) || isAmong(List.of("unlimited"), text)) {
+      return SWITCHED_OFF;
+    }
+    long mebibytes = text.equals("0") ? 0 : Sizes.mebibytes(text);
+    if (mebibytes < 64) {
+      throw new BadValue(text, "is under 64MiB; to leave the cache to Lustre, give off");
+    }
+    return Sizes.format(mebibytes);
   }
 
   private static String shield(String text) {

@@ -22,6 +22,8 @@ public enum Setting {
   SHIELD(Kind.SHIELD, "auto", "Keep a sudden death cheap: auto (on Spot), on or off."),
   FLUSH_INTERVAL(Kind.FLUSH_INTERVAL, "2s", "How often the shield writes out what is unwritten."),
   LOCK_AGE(Kind.LOCK_AGE, "", "Have the shield give back locks that are unused for this long."),
+  MAX_UNWRITTEN(Kind.MAX_UNWRITTEN, "3s", "How far jobs may write ahead of the servers."),
+  MAX_CACHED(Kind.MAX_CACHED, "16GiB", "The most that the shield leaves cached from one OST."),
   ABANDON_UNWRITTEN(Kind.SWITCH, "true", "Give up what cannot be written before the deadline."),
   ACKNOWLEDGE(Kind.SWITCH, "true", "Let Azure go ahead once the release is proved."),
   DRY_RUN(Kind.SWITCH, "false", "Say what would be done, and change nothing."),

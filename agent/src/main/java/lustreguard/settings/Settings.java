@@ -135,7 +135,18 @@ public final class Settings {
     return new ShieldPolicy(
         ShieldPolicy.Mode.valueOf(one(Setting.SHIELD).toUpperCase(Locale.ROOT)),
         Durations.parse(one(Setting.FLUSH_INTERVAL)),
-        optional(Setting.LOCK_AGE).filter(age -> !age.equals(Kind.NONE)).map(Durations::parse));
+        optional(Setting.LOCK_AGE).filter(age -> !age.equals(Kind.NONE)).map(Durations::parse),
+        unlessOff(Setting.MAX_CACHED).stream()
+            .mapToLong(size -> Sizes.mebibytes(size) << 20)
+            .findFirst());
+  }
+
+  public Optional<Duration> maxUnwritten() {
+    return unlessOff(Setting.MAX_UNWRITTEN).map(Durations::parse);
+  }
+
+  private Optional<String> unlessOff(Setting setting) {
+    return Optional.of(one(setting)).filter(value -> !value.equals(Kind.SWITCHED_OFF));
   }
 
   public boolean abandonUnwritten() {

@@ -3,17 +3,19 @@ package lustreguard.shield;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.GuardedClients;
 import lustreguard.journal.Log;
+import lustreguard.lustre.Target;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
+import lustreguard.work.CallBatch;
+import lustreguard.work.Calls;
+import lustreguard.work.Routine;
 import org.jspecify.annotations.Nullable;
 
 /** Gives back one file system's locks once nothing has used it for a while. */
@@ -23,14 +25,12 @@ final class IdleLocks {
   // So that a search of a crowded node takes no more than this share of a core.
   private static final int REST_PER_LOOK = 200;
   private static final Duration LONGEST_REST = Duration.ofSeconds(60);
-  // Each that is stuck on a dead server keeps a worker.
-  private static final int AT_ONCE = 4;
 
   private final ShieldActions actions;
   private final Log log;
   private final Routine<ShieldActions.Use> looks;
-  private final Deque<String> waiting = new ArrayDeque<>();
-  private final Map<String, Call<Boolean>> drops = new HashMap<>();
+  private final CallBatch<String, Boolean> drops;
+  private List<String> locked = List.of();
   private @Nullable Moment idleSince;
   private boolean hasSaidSo;
 
@@ -38,25 +38,26 @@ final class IdleLocks {
     this.actions = actions;
     this.log = log;
     looks = new Routine<>(now);
+    drops = new CallBatch<>(actions.calls(), Calls.Lane.SERVER, 1);
   }
 
-  void advance(Tick tick, FileSystem fileSystem) {
+  void advance(Tick tick, GuardedClients.Entry guarded) {
     Call<ShieldActions.Use> look = looks.take().orElse(null);
     if (look != null) {
-      judge(look, fileSystem, tick.now());
+      judge(look, guarded.fileSystem(), tick.now());
     }
-    if (!drops.isEmpty()) {
-      drops.values().removeIf(Call::isDone);
-    }
-    while (!waiting.isEmpty() && drops.size() < AT_ONCE) {
-      drops.computeIfAbsent(waiting.remove(), actions::dropLocks);
-    }
-    looks.ask(tick, () -> actions.readUse(fileSystem));
+    drops.advance(tick, (target, drop) -> {});
+    looks.ask(tick, () -> actions.readUse(guarded.fileSystem(), guarded.targets()));
+  }
+
+  /** The targets that had locks at the last look. */
+  List<String> locked() {
+    return locked;
   }
 
   private void judge(Call<ShieldActions.Use> look, FileSystem fileSystem, Moment now) {
     ShieldActions.Use use = look.value().orElse(new ShieldActions.Use(List.of(), true));
-    waiting.clear();
+    locked = use.locked();
     if (use.isInUse() || use.locked().isEmpty()) {
       idleSince = null;
       hasSaidSo &= !use.isInUse();
@@ -79,7 +80,9 @@ final class IdleLocks {
               + Text.duration(IDLE_FOR)
               + ": giving back its locks");
     }
-    waiting.addAll(use.locked());
+    locked.stream()
+        .sorted(Comparator.comparing(Target::isOst))
+        .forEach(target -> drops.add(target, now, () -> actions.dropLocks(target)));
     idleSince = null;
     looks.repeatAt(now.plus(INTERVAL), false, INTERVAL);
   }

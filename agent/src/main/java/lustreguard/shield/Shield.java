@@ -1,48 +1,59 @@
 package lustreguard.shield;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.GuardedClients;
 import lustreguard.journal.Log;
-import lustreguard.journal.Outage;
+import lustreguard.lustre.Parameter;
+import lustreguard.pacing.Pacing;
 import lustreguard.text.Text;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
+import lustreguard.tuning.Limits;
+import lustreguard.tuning.Tunable;
+import lustreguard.tuning.Tuning;
 import lustreguard.work.Call;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps little unwritten and few locks on the guarded Lustre file systems, between evictions. */
 public final class Shield {
-  private static final Duration LOOK_FOR_NEW_TARGETS = Duration.ofSeconds(10);
   private static final Duration TURN_EVERY = Duration.ofSeconds(1);
 
-  private record Part(SteadyFlush flush, IdleLocks locks) {}
+  private record Part(SteadyFlush flush, IdleLocks locks, Optional<CacheTrim> cache) {}
 
+  private final ShieldPolicy policy;
   private final ShieldActions actions;
+  private final GuardedClients clients;
+  private final Pacing pacing;
+  private final Limits lockAge;
   private final Log log;
-  private final Outage outage;
   private final Map<String, Part> parts = new HashMap<>();
-  private ShieldPolicy policy;
-  private Optional<Boolean> isSpot = Optional.empty();
-  private @Nullable Routine<Integer> ageing;
-  private List<FileSystem> aged = List.of();
+  private List<GuardedClients.Entry> aged = List.of();
+  private boolean isSpot;
   private boolean arePollsRare;
-  private boolean isPuttingBack;
-  private boolean isUntuned;
   private boolean hasSaidSo;
 
-  public Shield(ShieldPolicy policy, ShieldActions actions, Log log) {
+  public Shield(
+      ShieldPolicy policy,
+      ShieldActions actions,
+      GuardedClients clients,
+      Pacing pacing,
+      Tuning tuning,
+      Log log) {
     this.policy = policy;
     this.actions = actions;
+    this.clients = clients;
+    this.pacing = pacing;
     this.log = log;
-    outage = new Outage(log, "cannot set the age of Lustre's locks", "the locks' age is set now");
+    lockAge = tuning.newLimits();
   }
 
   public void setSpot(boolean spot) {
-    isSpot = Optional.of(spot);
+    isSpot = spot;
   }
 
   /** It takes the turns that the polls bring, and asks for its own only if those are too few. */
@@ -52,29 +63,25 @@ public final class Shield {
 
   public boolean isOn() {
     return policy.mode() == ShieldPolicy.Mode.ON
-        || (policy.mode() == ShieldPolicy.Mode.AUTO && isSpot.orElse(false));
+        || (policy.mode() == ShieldPolicy.Mode.AUTO && isSpot);
   }
 
-  /** For good, as the agent stops. */
-  public void switchOff() {
-    policy = ShieldPolicy.OFF;
-  }
-
-  /** Whether Lustre's parameters are as the agent found them. */
-  public boolean hasPutBack() {
-    return isUntuned;
+  /** Empty while it is off. */
+  public Optional<Duration> flushInterval() {
+    return isOn() ? Optional.of(policy.flushInterval()) : Optional.empty();
   }
 
   /** A release has its own flush, so give the shield no turns during one. */
-  public void advance(Tick tick, List<FileSystem> guarded) {
-    if (!isUntuned) {
-      ageLocks(tick, guarded);
+  public void advance(Tick tick) {
+    List<GuardedClients.Entry> guarded = isOn() ? clients.entries() : List.of();
+    if (!guarded.equals(aged)) {
+      aged = guarded;
+      policy.lockAge().ifPresent(age -> ageLocks(guarded, age));
     }
-    if (!isOn()) {
+    if (guarded.isEmpty()) {
       return;
     }
-    List<FileSystem> lustre = lustreAmong(guarded);
-    if (!hasSaidSo && !lustre.isEmpty()) {
+    if (!hasSaidSo) {
       hasSaidSo = true;
       log.info(
           "the shield is on: unwritten data is flushed every "
@@ -84,64 +91,43 @@ public final class Shield {
                   .map(age -> ", and locks are kept for " + Text.duration(age))
                   .orElse(""));
     }
-    if (arePollsRare && !lustre.isEmpty()) {
+    if (arePollsRare) {
       tick.wakeAt(tick.now().plus(TURN_EVERY));
     }
-    for (FileSystem fileSystem : lustre) {
-      Part part =
-          parts.computeIfAbsent(
-              fileSystem.name(),
-              unused ->
-                  new Part(
-                      new SteadyFlush(actions, policy.flushInterval(), tick.now()),
-                      new IdleLocks(actions, log, tick.now())));
-      part.flush().advance(tick, fileSystem);
-      part.locks().advance(tick, fileSystem);
+    for (GuardedClients.Entry entry : guarded) {
+      FileSystem fileSystem = entry.fileSystem();
+      Part part = parts.computeIfAbsent(fileSystem.name(), unused -> newPart(tick.now()));
+      pacing
+          .latest(fileSystem)
+          .ifPresent(sample -> part.flush().advance(tick.now(), fileSystem, sample));
+      part.locks().advance(tick, entry);
+      part.cache().ifPresent(cache -> cache.advance(tick, part.locks().locked()));
     }
   }
 
-  private void ageLocks(Tick tick, List<FileSystem> guarded) {
-    if (policy.mode() == ShieldPolicy.Mode.AUTO
-        && policy.lockAge().isPresent()
-        && isSpot.isEmpty()) {
-      return;
-    }
-    Optional<Duration> age = policy.lockAge().filter(wanted -> isOn());
-    ageing = ageing == null ? new Routine<>(tick.now()) : ageing;
-    Call<Integer> done = ageing.take().orElse(null);
-    if (done != null) {
-      done.problem().ifPresentOrElse(outage::down, outage::up);
-      isUntuned = isPuttingBack && done.value().isPresent();
-      if (isUntuned && done.value().orElse(0) > 0) {
-        log.info("put back the age of Lustre's locks");
+  private Part newPart(Moment now) {
+    return new Part(
+        new SteadyFlush(actions, policy.flushInterval(), now),
+        new IdleLocks(actions, log, now),
+        policy.maxCached().stream()
+            .mapToObj(bytes -> new CacheTrim(actions, bytes, log, now))
+            .findFirst());
+  }
+
+  private void ageLocks(List<GuardedClients.Entry> guarded, Duration age) {
+    String millis = Long.toString(age.toMillis());
+    Map<Tunable, String> limits = new LinkedHashMap<>();
+    for (GuardedClients.Entry entry : guarded) {
+      for (String target : entry.targets()) {
+        limits.put(new Tunable(target, Parameter.LOCK_AGE), millis);
+        limits.put(new Tunable(target, Parameter.LOCK_SCAN_PERIOD), "1");
+        limits.put(new Tunable(target, Parameter.LOCK_POLICY), "LRU");
       }
-      ageing.repeatAt(tick.now().plus(LOOK_FOR_NEW_TARGETS), false, LOOK_FOR_NEW_TARGETS);
     }
-    if (isPuttingBack != age.isEmpty() || !guarded.equals(aged)) {
-      ageing.hurry();
-    }
-    if (!isUntuned) {
-      ageing.ask(
-          tick,
-          () -> {
-            aged = guarded;
-            isPuttingBack = age.isEmpty();
-            return actions.ageLocks(lustreAmong(guarded), age);
-          });
-    }
+    lockAge.replaceAll(limits);
   }
 
   public Call<Exposure> measure(List<FileSystem> guarded) {
-    return actions.measure(lustreAmong(guarded), isOn());
-  }
-
-  private static List<FileSystem> lustreAmong(List<FileSystem> guarded) {
-    List<FileSystem> lustre = new ArrayList<>();
-    for (FileSystem fileSystem : guarded) {
-      if (fileSystem.isLustre()) {
-        lustre.add(fileSystem);
-      }
-    }
-    return lustre;
+    return actions.measure(guarded.stream().filter(FileSystem::isLustre).toList(), isOn());
   }
 }

@@ -1,13 +1,11 @@
 package lustreguard.shield;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.ToLongFunction;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.Surveyor;
 import lustreguard.kernel.Holders;
@@ -18,76 +16,35 @@ import lustreguard.linux.Namespace;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
-import lustreguard.state.Store;
 import lustreguard.work.Call;
 import lustreguard.work.Calls;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Everything that the shield can ask for. Each method only starts a call, and none on the release's
- * workers.
- */
-public record ShieldActions(Calls calls, Kernel kernel, Store store) {
-  /**
-   * What a file system has to write.
-   *
-   * @param isHeldUp some of it is for a server that is known not to answer
-   * @param counted the targets that gave a figure
-   */
-  record Unwritten(long bytes, boolean isHeldUp, List<String> counted) {
-    static final Unwritten UNKNOWN = new Unwritten(0, false, List.of());
-  }
-
+/** Everything that the shield can ask for. None of it runs on the release's workers. */
+public record ShieldActions(Calls calls, Kernel kernel) {
   /**
    * Whether a file system's locks could be given back.
    *
-   * @param locked the targets that have any, and would answer at once
+   * @param locked the targets that have any
    * @param isInUse the node has a job, or the file system may have a holder
    */
   record Use(List<String> locked, boolean isInUse) {}
 
-  /** Lists the targets again unless some are given, and all of those still give a figure. */
-  Call<Unwritten> readUnwritten(FileSystem fileSystem, List<String> known) {
+  /** Does nothing if one of the targets with data to write is known to be down. */
+  Call<Boolean> sync(Mount mount, Set<String> dirty) {
+    return start(
+        () ->
+            dirty.stream().allMatch(target -> kernel.lustreTarget(target).trouble().isEmpty())
+                && kernel.sync(Namespace.OWN, mount));
+  }
+
+  Call<Use> readUse(FileSystem fileSystem, List<String> targets) {
     return start(
         () -> {
-          Unwritten found = count(known);
-          return known.isEmpty() || found.counted().size() < known.size()
-              ? count(targetsOf(List.of(fileSystem)))
-              : found;
-        });
-  }
-
-  private Unwritten count(List<String> targets) {
-    long bytes = 0;
-    boolean isHeldUp = false;
-    List<String> counted = new ArrayList<>();
-    for (String target : targets) {
-      long own = Parameter.number(kernel.read(target, Parameter.UNWRITTEN_BYTES));
-      if (own >= 0) {
-        counted.add(target);
-        bytes += own;
-        isHeldUp |= own > 0 && kernel.lustreTarget(target).trouble().isPresent();
-      }
-    }
-    return new Unwritten(bytes, isHeldUp, counted);
-  }
-
-  Call<Boolean> sync(Mount mount) {
-    return start(() -> kernel.sync(Namespace.OWN, mount));
-  }
-
-  Call<Use> readUse(FileSystem fileSystem) {
-    return start(
-        () -> {
-          List<String> locked = new ArrayList<>();
-          for (String name : targetsOf(List.of(fileSystem))) {
-            if (Parameter.number(kernel.read(name, Parameter.LOCKED_OBJECTS)) > 0) {
-              Target target = kernel.lustreTarget(name);
-              if (!target.hasBacklog() && target.trouble().isEmpty()) {
-                locked.add(name);
-              }
-            }
-          }
+          List<String> locked =
+              targets.stream()
+                  .filter(name -> Parameter.number(kernel.read(name, Parameter.LOCKED_OBJECTS)) > 0)
+                  .toList();
           return new Use(locked, !locked.isEmpty() && (kernel.hasJobs() || mayBeHeld(fileSystem)));
         });
   }
@@ -97,35 +54,58 @@ public record ShieldActions(Calls calls, Kernel kernel, Store store) {
     return !holders.unread().isEmpty() || !holders.running(Role::isAsked).isEmpty();
   }
 
-  Call<Boolean> dropLocks(String target) {
-    return start(
-        () -> {
-          kernel.dropLocks(target);
-          return true;
-        });
+  /** For a worker, since it blocks. It leaves out a target that would not answer at once. */
+  boolean dropLocks(String name) throws IOException {
+    Target target = kernel.lustreTarget(name);
+    if (target.hasBacklog() || target.trouble().isPresent()) {
+      return false;
+    }
+    kernel.dropLocks(name);
+    return true;
   }
 
-  /** With no age, puts back all that has been tuned. Gives the number of parameters changed. */
-  Call<Integer> ageLocks(List<FileSystem> fileSystems, Optional<Duration> age) {
+  /** Gives the targets that had more cached. */
+  Call<List<String>> trimCaches(List<String> targets, long mebibytes) {
     return start(
-        () ->
-            new LockAgeing(kernel, store)
-                .apply(
-                    age.isEmpty() ? List.of() : targetsOf(fileSystems), age.orElse(Duration.ZERO)));
+        () -> {
+          List<String> trimmed = new ArrayList<>();
+          for (String target : targets) {
+            Optional<String> used =
+                kernel
+                    .read(target, Parameter.CACHED_MB)
+                    .flatMap(text -> text.lines().findFirst())
+                    .map(line -> line.replace("used_mb:", "").strip());
+            if (Parameter.number(used) > mebibytes) {
+              kernel.trimCache(target, mebibytes);
+              trimmed.add(target);
+            }
+          }
+          return trimmed;
+        });
   }
 
   Call<Exposure> measure(List<FileSystem> fileSystems, boolean shield) {
     return start(
         () -> {
-          List<Target> targets = targetsOf(fileSystems).stream().map(kernel::lustreTarget).toList();
+          List<String> targets = targetsOf(fileSystems);
           return new Exposure(
-              shield, sum(targets, Target::dirtyBytes), sum(targets, Target::lockedObjects));
+              shield,
+              sum(targets, Parameter.UNWRITTEN_BYTES),
+              sum(targets, Parameter.LOCKED_OBJECTS));
         });
   }
 
-  private static @Nullable Long sum(List<Target> targets, ToLongFunction<Target> figure) {
-    LongSummaryStatistics all = targets.stream().mapToLong(figure).summaryStatistics();
-    return all.getMin() < 0 ? null : all.getSum();
+  private @Nullable Long sum(List<String> targets, Parameter parameter) {
+    long sum = 0;
+    for (String target : targets) {
+      long own = Parameter.number(kernel.read(target, parameter));
+      // Not every version shows what an MDT has to write.
+      if (own < 0 && (Target.isOst(target) || parameter != Parameter.UNWRITTEN_BYTES)) {
+        return null;
+      }
+      sum += Math.max(0, own);
+    }
+    return sum;
   }
 
   private List<String> targetsOf(List<FileSystem> fileSystems) throws IOException {

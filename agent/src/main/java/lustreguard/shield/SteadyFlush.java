@@ -1,15 +1,15 @@
 package lustreguard.shield;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import lustreguard.inventory.FileSystem;
 import lustreguard.linux.Mount;
+import lustreguard.pacing.DirtySample;
 import lustreguard.time.Moment;
-import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
 
@@ -19,74 +19,50 @@ final class SteadyFlush {
   private static final Duration LONGEST_SYNC = Duration.ofSeconds(4);
   private static final long ALWAYS_SYNCED = 16 << 20;
   private static final int MOST_MOUNTS = 8;
-  // To list the targets costs more than to read them, and few come without a mount.
-  private static final Duration LIST_TARGETS_EVERY = Duration.ofSeconds(10);
+  // So that a sample which comes a moment early does not put the sync off until the next.
+  private static final Duration EARLY = Duration.ofMillis(50);
 
   private final ShieldActions actions;
   private final Duration interval;
-  private final Routine<ShieldActions.Unwritten> looks;
   private final Map<Mount, Call<Boolean>> syncs = new LinkedHashMap<>();
-  private List<String> targets = List.of();
-  private @Nullable FileSystem listedFor;
-  private Moment listedAt;
+  private @Nullable DirtySample last;
+  private Moment nextSync;
   private long bytesBeingSynced;
-  private long lastBytes;
-  private Moment lastLook;
   // The most that the servers are known to take in a second.
   private double bandwidth;
 
   SteadyFlush(ShieldActions actions, Duration interval, Moment now) {
     this.actions = actions;
     this.interval = interval;
-    looks = new Routine<>(now);
-    lastLook = now;
-    listedAt = now;
+    nextSync = now;
   }
 
-  void advance(Tick tick, FileSystem fileSystem) {
+  void advance(Moment now, FileSystem fileSystem, DirtySample sample) {
     if (!syncs.isEmpty()) {
-      learnFromSyncs(tick.now());
+      learnFromSyncs(now);
     }
-    Call<ShieldActions.Unwritten> look = looks.take().orElse(null);
-    if (look != null) {
-      ShieldActions.Unwritten unwritten = look.value().orElse(ShieldActions.Unwritten.UNKNOWN);
-      targets = unwritten.counted();
-      looks.repeatAt(look.started().plus(interval), unwritten.bytes() > 0, interval);
-      if (look.value().isPresent()) {
-        learn(lastBytes - unwritten.bytes(), look.started().since(lastLook));
-        lastBytes = unwritten.bytes();
-        lastLook = look.started();
-      }
-      if (unwritten.bytes() > 0 && !unwritten.isHeldUp() && isQuick(unwritten.bytes())) {
-        sync(fileSystem, unwritten.bytes());
-      }
+    if (last != null && last.at().equals(sample.at())) {
+      return;
     }
-    looks.ask(tick, () -> look(fileSystem, tick.now()));
-  }
-
-  private Call<ShieldActions.Unwritten> look(FileSystem fileSystem, Moment now) {
-    if (!Objects.equals(fileSystem, listedFor)
-        || !now.isBefore(listedAt.plus(LIST_TARGETS_EVERY))) {
-      targets = List.of();
-      listedAt = now;
+    long bytes = sample.total();
+    if (last != null) {
+      // An RPC that arrives just after one sample would make a short time look fast.
+      learn(last.total() - bytes, Collections.max(List.of(interval, sample.at().since(last.at()))));
     }
-    listedFor = fileSystem;
-    return actions.readUnwritten(fileSystem, targets);
-  }
-
-  private boolean isQuick(long bytes) {
-    return bytes <= Math.max(ALWAYS_SYNCED, bandwidth * LONGEST_SYNC.toSeconds());
-  }
-
-  private void sync(FileSystem fileSystem, long bytes) {
-    if (syncs.isEmpty()) {
+    last = sample;
+    if (bytes > 0 && syncs.isEmpty() && isQuick(bytes) && !sample.at().isBefore(nextSync)) {
+      nextSync = sample.at().plus(interval).minus(EARLY);
       bytesBeingSynced = bytes;
       // Mounts of one source may be several clients, and the table does not say.
       fileSystem.seen().mounts().stream()
           .sorted(Comparator.comparing(mount -> !mount.root().equals("/")))
           .limit(MOST_MOUNTS)
-          .forEach(mount -> syncs.put(mount, actions.sync(mount)));
+          .forEach(mount -> syncs.put(mount, actions.sync(mount, sample.dirty().keySet())));
     }
+  }
+
+  private boolean isQuick(long bytes) {
+    return bytes <= Math.max(ALWAYS_SYNCED, bandwidth * LONGEST_SYNC.toSeconds());
   }
 
   private void learnFromSyncs(Moment now) {

@@ -5,13 +5,15 @@ import java.util.Optional;
 
 /** All that an earlier process of this boot left behind. */
 public record SavedState(
-    List<SavedFileSystem> guarded, Optional<Progress> progress, Ledger ledger) {
-  public static final SavedState NONE = new SavedState(List.of(), Optional.empty(), Ledger.EMPTY);
+    List<SavedFileSystem> guarded, Optional<Progress> progress, Ledger ledger, Tuned tuned) {
+  public static final SavedState NONE =
+      new SavedState(List.of(), Optional.empty(), Ledger.EMPTY, Tuned.NONE);
 
   public static SavedState load(Store store) {
     return new SavedState(
         store.read(Guarded.FILE, Guarded.class).map(Guarded::fileSystems).orElse(List.of()),
         Progress.load(store),
-        store.read(Ledger.FILE, Ledger.class).orElse(Ledger.EMPTY));
+        store.read(Ledger.FILE, Ledger.class).orElse(Ledger.EMPTY),
+        store.read(Tuned.FILE, Tuned.class).orElse(Tuned.NONE));
   }
 }

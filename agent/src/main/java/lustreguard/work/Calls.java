@@ -8,8 +8,10 @@ public interface Calls {
   enum Lane {
     /** Finding, signalling, unmounting, proving and acknowledging. */
     RELEASE,
-    /** Whatever waits for a server, a disk or another program. */
-    SIDE
+    /** Whatever waits for a disk or another program. */
+    SIDE,
+    /** What is done to each of Lustre's targets, of which hundreds may be silent. */
+    SERVER
   }
 
   <T> Call<T> start(Lane lane, Callable<T> action);

@@ -3,8 +3,21 @@ package lustreguard.work;
 import lustreguard.time.Clock;
 
 /** The workers of each {@link Calls.Lane}, and their clock. A process has one crew. */
-public record Crew(Clock clock, Workers release, Workers side) {
+public record Crew(Clock clock, Workers release, Workers side, Workers server) {
   public static Crew start(Clock clock) {
-    return new Crew(clock, new Workers("release", 8), new Workers("side", 6));
+    // Each silent target keeps a worker, and the next target must not wait for one.
+    return new Crew(
+        clock,
+        new Workers("release", 8),
+        new Workers("side", 5),
+        new Workers("server", 3, Integer.MAX_VALUE));
+  }
+
+  Workers workersOf(Calls.Lane lane) {
+    return switch (lane) {
+      case RELEASE -> release;
+      case SIDE -> side;
+      case SERVER -> server;
+    };
   }
 }

@@ -41,7 +41,7 @@ public final class Loop implements Calls {
   @Override
   public <T> Call<T> start(Lane lane, Callable<T> action) {
     Call<T> call = new Call<>(clock.now());
-    (lane == Lane.RELEASE ? crew.release() : crew.side()).execute(() -> tell(call.perform(action)));
+    crew.workersOf(lane).execute(() -> tell(call.perform(action)));
     return call;
   }
 

@@ -32,9 +32,13 @@ public final class Workers implements Executor {
   private final ThreadPoolExecutor pool;
 
   public Workers(String name, int permanent) {
+    this(name, permanent, MOST);
+  }
+
+  Workers(String name, int permanent, int most) {
     pool =
         new ThreadPoolExecutor(
-            permanent, MOST, SPARE_SECONDS, TimeUnit.SECONDS, handOver, body -> thread(name, body));
+            permanent, most, SPARE_SECONDS, TimeUnit.SECONDS, handOver, body -> thread(name, body));
     pool.prestartAllCoreThreads();
   }
 

@@ -4,10 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import lustreguard.simulation.VirtualLoop;
 import lustreguard.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Apart from the shape of a plain event, these documents are synthetic. */
@@ -16,6 +21,7 @@ class DocumentTest {
     return Document.parse(
         ("{\"DocumentIncarnation\":\"5\",\"Events\":[" + events + "]}").getBytes(UTF_8),
         date,
+        Duration.ZERO,
         Clock.SYSTEM);
   }
 
@@ -50,7 +56,27 @@ class DocumentTest {
   @Test
   void theServersClockGovernsWhenThisMachinesIsWrong() throws IOException {
     assertThat(parse("{\"EventType\":\"Freeze\"}", "Mon, 19 Sep 2016 18:29:47 GMT").receivedAt())
-        .isEqualTo("2016-09-19T18:29:47Z");
+        .isEqualTo("2016-09-19T18:29:47.500Z");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    // How far this machine's clock is past the header, how long the request took, what counts.
+    "0, 5, 0",
+    "999, 5, 999",
+    "-1, 5, 500",
+    "-4000, 5, 500",
+    "1100, 5, 500",
+    "4000, 5, 500",
+    "2900, 2000, 2900",
+    "9000, 120000, 500"
+  })
+  void thisMachinesClockCountsOnlyWhileItFitsTheDateHeader(long ahead, long took, long counted) {
+    VirtualLoop clock = new VirtualLoop(() -> 0);
+    Instant header = clock.wallTime().minusMillis(ahead);
+    Document document =
+        Document.dated(List.of(), 0, Optional.of(header), Duration.ofMillis(took), clock);
+    assertThat(document.receivedAt()).isEqualTo(header.plusMillis(counted));
   }
 
   @Test

@@ -39,6 +39,7 @@ import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
+import lustreguard.lustre.WriteStats;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.testing.Fixtures;
 
@@ -66,6 +67,7 @@ final class FakeLustreNode implements Kernel {
   boolean hasJobs;
   boolean isCovered;
   int listings;
+  int failingWrites;
 
   private final Path root;
   private final LustreFiles files;
@@ -129,6 +131,13 @@ final class FakeLustreNode implements Kernel {
     }
   }
 
+  /** As client_adjust_max_dirty in Lustre's obd.h does, with RPCs of 4 MiB. */
+  void connect(String target) {
+    long window = 4 * Parameter.number(read(target, Parameter.RPCS_IN_FLIGHT));
+    long limit = Parameter.number(read(target, Parameter.MAX_DIRTY_MB));
+    set(target, Parameter.MAX_DIRTY_MB, Math.max(window, limit));
+  }
+
   /** Takes every client's entries out of these directories, as a teardown does. */
   void remove(String directories) {
     for (Path directory : find("/sys/fs/lustre/(" + directories + ")")) {
@@ -180,14 +189,26 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
+  public void trimCache(String target, long mebibytes) throws IOException {
+    write(target, Parameter.CACHED_MB, Long.toString(mebibytes));
+  }
+
+  @Override
   public Optional<String> read(String target, Parameter parameter) {
     return files.read(target, parameter);
   }
 
   @Override
   public void write(String target, Parameter parameter, String value) throws IOException {
+    if (failingWrites > 0) {
+      failingWrites--;
+      throw new IOException("Cannot allocate memory");
+    }
     files.write(target, parameter, value);
-    deeds.add(lustreTarget(target).label() + " " + parameter + " " + value);
+    deeds.add(target.replaceFirst("(-osc|-mdc)?-\\w+$", "") + " " + parameter + " " + value);
+    if (parameter == Parameter.RPCS_IN_FLIGHT) {
+      connect(target);
+    }
     if (parameter == Parameter.ACTIVE && value.equals("0")) {
       silent.removeIf(target::contains);
       files.write(target, Parameter.UNWRITTEN_BYTES, "0");
@@ -291,6 +312,16 @@ final class FakeLustreNode implements Kernel {
   public List<Client> lustreClients() throws IOException {
     listings++;
     return files.clients();
+  }
+
+  @Override
+  public Optional<WriteStats> lustreWrites(String target) {
+    return files.writes(target);
+  }
+
+  @Override
+  public boolean isLustreGone(String name) {
+    return files.isGone(name);
   }
 
   @Override

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import lustreguard.kernel.Writer;
 import lustreguard.linux.ProcessId;
@@ -146,6 +148,41 @@ class FlushTest {
   }
 
   @Test
+  void idleLocksGoBackEverySecondWhileAJobIsStillSaving() {
+    vm.node.jobHasFinished = () -> false;
+    evict(0, 0, 31);
+    vm.runTo(3.5);
+    assertThat(vm.node.deeds).doesNotContain("SIGKILL");
+    assertThat(vm.node.drops).filteredOn("lustrefs-MDT0000"::equals).hasSize(3);
+  }
+
+  @Test
+  void aLittleDataIsSyncedAheadOfADropThatIsBusyWithTheCleanCache() throws IOException {
+    vm.node.silence("OST0000", "FULL");
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf("sync")).isLessThan(1.1);
+  }
+
+  @Test
+  void rpcsThatArriveSecondsApartAreNotTakenForAStandstill() {
+    vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
+    vm.node.jobHasFinished = () -> false;
+    evict(32, 0, 11);
+    for (int step = 1; step <= 4; step++) {
+      vm.runTo(0.9 + 2 * step);
+      vm.fill(32 - 8 * step);
+    }
+    assertNothingIsLost();
+  }
+
+  @Test
+  void onAVerySlowLinkItGivesUpInTimeForTheLastRpcToEnd() {
+    vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
+    evict(100, 0.8, 31);
+    assertThat(vm.secondOf(GIVE_UP)).isBetween(20.0, 31 - 4 / 0.8 - 1);
+  }
+
+  @Test
   void dataThatNoSyncCanReachIsLeftToTheTeardown() {
     vm.node.isCovered = true;
     vm.node.lastUnmount = () -> vm.bandwidth = 100;
@@ -175,6 +212,7 @@ class FlushTest {
 
   @Test
   void nothingIsGivenUpOnceTheEventIsCancelled() {
+    vm.node.lastUnmount = () -> {};
     evict(4096, 10, 21);
     vm.runTo(15);
     vm.cancel();

@@ -70,6 +70,7 @@ class LustreReleaseTest {
                 selection,
                 new EventPolicy(Duration.ZERO, Duration.ZERO),
                 ReleaseOptions.PLAIN,
+                Optional.empty(),
                 dryRun),
             actions,
             new Outside(

@@ -59,6 +59,7 @@ class NeighboursTest {
                 new Selection(List.of(), List.of()),
                 new EventPolicy(grace, grace),
                 ReleaseOptions.PLAIN,
+                Optional.empty(),
                 false),
             new Actions(loop, node, Store.NONE, JobControl.NONE, SiteHooks.NONE, loop, false),
             new Outside(

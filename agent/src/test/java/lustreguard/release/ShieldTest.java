@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import lustreguard.linux.MountInfo;
 import lustreguard.lustre.Parameter;
@@ -37,7 +38,8 @@ class ShieldTest {
   }
 
   private static ShieldPolicy policy(ShieldPolicy.Mode mode, Duration lockAge) {
-    return new ShieldPolicy(mode, Duration.ofSeconds(2), Optional.ofNullable(lockAge));
+    return new ShieldPolicy(
+        mode, Duration.ofSeconds(2), Optional.ofNullable(lockAge), OptionalLong.of(16L << 30));
   }
 
   private void endTheHolder() {
@@ -81,8 +83,7 @@ class ShieldTest {
     vm.start().runTo(5);
     vm.node.listings = 0;
     vm.runTo(105);
-    // Every 10 s or so for the flush, and again for the locks.
-    assertThat(vm.node.listings).isBetween(16, 22);
+    assertThat(vm.node.listings).isBetween(9, 11);
   }
 
   @ParameterizedTest
@@ -199,7 +200,7 @@ class ShieldTest {
 
     vm.node.set(vm.ost, Parameter.LOCK_SCAN_PERIOD, 3);
     vm.shield = policy(ShieldPolicy.Mode.OFF, Duration.ofSeconds(7));
-    vm.start().runTo(32);
+    vm.start().runTo(34);
     assertThat(tuning()).containsExactly(age, "3", policy);
   }
 
@@ -207,6 +208,33 @@ class ShieldTest {
     return Stream.of(Parameter.LOCK_AGE, Parameter.LOCK_SCAN_PERIOD, Parameter.LOCK_POLICY)
         .map(parameter -> vm.node.read(vm.ost, parameter).orElse(""))
         .toList();
+  }
+
+  @Test
+  void appendsToADataOnMdtFileAreSyncedAndCounted() throws IOException {
+    vm.start().runTo(5);
+    vm.node.write(".*MDT0000.*/cur_dirty_grant_bytes", "5120");
+    assertThat(vm.secondOf(SYNC)).isLessThan(8);
+    assertThat(exposure().unwrittenBytes()).isEqualTo(5120);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"16384, 0", "16385, 1"})
+  void aCleanCacheThatWouldOutlastANoticeIsTrimmed(long used, int trims) throws IOException {
+    Files.writeString(
+        root.resolve("2.15/proc/fs/lustre/osc/" + vm.ost + "/osc_cached_mb"),
+        "used_mb: " + used + "\nbusy_cnt: 0\nreclaim: 0\n");
+    vm.start().runTo(5);
+    assertThat(vm.node.deeds).filteredOn("lustrefs-OST0000 CACHED_MB 16384"::equals).hasSize(trims);
+  }
+
+  @Test
+  void silentOstsKeepNoOtherTargetFromGivingBackItsLocks() throws IOException {
+    vm.node.silence("OST0000", "FULL");
+    vm.node.silence("OST0001", "FULL");
+    endTheHolder();
+    vm.start().runTo(45);
+    assertThat(vm.node.drops).containsExactly("lustrefs-MDT0000");
   }
 
   @Test

@@ -41,6 +41,7 @@ final class VirtualAgent {
   final FakeLustreNode node;
   final String ost;
   ReleaseOptions options = new ReleaseOptions(true, false);
+  Optional<Duration> maxUnwritten = Optional.empty();
   ShieldPolicy shield = ShieldPolicy.OFF;
   Duration pollInterval = Duration.ofSeconds(1);
   boolean dryRun;
@@ -50,7 +51,7 @@ final class VirtualAgent {
   /** How fast the first OST's data goes, in MiB a second. */
   double bandwidth;
 
-  private final ModelStore store = new ModelStore();
+  final ModelStore store = new ModelStore();
   private List<Event> listed = List.of();
 
   VirtualAgent(Path root, String version) throws IOException {
@@ -100,6 +101,7 @@ final class VirtualAgent {
                 new Selection(List.of(), List.of()),
                 new EventPolicy(Duration.ofSeconds(3), Duration.ofSeconds(20)),
                 options,
+                maxUnwritten,
                 dryRun),
             new Actions(loop, node, store, JobControl.NONE, SiteHooks.NONE, loop, false),
             new Outside(
@@ -113,6 +115,7 @@ final class VirtualAgent {
     agent.evictions().named(VM);
     agent.takeStock(loop.now());
     agent.raiseShield(shield).setPollInterval(pollInterval);
+    agent.startTuning();
     loop.drive(agent);
     return this;
   }

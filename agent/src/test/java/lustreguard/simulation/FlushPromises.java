@@ -1,10 +1,12 @@
 package lustreguard.simulation;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import lustreguard.flush.Flush;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
+import lustreguard.lustre.Parameter;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
@@ -13,6 +15,9 @@ import lustreguard.time.Moment;
 /** What the flush and the shield promise, checked against the model's truth. */
 final class FlushPromises {
   private static final Duration SLACK = Duration.ofMillis(300);
+  private static final Duration QUICK = Duration.ofSeconds(5);
+  // The Date header has whole seconds.
+  private static final Duration CLOCK_ERROR = Duration.ofSeconds(1);
   private static final Duration STALE = Duration.ofSeconds(3);
 
   private final World world;
@@ -20,6 +25,7 @@ final class FlushPromises {
   private final Trouble trouble;
   final boolean mayAbandon;
   final boolean hasShield;
+  final boolean paces;
 
   FlushPromises(World world, ModelAzure azure, Trouble trouble) {
     this.world = world;
@@ -27,12 +33,20 @@ final class FlushPromises {
     this.trouble = trouble;
     mayAbandon = world.random.nextInt(5) != 0;
     hasShield = world.random.nextInt(3) == 0;
+    paces = world.writes.nextInt(5) != 0;
   }
 
-  void beforeDrop(Superblock client, boolean isOst) {
-    Promises.check(client.guarded, "2: dropped the locks of a file system that is not guarded");
+  /** With no OST, it is the MDT's. */
+  void beforeDrop(Superblock superblock, ModelOst ost) {
+    Promises.check(superblock.guarded, "2: dropped the locks of a file system that is not guarded");
+    // The agent's reading is a moment old, and a writer may have gone on since.
     Promises.check(
-        !isOst || client.ost.unwritten() <= 8 << 20, "flush: dropped the locks over a backlog");
+        ost == null
+            || ost.dirty <= 8 << 20
+            || superblock.dead
+            || superblock.client.files.stream().anyMatch(file -> file.writer != null)
+            || superblock.client.timeToWrite().compareTo(QUICK) < 0,
+        "flush: dropped the locks over a backlog");
     if (azure.noticed == null) {
       Promises.check(hasShield, "2: dropped locks with no eviction and no shield");
       Promises.check(
@@ -57,18 +71,36 @@ final class FlushPromises {
     Promises.check(azure.noticed != null || hasShield, "2: synced with no eviction and no shield");
   }
 
-  void beforeGivingUp(Superblock client) {
-    Promises.check(mayAbandon && client.guarded, "flush: gave up data without leave");
+  void beforeWrite(ModelOst ost, Parameter parameter, long value) {
+    Promises.check(value <= ost.site.get(parameter), "9: raised the site's " + parameter);
+    Promises.check(value > 0 || parameter == Parameter.ACTIVE, "7: set " + parameter + " to 0");
+  }
+
+  void beforeGivingUp(Superblock superblock) {
+    Promises.check(mayAbandon && superblock.guarded, "flush: gave up data without leave");
     Moment now = world.loop.now();
     Duration slack = trouble.hasStruck() ? STALE : SLACK;
     Optional<Moment> deadline = azure.soonestListedSince(now.minus(slack));
     Promises.check(deadline.isPresent(), "flush: gave up data with no listed deadline");
+    ModelClient client = superblock.client;
+    // Each OST's last RPC must have ended in time.
+    Duration lastRpcs =
+        Duration.ofMillis((long) (1000 * client.osts.size() * ModelOst.RPC / client.bandwidth));
     Promises.check(
-        !now.plus(SLACK).isBefore(deadline.get().minus(Flush.GIVING_UP)),
+        !now.plus(SLACK).isBefore(deadline.get().minus(Flush.GIVING_UP).minus(lastRpcs))
+            || superblock.dead,
         "flush: gave up data early");
-    Promises.check(
-        deadline.get().minus(Flush.MARGIN).isBefore(now.plus(client.ost.timeToWrite()).plus(slack)),
-        "flush: gave up data that could have been written in time");
+    // Once one OST has been given up the link has less to carry, but they were judged together.
+    if (discarded() == 0) {
+      Moment written = now.plus(client.timeToWrite()).plus(slack).plus(lastRpcs);
+      Promises.check(
+          azure.trueDeadline().stream()
+              .allMatch(
+                  end ->
+                      end.minus(Flush.MARGIN).minus(CLOCK_ERROR).isBefore(written)
+                          || deadline.get().plus(STALE).plus(STALE).isBefore(end)),
+          "7: gave up data that could have been written in time");
+    }
   }
 
   void beforeReport(EventRecord record, boolean hasForgotten) {
@@ -82,10 +114,38 @@ final class FlushPromises {
     }
   }
 
+  /** For a node that stays, with no deadline near. Only the shield may still want anything. */
+  void checkOnlyTheShieldsLimitsAreLeft() {
+    for (ModelClient client : clients()) {
+      Promises.check(client.statahead == 1, "statahead is left to hold up an unmount");
+      for (ModelOst ost : client.osts) {
+        Promises.check(ost.isActive(), "9: left an OST deactivated");
+        Promises.check(hasShield || ost.parameters.equals(ost.site), "9: left " + ost.parameters);
+      }
+    }
+  }
+
+  /** For an agent that has stopped. */
+  void checkAllIsPutBack() {
+    for (ModelClient client : clients()) {
+      Promises.check(
+          client.hasSitesStatahead() && client.changed().isEmpty(), "9: left " + client.changed());
+    }
+  }
+
+  /** The guarded ones that are still there. */
+  List<ModelClient> clients() {
+    return world.superblocks.stream()
+        .filter(found -> found.isLustre() && found.guarded && !found.ended)
+        .map(found -> found.client)
+        .toList();
+  }
+
   long discarded() {
     return world.superblocks.stream()
         .filter(Superblock::isLustre)
-        .mapToLong(client -> client.ost.discarded)
+        .flatMap(lustre -> lustre.client.osts.stream())
+        .mapToLong(ost -> ost.discarded)
         .sum();
   }
 }

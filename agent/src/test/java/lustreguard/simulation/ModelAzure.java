@@ -3,6 +3,8 @@ package lustreguard.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -25,6 +27,8 @@ final class ModelAzure {
   private final Map<String, Event> listed = new LinkedHashMap<>();
   private final Set<String> servedAsOursAlone = new HashSet<>();
   private final List<Document> served = new ArrayList<>();
+  // How far this machine's clock is behind Azure's.
+  private final Duration skew;
   final Set<String> acknowledged = new HashSet<>();
 
   /** When an eviction of this VM was first served. */
@@ -35,10 +39,11 @@ final class ModelAzure {
 
   boolean mainIsPreempt;
 
-  ModelAzure(VirtualLoop loop, SplittableRandom random, History history) {
+  ModelAzure(VirtualLoop loop, SplittableRandom random, Duration skew, History history) {
     this.loop = loop;
     this.random = random;
     this.history = history;
+    this.skew = skew;
   }
 
   /** Returns the id of the eviction that stays and comes to name this VM alone, if there is one. */
@@ -67,6 +72,7 @@ final class ModelAzure {
       case 3 -> loop.after(later, () -> cancel("main"));
       case 4 -> loop.after(later, () -> publish("second", "Preempt", 30, List.of(VM)));
       case 5 -> loop.after(later, () -> publish("main", type, notice, List.of(VM, "hpc_8")));
+      case 6 -> loop.after(later, () -> publish("main", type, notice + 600, List.of(VM)));
       default -> {}
     }
     return kind == 1 || kind == 3 || kind == 5 ? Optional.empty() : Optional.of("main");
@@ -90,10 +96,33 @@ final class ModelAzure {
             id,
             type,
             "Scheduled",
-            notice == 0 ? null : loop.wallTime().plusSeconds(notice),
+            notice == 0 ? null : trueTime().plusSeconds(notice),
             resources,
             "",
             ""));
+  }
+
+  private Instant trueTime() {
+    return loop.wallTime().plus(skew);
+  }
+
+  /** When Azure takes the VM for the evictions that it lists, whatever the agent believes. */
+  Optional<Moment> trueDeadline() {
+    return listed.values().stream()
+        .filter(event -> !event.id().equals("harmless") && event.resources().contains(VM))
+        .flatMap(event -> event.due().stream())
+        .map(due -> loop.now().plus(Duration.between(trueTime(), due)))
+        .reduce(Moment::orEarlier);
+  }
+
+  boolean isLastMinute() {
+    return trueDeadline()
+        .filter(end -> end.isBefore(loop.now().plus(Duration.ofMinutes(1))))
+        .isPresent();
+  }
+
+  void cancelAll() {
+    List.copyOf(listed.keySet()).forEach(this::cancel);
   }
 
   private void cancel(String id) {
@@ -102,7 +131,9 @@ final class ModelAzure {
   }
 
   Document serve() {
-    Document document = new Document(List.copyOf(listed.values()), 0, loop.wallTime(), loop.now());
+    Instant header = trueTime().truncatedTo(ChronoUnit.SECONDS);
+    Document document =
+        Document.dated(List.copyOf(listed.values()), 0, Optional.of(header), Duration.ZERO, loop);
     served.add(document);
     for (Event event : listed.values()) {
       if (!event.id().equals("harmless") && event.resources().contains(VM)) {

@@ -35,17 +35,20 @@ import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
+import lustreguard.lustre.WriteStats;
 
 /** Shows the {@link World} as the real edge shows a node, and carries out the agent's actions. */
 final class ModelKernel implements Kernel {
   private final World world;
   private final Trouble trouble;
   private final Promises promises;
+  private final ModelSysfs sysfs;
 
   ModelKernel(World world, Trouble trouble, Promises promises) {
     this.world = world;
     this.trouble = trouble;
     this.promises = promises;
+    sysfs = new ModelSysfs(world, trouble, promises.flush);
   }
 
   @Override
@@ -192,6 +195,7 @@ final class ModelKernel implements Kernel {
   }
 
   void terminate(ModelProcess process) {
+    world.catchUp();
     process.askedAt = world.loop.now();
     if (process.checkpoint != null) {
       world.loop.after(
@@ -353,34 +357,28 @@ final class ModelKernel implements Kernel {
       if (superblock.isLustre() && !superblock.ended) {
         clients.add(
             new Client(
-                "lustrefs", superblock.instance, superblock.tearingDown, superblock.targets()));
+                "lustrefs",
+                superblock.instance,
+                superblock.tearingDown,
+                superblock.client.targets()));
       }
     }
     return clients;
   }
 
-  private Superblock clientOf(String target) {
-    return world.superblocks.stream()
-        .filter(superblock -> target.endsWith(superblock.instance))
-        .findFirst()
-        .orElseThrow();
+  @Override
+  public Target lustreTarget(String name) {
+    return sysfs.target(name);
   }
 
   @Override
-  public Target lustreTarget(String name) {
-    Superblock client = clientOf(name);
-    return client.ended
-        ? new Target(name, "", true, -1, 0)
-        : new Target(
-            name,
-            client.dead ? "DISCONN" : "FULL",
-            !isOst(name) || client.ost.active,
-            client.lockless ? 0 : 3,
-            isOst(name) ? client.ost.unwritten() : 0);
+  public Optional<WriteStats> lustreWrites(String target) {
+    return sysfs.writes(target);
   }
 
-  private static boolean isOst(String target) {
-    return target.contains("-osc-");
+  @Override
+  public boolean isLustreGone(String name) {
+    return sysfs.isGone(name);
   }
 
   @Override
@@ -393,47 +391,22 @@ final class ModelKernel implements Kernel {
 
   @Override
   public void dropLocks(String target) throws IOException {
-    Superblock client = clientOf(target);
-    promises.flush.beforeDrop(client, isOst(target));
-    if (client.dead) {
-      throw VirtualLoop.Blocked.forEver();
-    }
-    trouble.fail("drop locks");
-    if (isOst(target)) {
-      client.ost.writeOut();
-      client.lockless = true;
-    }
+    sysfs.dropLocks(target);
+  }
+
+  @Override
+  public void trimCache(String target, long mebibytes) {
+    throw new AssertionError("the model has no clean cache");
   }
 
   @Override
   public Optional<String> read(String target, Parameter parameter) {
-    if (parameter == Parameter.LOCKED_OBJECTS) {
-      return Optional.of(Long.toString(lustreTarget(target).lockedObjects()));
-    }
-    ModelOst ost = clientOf(target).ost;
-    return Optional.ofNullable(
-            switch (parameter) {
-              case UNWRITTEN_BYTES -> (Long) ost.unwritten();
-              case RPCS_IN_FLIGHT -> (Long) ost.rpcs;
-              default -> null;
-            })
-        .filter(value -> isOst(target))
-        .map(Object::toString);
+    return sysfs.read(target, parameter);
   }
 
   @Override
-  public void write(String target, Parameter parameter, String value) {
-    Superblock client = clientOf(target);
-    world.history.note(() -> target + ": " + parameter + " = " + value);
-    Promises.check(isOst(target) && client.guarded, "flush: tuned the wrong target");
-    if (parameter == Parameter.RPCS_IN_FLIGHT) {
-      client.ost.rpcs = Long.parseLong(value);
-    } else if (value.equals("0")) {
-      promises.flush.beforeGivingUp(client);
-      client.ost.deactivate();
-    } else {
-      client.ost.active = true;
-    }
+  public void write(String target, Parameter parameter, String value) throws IOException {
+    sysfs.write(target, parameter, value);
   }
 
   @Override
@@ -446,7 +419,8 @@ final class ModelKernel implements Kernel {
     if (found.isPresent()) {
       promises.flush.beforeSync(found.get().superblock);
       trouble.fail("sync");
-      found.get().superblock.ost.writeOut();
+      ModelClient client = found.get().superblock.client;
+      client.writeOut("sync", client.osts);
     }
     return found.isPresent();
   }

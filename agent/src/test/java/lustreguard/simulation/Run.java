@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -16,6 +17,7 @@ import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
 import lustreguard.eviction.Outside;
 import lustreguard.journal.Log;
+import lustreguard.linux.Liveness;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
@@ -28,6 +30,7 @@ import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Guarded;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
+import lustreguard.time.Budget;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 import okhttp3.HttpUrl;
@@ -46,6 +49,8 @@ final class Run {
   private static final Duration SEEN_OUT_WITHIN = Duration.ofSeconds(24);
   private static final Duration FINISHED_WITHIN = Duration.ofSeconds(45);
   private static final Duration BEFORE_THE_SHIELD_ACTS = Duration.ofSeconds(35);
+  private static final Duration ENOUGH_NOTICE = Duration.ofSeconds(6);
+  private static final Duration PUT_BACK_WITHIN = Duration.ofSeconds(12);
   private static final Duration LONG_BACKLOG = Duration.ofSeconds(20);
 
   private final SplittableRandom random;
@@ -76,8 +81,10 @@ final class Run {
     loop = new VirtualLoop(trouble::latency);
     history = new History(loop, keepHistory);
     trouble.attach(loop, history);
-    world = new World(loop, random.split(), history);
-    azure = new ModelAzure(loop, random.split(), history);
+    world = new World(loop, random.split(), new SplittableRandom(~seed), history);
+    Duration skew =
+        Duration.ofMillis(world.writes.nextBoolean() ? 0 : world.writes.nextInt(-8000, 8000));
+    azure = new ModelAzure(loop, random.split(), skew, history);
     promises = new Promises(world, azure, trouble, PREEMPT_GRACE);
     kernel = new ModelKernel(world, trouble, promises);
   }
@@ -106,9 +113,18 @@ final class Run {
     if (promises.flush.hasShield && random.nextInt(10) == 0) {
       loop.runUntil(() -> false, BEFORE_THE_SHIELD_ACTS);
     }
+    if (scenario.drawsWriter()) {
+      // The shield needs a moment to set its first limits.
+      loop.runUntil(() -> false, Duration.ofMillis(world.writes.nextInt(100, 1000)));
+      scenario.startWriter();
+      loop.runUntil(() -> false, Duration.ofMillis(world.writes.nextInt(12_000)));
+    }
     scenario.goOn();
     world.onHostChange.run();
     Optional<String> staying = azure.drawEvents();
+    Optional<Moment> firstDeadline = azure.trueDeadline();
+    boolean isPaced = isPaced();
+    Duration backlog = backlog(isPaced);
     drawFaults();
     Moment eventsBegan = loop.now();
     if (slurm != null) {
@@ -119,12 +135,17 @@ final class Run {
     loop.runUntil(finished, EVENTFUL_FOR);
     loop.runUntil(() -> azure.noticed == null || hasOutcome(), OUTCOME_WITHIN.minus(EVENTFUL_FOR));
     if (staying.isPresent() && !trouble.hasStruck() && !promises.hasRestarted) {
-      Promises.check(hasOutcome() || !scenario.backlog.isZero(), "3: no outcome in time");
-      if (mustFinish && !scenario.backlog.isZero()) {
+      Promises.check(hasOutcome() || !backlog.isZero(), "3: no outcome in time");
+      if (mustFinish && !backlog.isZero()) {
         checkTheDeadlineIsKept();
       }
+      if (mustFinish && isPaced) {
+        firstDeadline
+            .filter(end -> !end.isBefore(eventsBegan.plus(ENOUGH_NOTICE)))
+            .ifPresent(this::checkAllThatWasWrittenArrives);
+      }
     }
-    if (mustFinish && scenario.backlog.compareTo(LONG_BACKLOG) < 0) {
+    if (mustFinish && backlog.compareTo(LONG_BACKLOG) < 0) {
       Promises.check(
           loop.runUntil(finished, FINISHED_WITHIN),
           "a release that could finish was never acknowledged");
@@ -136,20 +157,71 @@ final class Run {
       }
     }
     checkWhatIsLeft();
+    if (!promises.flush.clients().isEmpty() && world.writes.nextInt(3) == 0) {
+      checkLustreIsPutBack();
+    }
+  }
+
+  private boolean hasWriter() {
+    return scenario.writes != null && scenario.writes.output != null;
+  }
+
+  /** Whether a limit was in force for all that is written. */
+  private boolean isPaced() {
+    return hasWriter()
+        && promises.flush.paces
+        && !scenario.writes.hasBacklog
+        && (promises.flush.hasShield
+            || (scenario.writes.output.waitsForSigterm && azure.isLastMinute()));
+  }
+
+  /** At most how long the unwritten data takes to write. */
+  private Duration backlog(boolean isPaced) {
+    if (hasWriter()) {
+      return isPaced && !trouble.hasStruck() ? Budget.RESERVE : Duration.ofHours(1);
+    }
+    return scenario.writes != null && scenario.writes.hasBacklog
+        ? promises.flush.clients().get(0).timeToWrite()
+        : Duration.ZERO;
+  }
+
+  private void checkAllThatWasWrittenArrives(Moment deadline) {
+    ModelFile output = scenario.writes.output;
+    BooleanSupplier hasArrived =
+        () ->
+            output.writer.liveness != Liveness.RUNNING
+                && promises.flush.clients().stream().allMatch(client -> client.unwritten() == 0);
+    Moment end = azure.trueDeadline().orElse(deadline);
+    if (end.isBefore(loop.now().plus(FINISHED_WITHIN))) {
+      loop.runUntil(hasArrived, loop.now().until(end));
+      Promises.check(
+          trouble.hasStruck() || promises.hasRestarted || output.lost == 0,
+          "7: gave up what a paced job had written");
+    }
+  }
+
+  private void checkLustreIsPutBack() {
+    loop.runUntil(() -> false, loop.now().until(new Moment(TROUBLED_FOR.toNanos())));
+    azure.cancelAll();
+    loop.runUntil(() -> false, PUT_BACK_WITHIN);
+    if (!promises.hasForgotten) {
+      promises.flush.checkOnlyTheShieldsLimitsAreLeft();
+      loop.tell(agent::stopTuning);
+      Promises.check(loop.runUntil(agent::hasPutBack, POLL), "9: cannot stop");
+      promises.flush.checkAllIsPutBack();
+    }
   }
 
   /** With half a minute of notice, no backlog outlasts the deadline. */
   private void checkTheDeadlineIsKept() {
     Optional<Moment> deadline =
         azure
-            .soonestListedSince(loop.now())
+            .trueDeadline()
             .filter(end -> azure.noticed.plus(LONG_BACKLOG).isBefore(end))
             .filter(end -> end.isBefore(loop.now().plus(FINISHED_WITHIN)));
     if (deadline.isPresent() && promises.flush.mayAbandon) {
       BooleanSupplier isWritten =
-          () ->
-              world.superblocks.stream()
-                  .noneMatch(client -> client.guarded && client.ost.unwritten() > 0);
+          () -> promises.flush.clients().stream().allMatch(client -> client.unwritten() == 0);
       Promises.check(
           loop.runUntil(isWritten, loop.now().until(deadline.get())) || trouble.hasStruck(),
           "flush: the VM went in mid-flush");
@@ -228,6 +300,7 @@ final class Run {
                 scenario.selection(),
                 new EventPolicy(PREEMPT_GRACE, OTHER_GRACE),
                 new ReleaseOptions(promises.flush.mayAbandon, listsOpenFiles),
+                Optional.of(Duration.ofSeconds(3)).filter(time -> promises.flush.paces),
                 false),
             actions,
             outside,
@@ -237,8 +310,13 @@ final class Run {
     agent.evictions().named(ModelAzure.VM);
     agent.takeStock(loop.now());
     agent.raiseShield(
-        new ShieldPolicy(ShieldPolicy.Mode.AUTO, Duration.ofSeconds(2), Optional.empty()));
+        new ShieldPolicy(
+            ShieldPolicy.Mode.AUTO,
+            Duration.ofSeconds(2),
+            Optional.of(Duration.ofMinutes(1)),
+            OptionalLong.empty()));
     agent.shield().orElseThrow().setSpot(promises.flush.hasShield);
+    agent.startTuning();
     approval = null;
     loop.drive(agent);
   }

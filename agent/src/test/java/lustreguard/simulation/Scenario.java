@@ -3,6 +3,7 @@ package lustreguard.simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import lustreguard.inventory.Selection;
 import lustreguard.kernel.Role;
@@ -30,8 +31,8 @@ final class Scenario {
 
   boolean hasSlurm;
 
-  /** How long the unwritten data takes to write. */
-  Duration backlog = Duration.ZERO;
+  /** Null unless it is Lustre. */
+  WriteScenario writes;
 
   /** Whether only an agent that saw it mounted can know which file system its mount point had. */
   boolean needsMemory;
@@ -68,33 +69,34 @@ final class Scenario {
     bystanderProcess(world.host);
     world.spawn(0, world.host);
     drawTangles(hasDeadParent);
-    if (isLustre && draws(5, "a backlog")) {
-      afterTheStart.add(this::drawBacklog);
+    if (isLustre) {
+      writes = new WriteScenario(world, guarded.superblock);
+      if (draws(5, "a backlog")) {
+        afterTheStart.add(() -> writes.drawBacklog(canBeSynced()));
+      }
     }
     world.settle();
   }
 
-  private void drawBacklog() {
-    ModelOst ost = guarded.superblock.ost;
-    ost.bandwidth = 20e6 * (1 << random.nextInt(8));
-    ost.fill(
-        ost.bandwidth * (0.5 + random.nextDouble() * List.of(6, 35, 500).get(random.nextInt(3))));
-    // A stated limit: scattered pages may be given up if no path leads to their mount.
-    boolean canBeSynced =
-        guarded.attached
-            && !point.startsWith("/shared")
-            && world.lookUp(world.host, point) == guarded;
-    ost.isFlowing = random.nextInt(4) != 0 || !canBeSynced;
-    ost.writer =
-        world.processes.stream()
-            .filter(process -> process.holds == guarded && process.role.isJob() && !process.hidden)
-            .filter(process -> process.unreadableUntil.nanos() == 0 && random.nextBoolean())
-            .findFirst()
-            .orElse(null);
-    backlog = ost.timeToWrite();
-    world.history.note(
-        () ->
-            ost.unwritten() + " bytes take " + backlog + (ost.isFlowing ? "" : " once asked for"));
+  private boolean canBeSynced() {
+    return guarded.attached
+        && !point.startsWith("/shared")
+        && world.lookUp(world.host, point) == guarded;
+  }
+
+  boolean drawsWriter() {
+    return isLustre && possibleWriter().isPresent() && world.writes.nextInt(3) == 0;
+  }
+
+  void startWriter() {
+    possibleWriter().ifPresent(writes::drawWriter);
+  }
+
+  private Optional<ModelProcess> possibleWriter() {
+    return world.processes.stream()
+        .filter(process -> process.holds == guarded && process.role.isJob() && !process.hidden)
+        .filter(process -> process.unreadableUntil.nanos() == 0)
+        .findFirst();
   }
 
   private boolean draws(int oneIn, String what) {

@@ -1,6 +1,5 @@
 package lustreguard.simulation;
 
-import java.util.List;
 import lustreguard.linux.Device;
 import lustreguard.linux.Mount;
 import lustreguard.time.Moment;
@@ -22,10 +21,8 @@ final class Superblock {
   /** Its server does not answer: no path leads through it, and a Lustre client cannot go. */
   boolean dead;
 
-  boolean lockless;
-
   /** For Lustre. */
-  ModelOst ost;
+  ModelClient client;
 
   Superblock(String type, String source, Device device, int number) {
     this.type = type;
@@ -36,9 +33,5 @@ final class Superblock {
 
   boolean isLustre() {
     return type.equals(Mount.LUSTRE);
-  }
-
-  List<String> targets() {
-    return List.of("lustrefs-OST0000-osc-" + instance, "lustrefs-MDT0000-mdc-" + instance);
   }
 }

@@ -19,6 +19,10 @@ import lustreguard.linux.Mount;
 final class World {
   final VirtualLoop loop;
   final SplittableRandom random;
+
+  /** For what is written to Lustre, so that a change there leaves a seed's other draws alone. */
+  final SplittableRandom writes;
+
   final History history;
   final List<Superblock> superblocks = new ArrayList<>();
   final List<ModelMount> mounts = new ArrayList<>();
@@ -28,9 +32,10 @@ final class World {
   Consumer<ModelProcess> onExit = process -> {};
   Runnable onHostChange = () -> {};
 
-  World(VirtualLoop loop, SplittableRandom random, History history) {
+  World(VirtualLoop loop, SplittableRandom random, SplittableRandom writes, History history) {
     this.loop = loop;
     this.random = random;
+    this.writes = writes;
     this.history = history;
     host = new ModelNamespace(0);
     namespaces.add(host);
@@ -49,7 +54,7 @@ final class World {
           default -> new Device(0, taken.nextClearBit(20));
         };
     Superblock made = new Superblock(type, source, device, superblocks.size());
-    made.ost = new ModelOst(loop, made);
+    made.client = made.isLustre() ? new ModelClient(loop, made) : null;
     superblocks.add(made);
     return made;
   }
@@ -150,6 +155,7 @@ final class World {
     if (process.liveness != Liveness.RUNNING) {
       return;
     }
+    catchUp();
     process.liveness = Liveness.EXITING;
     onExit.accept(process);
     loop.after(Duration.ofMillis(random.nextInt(20)), () -> finishExiting(process));
@@ -163,7 +169,13 @@ final class World {
     }
   }
 
+  /** Before a writer begins or ends. */
+  void catchUp() {
+    superblocks.stream().filter(Superblock::isLustre).forEach(lustre -> lustre.client.catchUp());
+  }
+
   void letGo(ModelProcess process) {
+    catchUp();
     if (process.holdsGuarded()) {
       process.heldUntil = loop.now();
     }
@@ -201,7 +213,7 @@ final class World {
           && mounts.stream().noneMatch(mount -> mount.superblock == superblock)) {
         superblock.tearingDown = true;
         if (superblock.isLustre()) {
-          superblock.ost.flow();
+          superblock.client.sendAll();
           loop.after(Duration.ofMillis(1 + random.nextInt(300)), () -> end(superblock));
         } else {
           superblock.dead = false;
@@ -217,7 +229,7 @@ final class World {
   }
 
   private void end(Superblock superblock) {
-    if (!superblock.dead && superblock.isLustre() && superblock.ost.unwritten() > 0) {
+    if (!superblock.dead && superblock.isLustre() && superblock.client.unwritten() > 0) {
       loop.after(Duration.ofMillis(200), () -> end(superblock));
     } else if (!superblock.dead) {
       superblock.ended = true;

@@ -1,18 +1,17 @@
-package lustreguard.shield;
+package lustreguard.work;
 
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
-import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A call that is made again and again, one at a time. While it is not urgent it takes the turns
  * that the polls bring anyway, and so costs an idle node no timer.
  */
-final class Routine<T> {
+public final class Routine<T> {
   // So that one due just after a poll does not wait for the next.
   private static final Duration EARLY = Duration.ofMillis(500);
   // A last resort, should no turn come.
@@ -23,12 +22,12 @@ final class Routine<T> {
   private Moment latest;
   private boolean isHurried;
 
-  Routine(Moment first) {
+  public Routine(Moment first) {
     earliest = first;
     latest = first;
   }
 
-  void ask(Tick tick, Supplier<Call<T>> start) {
+  public void ask(Tick tick, Supplier<Call<T>> start) {
     if (call == null && (isHurried || !tick.now().isBefore(earliest) || tick.hasReached(latest))) {
       isHurried = false;
       call = start.get();
@@ -36,12 +35,12 @@ final class Routine<T> {
   }
 
   /** The next call is made as soon as the last has ended. */
-  void hurry() {
+  public void hurry() {
     isHurried = true;
   }
 
   /** The answer, once. {@link #repeatAt} must follow. */
-  Optional<Call<T>> take() {
+  public Optional<Call<T>> take() {
     Optional<Call<T>> answer = Optional.ofNullable(call).filter(Call::isDone);
     if (answer.isPresent()) {
       call = null;
@@ -49,7 +48,7 @@ final class Routine<T> {
     return answer;
   }
 
-  void repeatAt(Moment due, boolean isUrgent, Duration interval) {
+  public void repeatAt(Moment due, boolean isUrgent, Duration interval) {
     boolean isExact = isUrgent || interval.compareTo(EARLY.multipliedBy(4)) < 0;
     earliest = isExact ? due : due.minus(EARLY);
     latest = isExact ? due : due.plus(LATE);
