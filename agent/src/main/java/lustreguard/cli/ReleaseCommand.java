@@ -31,6 +31,7 @@ import lustreguard.settings.Settings;
 import lustreguard.text.Text;
 import lustreguard.time.Budget;
 import lustreguard.time.Deadline;
+import lustreguard.time.GracePeriod;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -83,10 +84,13 @@ final class ReleaseCommand extends NodeCommand {
     if (!shutdown) {
       wiring.node.learn(CLOCK.after(Schedulers.LIMIT));
     }
-    Duration warning = shutdown ? Duration.ZERO : settings.graceCheckpoint();
-    Deadline deadline = CLOCK.after(limit.orElse(warning.plus(settings.grace()).plus(AFTER_GRACE)));
-    Duration grace =
-        Collections.min(List.of(settings.grace(), deadline.minus(Budget.RESERVE).remaining()));
+    Duration warning = shutdown ? Duration.ZERO : settings.graceCheckpoint().length();
+    // With no event there is no notice to share out, so nobody has more than everybody.
+    Duration wanted = settings.grace().length();
+    Deadline deadline = CLOCK.after(limit.orElse(warning.plus(wanted).plus(AFTER_GRACE)));
+    GracePeriod grace =
+        GracePeriod.fixed(
+            Collections.min(List.of(wanted, deadline.minus(Budget.RESERVE).remaining())));
     Event cause = Event.standingFor(shutdown ? "Shutdown" : "Manual");
     Optional<ShutdownTrace> trace =
         shutdown
@@ -116,7 +120,7 @@ final class ReleaseCommand extends NodeCommand {
         directory,
         wiring.store,
         () -> askForNames(settings, wiring),
-        settings.grace(),
+        settings.grace().length(),
         wiring.crew,
         log);
   }

@@ -35,6 +35,7 @@ import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
+import lustreguard.time.GracePeriod;
 import lustreguard.work.Crew;
 import lustreguard.work.Loop;
 
@@ -139,7 +140,8 @@ public record Rehearsal(
   /** On a node that has a scheduler, the imaginary holders are a job too. */
   private Workload imagineJob(List<ProcessId> holders) {
     try {
-      if (!new NodeJobs(schedulers, new JobPolicy(LIMIT, true), crew).rehearse()) {
+      if (!new NodeJobs(schedulers, new JobPolicy(GracePeriod.AUTO_WARNING, true), crew)
+          .rehearse()) {
         return Workload.NONE;
       }
     } catch (IOException e) {

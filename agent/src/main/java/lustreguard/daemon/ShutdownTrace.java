@@ -54,7 +54,7 @@ public final class ShutdownTrace {
     this.directory = directory;
     this.crew = crew;
     this.log = log;
-    notice = new NoticeGiven(null, null, grace.toMillis());
+    notice = new NoticeGiven(null, null, grace.toMillis(), false);
     earlier = crew.side().start(() -> recall(store));
     node =
         crew.side()

@@ -2,16 +2,22 @@ package lustreguard.eviction;
 
 import java.time.Duration;
 import lustreguard.events.Event;
+import lustreguard.time.Budget;
+import lustreguard.time.GracePeriod;
 
 /**
  * Which events call for a release, and with how much grace.
  *
  * @param checkpointTime what warned jobs may have before the grace period
  */
-public record EventPolicy(Duration preemptGrace, Duration otherGrace, Duration checkpointTime) {
-  /** Where no job is warned. */
+public record EventPolicy(
+    GracePeriod preemptGrace, GracePeriod otherGrace, GracePeriod checkpointTime) {
+  /** With hard limits, where no job is warned. */
   public EventPolicy(Duration preemptGrace, Duration otherGrace) {
-    this(preemptGrace, otherGrace, Duration.ZERO);
+    this(
+        GracePeriod.fixed(preemptGrace),
+        GracePeriod.fixed(otherGrace),
+        GracePeriod.fixed(Duration.ZERO));
   }
 
   public static boolean callsForRelease(Event event, String vmName) {
@@ -30,14 +36,24 @@ public record EventPolicy(Duration preemptGrace, Duration otherGrace, Duration c
     return (event.is("Reboot") || event.is("Redeploy")) && !event.hasStarted();
   }
 
-  /** How long jetpack's hook waits for the proof: a minute, or more with a long grace period. */
+  /** The most that jetpack's hook waits for the proof, however long its jobs take to save. */
   public Duration hookLimit(String eventType) {
-    Duration needed = graceFor(Event.standingFor(eventType)).plus(checkpointTime).plusSeconds(30);
+    boolean isAuto = graceFor(Event.standingFor(eventType)).isAuto() || checkpointTime.isAuto();
+    return hookPatience(eventType).plus(isAuto ? Budget.LONGEST_NOTICE : Duration.ZERO);
+  }
+
+  /** How long it waits while nobody is saving: a minute, or more with a long grace period. */
+  Duration hookPatience(String eventType) {
+    Duration needed =
+        graceFor(Event.standingFor(eventType))
+            .length()
+            .plus(checkpointTime.length())
+            .plusSeconds(30);
     return needed.compareTo(Duration.ofMinutes(1)) > 0 ? needed : Duration.ofMinutes(1);
   }
 
-  /** The longest that holders may be given. The {@link Budget} cuts it to fit the notice. */
-  Duration graceFor(Event event) {
+  /** What holders may be given. The {@link Budget} cuts it to fit the notice. */
+  GracePeriod graceFor(Event event) {
     return event.is("Preempt") ? preemptGrace : otherGrace;
   }
 }

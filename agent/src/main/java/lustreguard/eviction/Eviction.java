@@ -68,9 +68,7 @@ final class Eviction {
     trace.advance(tick, vmName);
     report(tick, vmName);
     isWaitingForJobs =
-        provedAt != null
-            && release.isAnybodyAtWork(tick)
-            && !tick.hasReached(lastMomentForJobs(tick));
+        provedAt != null && release.isAnybodyAtWork(tick) && isThereTimeForJobs(tick);
     if (acknowledgement != null && !hasAnswer(acknowledgement, tick)) {
       return;
     }
@@ -102,8 +100,10 @@ final class Eviction {
   /**
    * A Spot VM goes at its deadline anyway. A Terminate's notice is minutes that somebody pays for.
    */
-  private Moment lastMomentForJobs(Tick tick) {
-    return event.is("Preempt") ? deadline : release.graceEnd(tick.now());
+  private boolean isThereTimeForJobs(Tick tick) {
+    return event.is("Preempt")
+        ? !tick.hasReached(deadline)
+        : !tick.hasReached(release.graceEnd(tick.now())) || release.isWaitingForASave();
   }
 
   private void report(Tick tick, String vmName) {

@@ -2,7 +2,6 @@ package lustreguard.eviction;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -26,6 +25,7 @@ import lustreguard.release.ReleaseRequest;
 import lustreguard.release.SealKeeper;
 import lustreguard.text.Text;
 import lustreguard.time.Budget;
+import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Machine;
@@ -128,7 +128,9 @@ public final class Evictions implements Machine {
 
   /** jetpack is running the hook for events of that type. */
   public HookApproval hookBegan(String eventType, Moment now) {
-    HookApproval approval = new HookApproval(eventType, now, policy.hookLimit(eventType));
+    HookApproval approval =
+        new HookApproval(
+            eventType, now, policy.hookPatience(eventType), policy.hookLimit(eventType));
     approvals.add(approval);
     return approval;
   }
@@ -279,7 +281,7 @@ public final class Evictions implements Machine {
 
   private void evict(Event event, Moment deadline, Tick tick) {
     evicting = true;
-    Duration grace = policy.graceFor(event);
+    GracePeriod grace = policy.graceFor(event);
     if (release == null) {
       release =
           releases.begin(
@@ -360,6 +362,10 @@ public final class Evictions implements Machine {
   /** When the VM may be taken, if it is to be. An event with no date may take it at once. */
   Optional<Moment> deadline(Moment now) {
     return evicting ? Optional.of(listedDeadline.orElse(now)) : Optional.empty();
+  }
+
+  boolean isWaitingForASave() {
+    return release != null && release.isWaitingForASave();
   }
 
   public boolean isReleasing() {

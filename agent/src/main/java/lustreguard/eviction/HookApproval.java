@@ -19,15 +19,19 @@ public final class HookApproval {
 
   private final String eventType;
   private final Moment began;
+  private final Duration patience;
   private final Duration limit;
+  private Moment waitingSince;
   private @Nullable List<Eviction> called;
   private @Nullable Moment provedAt;
   private @Nullable Answer answer;
 
-  HookApproval(String eventType, Moment began, Duration limit) {
+  HookApproval(String eventType, Moment began, Duration patience, Duration limit) {
     this.eventType = eventType;
     this.began = began;
+    this.patience = patience;
     this.limit = limit;
+    waitingSince = began;
   }
 
   /** How long the answer may take. */
@@ -57,7 +61,8 @@ public final class HookApproval {
     if (answer != null) {
       return;
     }
-    boolean late = tick.hasReached(began.plus(limit));
+    waitingSince = evictions.isWaitingForASave() ? tick.now() : waitingSince;
+    boolean late = tick.hasReached(waitingSince.plus(patience).orEarlier(began.plus(limit)));
     List<Eviction> matching =
         evictions.underway().stream().filter(eviction -> eviction.event().is(eventType)).toList();
     if (called == null) {

@@ -108,15 +108,16 @@ final class Trace {
   }
 
   private NoticeGiven notice(ReleaseReport report) {
-    long grace = release.grace().toMillis();
+    long grace = release.grace().length().toMillis();
+    boolean isAuto = release.grace().isAuto();
     if (event.notBefore() == null && !event.hasStarted()) {
-      return new NoticeGiven(null, null, grace);
+      return new NoticeGiven(null, null, grace, isAuto);
     }
     long left = requireNonNull(seen).until(deadline).toMillis();
     long fromStart = left + Math.max(0, Duration.between(report.startedAt(), seenAt).toMillis());
     // After a restart, an earlier agent was the first to see the event that began the release.
     boolean isCause = event.label().equals(report.event().label());
-    return new NoticeGiven(isCause ? fromStart : left, fromStart, grace);
+    return new NoticeGiven(isCause ? fromStart : left, fromStart, grace, isAuto);
   }
 
   @FunctionalInterface

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +24,9 @@ import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Quarry;
+import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
@@ -131,6 +134,19 @@ public final class DryRunKernel implements Kernel {
   public Liveness liveness(ProcessId process) {
     Liveness liveness = real.liveness(process);
     return signalled.contains(process) ? Liveness.GONE : liveness;
+  }
+
+  @Override
+  public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal) {
+    return real.signalTargets(processes, signal);
+  }
+
+  @Override
+  public List<Relative> relatives(Set<ProcessId> processes, Set<Integer> sessions)
+      throws IOException {
+    return real.relatives(processes, sessions).stream()
+        .filter(it -> !signalled.contains(it.id()))
+        .toList();
   }
 
   @Override

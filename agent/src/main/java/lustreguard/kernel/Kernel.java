@@ -1,6 +1,7 @@
 package lustreguard.kernel;
 
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +17,9 @@ import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Quarry;
+import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
@@ -50,6 +53,12 @@ public interface Kernel {
   List<Resident> residents() throws IOException;
 
   Liveness liveness(ProcessId process);
+
+  /** What each would do with the signal of that number. One that cannot be read is absent. */
+  Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal);
+
+  /** See {@link Relatives#of}. */
+  List<Relative> relatives(Set<ProcessId> processes, Set<Integer> sessions) throws IOException;
 
   /** What became of each: true if it got the signal, false if it had ended; absent if refused. */
   Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,10 @@ import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Processes;
 import lustreguard.linux.Quarry;
+import lustreguard.linux.Relative;
+import lustreguard.linux.Relatives;
 import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Superblocks;
 import lustreguard.linux.Unmount;
 import lustreguard.linux.Writeback;
@@ -47,6 +51,8 @@ import lustreguard.work.FanOut;
 /** The real node. */
 public final class LinuxKernel implements Kernel {
   private static final Duration PATIENCE = Duration.ofSeconds(1);
+  // A signal waits for this reading.
+  private static final Duration TARGET_PATIENCE = Duration.ofMillis(200);
 
   private final Crew crew;
   private final LustreFiles lustre;
@@ -58,6 +64,8 @@ public final class LinuxKernel implements Kernel {
   private final Map<Signal, FanOut<ProcessId, Boolean>> signals = new EnumMap<>(Signal.class);
   private final FanOut<Integer, Optional<String>> instances;
   private final WrittenFiles writtenFiles;
+  private final Relatives relatives;
+  private final Map<Integer, FanOut<ProcessId, SignalTarget>> targets = new ConcurrentHashMap<>();
   // The agent's own references, the last of which runs the teardown.
   private final Map<Object, Device> teardowns = new ConcurrentHashMap<>();
 
@@ -67,6 +75,7 @@ public final class LinuxKernel implements Kernel {
     this.roles = roles;
     namespaces = new Namespaces(crew);
     loops = new LoopDevices(crew);
+    relatives = new Relatives(crew);
     superblocks = new Superblocks(crew);
     writtenFiles = new WrittenFiles(crew);
     instances = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
@@ -121,6 +130,20 @@ public final class LinuxKernel implements Kernel {
   @Override
   public Liveness liveness(ProcessId process) {
     return Processes.liveness(process);
+  }
+
+  @Override
+  public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal) {
+    return targets
+        .computeIfAbsent(
+            signal, unused -> new FanOut<>(crew.clock(), crew.release(), TARGET_PATIENCE))
+        .ask(processes, process -> SignalTarget.read(process, signal));
+  }
+
+  @Override
+  public List<Relative> relatives(Set<ProcessId> processes, Set<Integer> sessions)
+      throws IOException {
+    return relatives.of(processes, sessions);
   }
 
   @Override

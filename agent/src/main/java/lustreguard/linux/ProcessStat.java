@@ -2,8 +2,16 @@ package lustreguard.linux;
 
 /** What /proc/PID/stat says. */
 record ProcessStat(
-    ProcessId id, String command, char state, int parentPid, int session, long flags, int threads) {
+    ProcessId id,
+    String command,
+    char state,
+    int parentPid,
+    int session,
+    boolean hasTerminal,
+    long flags,
+    int threads) {
   private static final long PF_EXITING = 0x4;
+  private static final long PF_FORKNOEXEC = 0x40;
   private static final long PF_KTHREAD = 0x200000;
 
   static ProcessStat read(Fd directory, String path) throws Errno {
@@ -21,12 +29,18 @@ record ProcessStat(
         fields[0].charAt(0),
         Integer.parseInt(fields[1]),
         Integer.parseInt(fields[3]),
+        !fields[4].equals("0"),
         Long.parseLong(fields[6]),
         Integer.parseInt(fields[17]));
   }
 
   boolean isKernelThread() {
     return (flags & PF_KTHREAD) != 0;
+  }
+
+  /** Whether it still runs the program of the process that forked it. */
+  boolean isFork() {
+    return (flags & PF_FORKNOEXEC) != 0;
   }
 
   Liveness liveness() {

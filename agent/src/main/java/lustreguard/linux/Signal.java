@@ -6,7 +6,7 @@ public enum Signal {
   SIGCONT(18),
   SIGKILL(9);
 
-  final int number;
+  public final int number;
 
   Signal(int number) {
     this.number = number;

@@ -24,9 +24,16 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
    * @param name its owner's choice, so any text
    * @param arrayId what an array's task goes by: "12_3", "12[3].server" or "12.3"
    * @param warning the signal that it asked for and was sent, such as "B:USR1"
+   * @param fate a {@link SaveFate}'s label, once the end of its processes here has been seen
    */
   public record Job(
-      String id, boolean requeued, String user, String name, String arrayId, String warning) {
+      String id,
+      boolean requeued,
+      String user,
+      String name,
+      String arrayId,
+      String warning,
+      String fate) {
     public static final int LONGEST_TEXT = 200;
 
     public Job(
@@ -35,13 +42,20 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
         @Nullable String user,
         @Nullable String name,
         @Nullable String arrayId,
-        @Nullable String warning) {
+        @Nullable String warning,
+        @Nullable String fate) {
       this.id = requireNonNull(id);
       this.requeued = requeued;
       this.user = bounded(user);
       this.name = bounded(name);
       this.arrayId = bounded(arrayId);
       this.warning = bounded(warning);
+      this.fate = bounded(fate);
+    }
+
+    public Job(
+        String id, boolean requeued, String user, String name, String arrayId, String warning) {
+      this(id, requeued, user, name, arrayId, warning, "");
     }
 
     public Job(String id, boolean requeued) {

@@ -11,10 +11,18 @@ import org.jspecify.annotations.Nullable;
  * @param givenMs from the poll that first showed the event to its NotBefore
  * @param deadlineMs from the start of the release, which an earlier event may have begun
  * @param graceMs what the settings allowed the holders, before it was cut to fit
+ * @param graceAuto whether a process that was saving had longer than that
  */
 public record NoticeGiven(
-    @Nullable Long givenMs, @Nullable Long deadlineMs, @Nullable Long graceMs) {
+    @Nullable Long givenMs,
+    @Nullable Long deadlineMs,
+    @Nullable Long graceMs,
+    @Nullable Boolean graceAuto) {
   public static final NoticeGiven UNKNOWN = new NoticeGiven(null, null, null);
+
+  public NoticeGiven(@Nullable Long givenMs, @Nullable Long deadlineMs, @Nullable Long graceMs) {
+    this(givenMs, deadlineMs, graceMs, null);
+  }
 
   /** What the event's own date tells, which is all that a record of 1.0.0 has. */
   public static NoticeGiven byDate(Event event, Instant startedAt) {

@@ -78,6 +78,13 @@ public record ReleaseReport(
           + "; nothing was changed";
     }
     long byForce = killed.values().stream().filter(Boolean::booleanValue).count();
+    long cutShort =
+        fileSystems.stream()
+            .flatMap(part -> part.victims().stream())
+            .filter(victim -> victim.wasKilled() && victim.wasCutShort())
+            .map(Victim::pid)
+            .distinct()
+            .count();
     long requeued = scheduler.jobs().stream().filter(Closure.Job::requeued).count();
     return "outcome "
         + requireNonNullElse(outcome, "pending")
@@ -90,6 +97,7 @@ public record ReleaseReport(
         + " ended when asked, "
         + byForce
         + " killed"
+        + (cutShort == 0 ? "" : ", " + cutShort + " while saving")
         + (scheduler.closed() ? "; " + Text.count(requeued, "job") + " requeued" : "")
         + loss()
         + fileSystems.stream()

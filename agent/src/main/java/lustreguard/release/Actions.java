@@ -1,6 +1,7 @@
 package lustreguard.release;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +26,9 @@ import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Target;
@@ -108,15 +111,32 @@ public record Actions(
     calls.start(Calls.Lane.RELEASE, done(() -> jobs.letGo(daemon -> true)));
   }
 
-  /** The steps that have a process left, each with its processes from that one on. */
-  Call<Map<Integer, List<ProcessId>>> stillRunning(Map<Integer, List<ProcessId>> steps) {
+  /** Each group's processes, from the first that is still running. */
+  <K> Call<Map<K, List<ProcessId>>> stillRunning(Map<K, List<ProcessId>> groups) {
+    Map<K, List<ProcessId>> left = new HashMap<>(groups);
     return calls.start(
         Calls.Lane.SIDE,
         () -> {
-          Map<Integer, List<ProcessId>> left = new HashMap<>(steps);
-          left.replaceAll((step, processes) -> fromFirstBelow(Liveness.EXITING, processes));
-          left.values().removeIf(List::isEmpty);
+          left.replaceAll((group, processes) -> fromFirstBelow(Liveness.EXITING, processes));
           return left;
+        });
+  }
+
+  Call<Map<ProcessId, SignalTarget>> readSignalTargets(List<ProcessId> processes, int signal) {
+    return calls.start(Calls.Lane.RELEASE, () -> kernel.signalTargets(processes, signal));
+  }
+
+  Call<SaveWatch.Survey> surveySavers(
+      Set<ProcessId> awaited, Set<Integer> sessions, List<ProcessId> undecided) {
+    return calls.start(
+        Calls.Lane.SIDE,
+        () -> {
+          List<Relative> relatives = kernel.relatives(awaited, sessions);
+          Set<ProcessId> ended = new HashSet<>(awaited);
+          relatives.forEach(relative -> ended.remove(relative.id()));
+          ended.removeIf(id -> kernel.liveness(id) == Liveness.RUNNING);
+          return new SaveWatch.Survey(
+              relatives, ended, kernel.signalTargets(undecided, Signal.SIGTERM.number));
         });
   }
 

@@ -6,7 +6,6 @@ import java.util.Optional;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.time.Moment;
-import lustreguard.time.Pace;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import lustreguard.work.Probe;
@@ -14,19 +13,18 @@ import lustreguard.work.Probe;
 /** Waits for some processes to get so far towards their end. */
 final class ExitWatch {
   private static final Duration SOONEST = Duration.ofNanos(200_000);
-  private static final Duration LATEST = Duration.ofMillis(25);
 
   private final Actions actions;
   private final Liveness stage;
   private final Probe<List<ProcessId>> probe = new Probe<>();
-  private final Pace pace;
+  private final ExitPace pace;
   private List<ProcessId> left;
 
   ExitWatch(Actions actions, Liveness stage, List<ProcessId> processes, Moment now) {
     this.actions = actions;
     this.stage = stage;
     left = processes;
-    pace = new Pace(SOONEST, LATEST, now);
+    pace = new ExitPace(SOONEST, now);
   }
 
   boolean isOver(Tick tick) {

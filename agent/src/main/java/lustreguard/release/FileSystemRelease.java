@@ -86,7 +86,7 @@ final class FileSystemRelease {
     proof = fileSystem.isLustre() ? new LustreProof(doubts) : new SuperblockProof();
     flush = new Flush(shared.flushActions, proof, shared.saver, earlier.abandoned(), log, now);
     evidence = new Evidence(shared.actions, proof, flush, now);
-    victims = new Victims(shared, earlier, log);
+    victims = new Victims(shared, earlier, log, now);
     lookout = new Lookout(shared, victims, others, log);
     unmounter = new Unmounter(shared, log, now);
     askedBefore = resumed && (!earlier.signalled().isEmpty() || !earlier.steps().isEmpty());
@@ -107,7 +107,7 @@ final class FileSystemRelease {
       before = phase;
       observe(tick);
       switch (phase) {
-        case WAIT -> enterIf(shared.isHandedOver, Phase.ASK, tick);
+        case WAIT -> enterIf(shared.mayAskHolders(), Phase.ASK, tick);
         case ASK -> ask(tick);
         case GRACE -> awaitGrace(tick);
         case KILL -> awaitExits(tick);
@@ -145,7 +145,7 @@ final class FileSystemRelease {
   private void ask(Tick tick) {
     Optional<Lookout.Look> first = lookout.since(phaseBegan, fileSystem, false, tick);
     if (first.isPresent()) {
-      grace = new Grace(shared, victims, lookout, first.get(), askedBefore, log);
+      grace = new Grace(shared, victims, lookout, first.get(), askedBefore, log, tick.now());
       enter(Phase.GRACE, tick);
     } else if (isTimeForABadVerdict(
         lookout.problem().isPresent() ? BEFORE_A_BAD_VERDICT : BEFORE_A_SEARCH_COUNTS_AS_STUCK,
@@ -157,12 +157,19 @@ final class FileSystemRelease {
   }
 
   private void awaitGrace(Tick tick) {
+    if (!shared.budget.graceHasBegun() && victims.asked().isEmpty()) {
+      // So far only warnings have been waited for, and they are a step of their own.
+      stepBegan = tick.now();
+    }
     Optional<Lookout.Look> last = requireNonNull(grace).advance(tick, fileSystem);
     if (last.isEmpty()) {
       return;
     }
     endStep("ask", tick);
-    List<Holder> rest = victims.due(last.get().running(Role::isAsked), tick.now());
+    List<Holder> rest =
+        victims.due(last.get().running(Role::isAsked), tick.now()).stream()
+            .filter(holder -> !victims.wasKilled(holder.id()))
+            .toList();
     if (!rest.isEmpty()) {
       log.info("the grace period is over: killing " + Text.count(rest.size(), "holder"));
       victims.kill(rest);
@@ -190,7 +197,8 @@ final class FileSystemRelease {
       return;
     }
     isFlushed = true;
-    if (thoseBelowAreInGrace.getAsBoolean() && !shared.isGraceOver(tick)) {
+    if (thoseBelowAreInGrace.getAsBoolean()
+        && (!shared.isGraceOver(tick) || shared.saves.isAnySaving())) {
       return;
     }
     // What was mounted is saved before anything is unmounted, for a successor and for restore.
@@ -410,6 +418,10 @@ final class FileSystemRelease {
 
   Phase phase() {
     return phase;
+  }
+
+  boolean hasLookedForHolders() {
+    return phase.compareTo(Phase.GRACE) > 0 || (grace != null && grace.hasSeenEveryJob());
   }
 
   Moment phaseBegan() {

@@ -1,8 +1,13 @@
 package lustreguard.release;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import lustreguard.inventory.FileSystem;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
@@ -14,23 +19,30 @@ import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import org.jspecify.annotations.Nullable;
 
-/** Asks one file system's holders to finish, and waits for them for as long as they may have. */
+/**
+ * Asks one file system's holders to finish, and waits for each for as long as it may have. While
+ * some are still saving or have their warning, it kills the others as their time runs out.
+ */
 final class Grace {
   private static final Duration WAIT_FOR_UNREAD = Duration.ofSeconds(3);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);
   private static final Duration LAST_LOOK = Duration.ofSeconds(1);
-
   private static final int WATCHED_AT_FIRST = 8;
 
   private final Shared shared;
   private final Victims victims;
   private final Lookout lookout;
+  private final Log log;
   private final Moment waitForUnreadUntil;
-
+  private final Set<ProcessId> killed = new HashSet<>();
   private Lookout.Look look;
   private @Nullable ExitWatch watch;
   private @Nullable Moment wantedLook;
   private @Nullable Moment overSince;
+  private @Nullable Moment overdueSince;
+  // Once the time that everybody has is over: when a save was last seen to go on.
+  private @Nullable Moment lastSeenSaving;
+  private int stepsSeen;
   private boolean sawItHeldOpen;
   private boolean hasWatched;
 
@@ -41,84 +53,199 @@ final class Grace {
       Lookout lookout,
       Lookout.Look first,
       boolean askedBefore,
-      Log log) {
+      Log log,
+      Moment now) {
     this.shared = shared;
     this.victims = victims;
     this.lookout = lookout;
+    this.log = log;
     look = first;
     waitForUnreadUntil = first.ended().plus(WAIT_FOR_UNREAD);
-
-    shared.budget.beginGrace(first.ended());
+    beginOnceHandedOver(first.ended());
     shared.saver.changed();
     if (!askedBefore) {
-      List<Holder> jobs = first.running(Role::isJob);
+      List<Holder> all = first.running(Role::isJob);
+      List<Holder> jobs = shared.thoseToAskNow(all);
       Duration grace = first.ended().until(shared.budget.graceEnd(first.ended()));
-      log.info(
-          jobs.isEmpty()
-              ? "no job holds it"
-              : "asking "
-                  + Text.count(jobs.size(), "holder")
-                  + " to finish within "
-                  + Text.duration(grace));
-      victims.ask(jobs);
+      if (all.isEmpty()) {
+        log.info("no job holds it");
+      } else if (!jobs.isEmpty()) {
+        log.info(
+            "asking "
+                + Text.count(jobs.size(), "holder")
+                + " to finish within "
+                + Text.duration(grace)
+                + (shared.budget.allowsSaving() ? ", or longer if saving" : ""));
+      }
+      victims.ask(jobs, now);
+    }
+    askHandedOverJobs(now);
+  }
+
+  private void beginOnceHandedOver(Moment now) {
+    if (shared.isHandedOver() && !shared.budget.graceHasBegun()) {
+      shared.budget.beginGrace(now);
+      shared.saver.changed();
     }
   }
 
   /** The last look, once nobody is left to wait for or the time is up. */
   Optional<Lookout.Look> advance(Tick tick, FileSystem fileSystem) {
+    beginOnceHandedOver(tick.now());
     while (true) {
       victims.advance(tick);
       if (!victims.isSettled(tick)) {
         return Optional.empty();
       }
+      overSince = isOver(tick) ? requireNonNullElse(overSince, tick.now()) : null;
       if (wantedLook == null) {
-        if (!shared.isGraceHeldOpen
-            && !sawItHeldOpen
-            && waitedFor(tick).isEmpty()
-            && !isMissingSomebody(tick)) {
+        // Who is killed is decided by a look taken after the time was up: some let go and live on.
+        if (overSince != null && !look.begun().isBefore(overSince)) {
+          return Optional.of(look)
+              .filter(
+                  last ->
+                      last.running(Role::isAsked).isEmpty()
+                          || shared.saves.knowsSaversSince(last.ended(), tick));
+        }
+        if (isNobodyLeft(tick)) {
           return Optional.of(look);
         }
         if (!victims.isSettled(tick)) {
           continue;
         }
-        if (!shared.isGraceOver(tick) && !isTimeToLook(tick)) {
+        if (overSince == null
+            && !killThoseOverdue(tick)
+            && hasSeenEveryJob()
+            && !isTimeToLook(tick)) {
           return Optional.empty();
         }
         wantedLook = tick.now();
       }
-      // Who is killed is decided by a look taken after the time was up: some let go and live on.
-      overSince = overSince == null && shared.isGraceOver(tick) ? tick.now() : overSince;
       Optional<Lookout.Look> next = lookout.since(wantedLook, fileSystem, false, tick);
       if (next.isEmpty()) {
         return overSince != null && tick.hasReached(overSince.plus(LAST_LOOK))
             ? Optional.of(look)
             : Optional.empty();
       }
-      accept(next.get());
-      if (overSince != null && !look.begun().isBefore(overSince)) {
-        return Optional.of(look);
-      }
+      accept(next.get(), tick.now());
     }
   }
 
-  private void accept(Lookout.Look next) {
+  private void accept(Lookout.Look next, Moment now) {
     look = next;
     wantedLook = null;
     watch = null;
     sawItHeldOpen = false;
+    askHandedOverJobs(now);
     victims.askLate(
         next.lateHolders().stream().filter(holder -> holder.role().isJob()).toList(), next.ended());
   }
 
+  /** An older look would name some that ended on their warning. */
+  private void askHandedOverJobs(Moment now) {
+    if (!hasSeenEveryJob() && !look.begun().isBefore(shared.lastHandover())) {
+      stepsSeen = shared.handedOverSteps().size();
+      victims.ask(
+          look.running(Role::isJob).stream().filter(shared::isOfHandedOverJob).toList(), now);
+    }
+  }
+
+  /** Whether it has looked since the last job was handed over. */
+  boolean hasSeenEveryJob() {
+    return stepsSeen == shared.handedOverSteps().size();
+  }
+
+  private boolean isOver(Tick tick) {
+    if (!shared.isGraceOver(tick)) {
+      return false;
+    }
+    if (isAnybodySaving()) {
+      if (lastSeenSaving == null) {
+        log.info("the mount stays for those that are still saving");
+      }
+      lastSeenSaving = tick.now();
+      return false;
+    }
+    // A daemon that has served a save is asked only now, and has its time from here.
+    return lastSeenSaving == null
+        || look.running(Role.FUSE_DAEMON::equals).isEmpty()
+        || tick.hasReached(shared.budget.ownGraceEnd(lastSeenSaving));
+  }
+
+  /** One that holds nothing just now may yet open its checkpoint. */
+  private boolean isAnybodySaving() {
+    return shared.saves.isAnySaving(
+            process -> !process.job.isEmpty() || victims.wasAsked(process.id))
+        || look.running(Role::isJob).stream()
+            .anyMatch(holder -> shared.saves.isSpared(holder.id()));
+  }
+
+  /** Hooks, and jobs that are not saving, keep the mount only for the time that everybody has. */
+  private boolean isHeldOpen() {
+    return lastSeenSaving == null
+        ? shared.isGraceHeldOpen || !shared.isHandedOver()
+        : isAnybodySaving();
+  }
+
+  private boolean isNobodyLeft(Tick tick) {
+    return !isHeldOpen()
+        && !sawItHeldOpen
+        && hasSeenEveryJob()
+        && waitedFor(tick).isEmpty()
+        && !isMissingSomebody(tick);
+  }
+
+  /** Returns whether that needs a new look first. */
+  private boolean killThoseOverdue(Tick tick) {
+    List<Holder> overdue =
+        victims.due(
+            look.running(Role::isJob).stream()
+                .filter(holder -> hasHadItsTime(holder, tick))
+                .toList(),
+            tick.now());
+    if (overdue.isEmpty()) {
+      overdueSince = null;
+      return false;
+    }
+    overdueSince = requireNonNullElse(overdueSince, tick.now());
+    if (look.begun().isBefore(overdueSince)) {
+      return true;
+    }
+    if (shared.saves.knowsSaversSince(look.ended(), tick)) {
+      log.info(
+          "killing "
+              + Text.count(overdue.size(), "holder")
+              + " whose time is over, while others go on");
+      victims.kill(overdue);
+      overdue.forEach(holder -> killed.add(holder.id()));
+      overdueSince = null;
+      watch = null;
+    }
+    return false;
+  }
+
+  /** One that has turned up since the SIGTERM may be working for a save, and stays as long. */
+  private boolean hasHadItsTime(Holder holder, Tick tick) {
+    return !killed.contains(holder.id())
+        && (victims.wasAsked(holder.id()) || holder.role() == Role.OWN_CHILD)
+        && (shared.isGraceOver(tick)
+            || shared.earlyGraceEnd(holder.id()).filter(tick::hasReached).isPresent());
+  }
+
   /** The jobs; and when they and the hooks have ended, the daemons that may have served them. */
-  private List<Holder> waitedFor(Tick tick) {
-    List<Holder> jobs = look.running(Role::isJob);
-    if (!jobs.isEmpty() || shared.isGraceHeldOpen || isMissingSomebody(tick)) {
-      return jobs;
+  private List<ProcessId> waitedFor(Tick tick) {
+    Set<ProcessId> awaited = new LinkedHashSet<>();
+    look.running(Role::isJob).forEach(holder -> awaited.add(holder.id()));
+    awaited.removeAll(killed);
+    victims.asked().stream()
+        .filter(id -> shared.saves.isSaving(shared.signalled.of(id)))
+        .forEach(awaited::add);
+    if (!awaited.isEmpty() || isHeldOpen() || isMissingSomebody(tick)) {
+      return List.copyOf(awaited);
     }
     List<Holder> daemons = look.running(Role.FUSE_DAEMON::equals);
-    victims.ask(daemons);
-    return daemons;
+    victims.ask(daemons, tick.now());
+    return daemons.stream().map(Holder::id).toList();
   }
 
   private boolean isMissingSomebody(Tick tick) {
@@ -130,7 +257,7 @@ final class Grace {
       return tick.hasReached(look.ended().plus(BETWEEN_LOOKS));
     }
     if (watch == null) {
-      List<ProcessId> awaited = waitedFor(tick).stream().map(Holder::id).toList();
+      List<ProcessId> awaited = waitedFor(tick);
       // Ranks tend to end together, and the look that follows asks after every one of them.
       int first = hasWatched ? 0 : Math.max(0, awaited.size() - WATCHED_AT_FIRST);
       hasWatched = true;
@@ -139,7 +266,8 @@ final class Grace {
               shared.actions, Liveness.EXITING, awaited.subList(first, awaited.size()), tick.now());
     }
     // A hook or a job may have left a holder behind.
-    sawItHeldOpen |= shared.isGraceHeldOpen;
-    return watch.isOver(tick) && !shared.isGraceHeldOpen;
+    boolean isHeldOpen = isHeldOpen();
+    sawItHeldOpen |= isHeldOpen;
+    return watch.isOver(tick) && !isHeldOpen;
   }
 }

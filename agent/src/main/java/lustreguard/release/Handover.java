@@ -2,14 +2,15 @@ package lustreguard.release;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import lustreguard.journal.Log;
-import lustreguard.linux.Liveness;
-import lustreguard.linux.ProcessId;
 import lustreguard.record.Step;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Schedulers;
@@ -23,15 +24,14 @@ import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Closes the node, warns the jobs that asked for it, and has all of them requeued. Nobody gets a
- * SIGTERM until that is over, or the scheduler would take the job for failed, or for done.
+ * Closes the node, warns the jobs that asked for it, and has all of them requeued. No job gets a
+ * SIGTERM before its own turn, or the scheduler would take it for failed, or for done.
  */
 final class Handover {
   // A call also reads /proc, before or after the scheduler has had its time, and a node may be
   // short of CPU. Only a call that is stuck takes this long.
   private static final Duration PATIENCE = Schedulers.LIMIT.multipliedBy(4);
   private static final Duration LEAST_PATIENCE = Duration.ofMillis(700);
-  private static final Duration ASK_THE_CONTROLLER = Duration.ofMillis(250);
 
   /** Each begins once what came before is saved, so that a successor repeats no signal. */
   private enum Stage {
@@ -39,6 +39,8 @@ final class Handover {
     PREPARE,
     WARN,
     AWAIT_CHECKPOINTS,
+    /** For the jobs that need not wait for another's warning. Then the wait goes on. */
+    REQUEUE_EARLY,
     REQUEUE,
     OVER
   }
@@ -50,8 +52,12 @@ final class Handover {
   private @Nullable Moment began;
   private @Nullable Moment warnedAt;
   private @Nullable Moment unsavedSince;
-  private @Nullable ExitWatch exits;
-  private @Nullable Call<Boolean> elsewhere;
+  private @Nullable WarningClocks clocks;
+  // The jobs of the requeue that is next or under way, and those that have had an early one tried.
+  private Set<String> due = Set.of();
+  private final Set<String> tried = new HashSet<>();
+  private boolean isReading;
+  private boolean isNoted;
   private final List<Step> steps = new ArrayList<>();
 
   /** Goes on from the workload that the release has, if it has one. */
@@ -90,14 +96,43 @@ final class Handover {
     if (stage == Stage.OVER) {
       finish(tick);
     } else if (stage == Stage.AWAIT_CHECKPOINTS) {
-      if (areCheckpointsOver(tick)) {
-        addStep("warning", requireNonNull(warnedAt), tick.now());
-        stage = Stage.REQUEUE;
+      awaitCheckpoints(tick);
+      if (stage != Stage.AWAIT_CHECKPOINTS) {
         advance(tick, canSave);
       }
-    } else if (isSaved(tick)) {
-      begin(tick, canSave);
+    } else {
+      boolean hasRead = hasReadTargets(tick);
+      if (isSaved(tick) && hasRead) {
+        begin(tick, canSave);
+      }
     }
+  }
+
+  /** What a process does with a signal is read before the scheduler can send it. */
+  private boolean hasReadTargets(Tick tick) {
+    if (stage == Stage.WARN) {
+      return clocks(tick).hasRead(tick);
+    }
+    if (!isReading && (stage == Stage.REQUEUE || stage == Stage.REQUEUE_EARLY)) {
+      isReading = true;
+      shared.signalled.readBeforeSigterm(
+          shared.workload.steps().stream()
+              .filter(
+                  step ->
+                      stage == Stage.REQUEUE
+                          ? !shared.workload.isHandedOver(step.job())
+                          : due.contains(step.job()))
+              .flatMap(step -> step.processes().stream())
+              .toList());
+    }
+    return !isReading || shared.signalled.areRead(tick);
+  }
+
+  private WarningClocks clocks(Tick tick) {
+    if (clocks == null) {
+      clocks = new WarningClocks(shared, tick.now());
+    }
+    return clocks;
   }
 
   private void begin(Tick tick, boolean canSave) {
@@ -115,13 +150,21 @@ final class Handover {
       return;
     }
     Stage now = stage;
+    Set<String> early = due;
+    Duration longest =
+        tick.now()
+            .until(
+                shared.budget.warningEndWhileSaving(
+                    tick.now(), shared.actions.jobs().checkpointTime()));
+    isReading = false;
     call =
         shared.actions.askScheduler(
             jobs ->
                 switch (now) {
                   case CLOSE -> jobs.close(why, log);
-                  case PREPARE -> jobs.prepareWarning(workload, log);
+                  case PREPARE -> jobs.prepareWarning(workload, longest, log);
                   case WARN -> jobs.warn(workload, log);
+                  case REQUEUE_EARLY -> jobs.handOverEarly(workload, early, log);
                   default -> jobs.handOver(workload, why, log);
                 });
     tick.wakeAt(giveUpAt(call));
@@ -162,6 +205,10 @@ final class Handover {
         warnedAt = now;
         stage = Stage.AWAIT_CHECKPOINTS;
       }
+      case REQUEUE_EARLY -> {
+        shared.workload = ended.value().orElse(before);
+        stage = Stage.AWAIT_CHECKPOINTS;
+      }
       default -> {
         shared.workload =
             ended.value().orElse(before.withNode(before.closed(), problem).at(Workload.Stage.OWED));
@@ -183,41 +230,36 @@ final class Handover {
   }
 
   private Moment warningEnd(Moment warned) {
-    return shared.budget.warningEnd(warned, shared.actions.jobs().checkpointTime());
+    return shared.budget.warningEnd(warned, shared.actions.jobs().checkpointTime().length());
   }
 
-  /** A warned job has finished when its script has exited, or Slurm says so of one elsewhere. */
-  private boolean areCheckpointsOver(Tick tick) {
+  private void awaitCheckpoints(Tick tick) {
     Workload workload = shared.workload;
-    if (tick.hasReached(warningEnd(requireNonNull(warnedAt)))) {
-      shared.log.info("the time for checkpoints is over");
-      return true;
+    shared.hasWarned = true;
+    if (!isNoted) {
+      isNoted = true;
+      shared.noteHandedOverJobs(tick.now());
     }
-    if (exits == null) {
-      List<ProcessId> tasks = new ArrayList<>();
-      workload
-          .warned()
-          .forEach(job -> workload.stepsOf(job).forEach(it -> tasks.addAll(it.tasks())));
-      exits = new ExitWatch(shared.actions, Liveness.EXITING, tasks, tick.now());
+    Set<String> over = clocks(tick).over(requireNonNull(warnedAt), tick);
+    if (workload.warned().stream().allMatch(job -> over.contains(job.id()))) {
+      addStep("warning", requireNonNull(warnedAt), tick.now());
+      stage = Stage.REQUEUE;
+      return;
     }
-    if (!exits.isOver(tick)) {
-      return false;
+    due =
+        over.stream()
+            .filter(job -> !workload.isHandedOver(job) && !tried.contains(job))
+            .collect(toSet());
+    if (tried.addAll(due)) {
+      isNoted = false;
+      stage = Stage.REQUEUE_EARLY;
     }
-    if (workload.warned().stream().allMatch(job -> workload.scriptOf(job).isPresent())
-        || (elsewhere != null && elsewhere.value().equals(Optional.of(false)))) {
-      return true;
-    }
-    if (elsewhere == null
-        || (elsewhere.isDone() && tick.hasReached(elsewhere.started().plus(ASK_THE_CONTROLLER)))) {
-      elsewhere = shared.actions.askScheduler(jobs -> jobs.isWarnedJobRunningElsewhere(workload));
-    }
-    return false;
   }
 
   private void finish(Tick tick) {
-    if (!shared.isHandedOver) {
+    if (!shared.isHandedOver()) {
       addStep("scheduler", requireNonNull(began), tick.now());
-      shared.handedOver();
+      shared.handedOver(tick.now());
     }
   }
 
@@ -233,11 +275,12 @@ final class Handover {
   }
 
   /** Empty until there is something that a successor must know. */
-  Optional<SavedJobs> saved(boolean asked) {
+  Optional<SavedJobs> saved(boolean asked, List<String> askedJobs) {
     return stage == Stage.CLOSE
         ? Optional.empty()
         : Optional.of(
-            new SavedJobs(shared.workload, warnedAt == null ? null : warnedAt.nanos(), asked));
+            new SavedJobs(
+                shared.workload, warnedAt == null ? null : warnedAt.nanos(), asked, askedJobs));
   }
 
   List<Step> steps() {

@@ -95,7 +95,7 @@ final class Lookout {
                 others.filter(read -> !everywhere && read.unread().isEmpty()),
                 latest().map(Look::sighting),
                 alive,
-                shared.workload.slurmHasSignalled()));
+                shared.workload.slurmHasSignalled() || shared.hasWarned));
     askedAfter.put(call, alive);
     return call;
   }

@@ -3,13 +3,13 @@ package lustreguard.release;
 /** Where one file system's release stands, in order. */
 public enum Phase {
   /**
-   * Waiting for the scheduler to close the node and take its jobs back, and for those that were
-   * warned. The locks are being dropped already.
+   * Waiting for the scheduler to close the node and take its jobs back, or warn them. The locks are
+   * being dropped already.
    */
   WAIT,
   /** Finding the holders, to ask them to finish. */
   ASK,
-  /** Waiting for them, the scheduler's jobs and the hooks. The mount stays, for checkpoints. */
+  /** Waiting for them, the jobs and the hooks, each for its time. The mount stays, for saves. */
   GRACE,
   /** The rest have had SIGKILL, and Lustre's victims get a moment to exit. */
   KILL,

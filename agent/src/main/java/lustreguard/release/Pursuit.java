@@ -53,6 +53,7 @@ final class Pursuit {
   private final Set<String> deserted = new HashSet<>();
   private Optional<Call<List<Resident>>> counted = Optional.empty();
   private Duration gap = FIRST_GAP;
+  private boolean isAnybodySaving;
   private Moment nextLook;
   private Moment lastOtherHolder;
   private Moment lastSignOfLife;
@@ -175,12 +176,15 @@ final class Pursuit {
             && lookBegan.isBefore(shared.budget.graceEnd(lookBegan));
     return shared.maySweep
         && !jobsAreInGrace
+        && !isAnybodySaving
         && obstacles.isEmpty()
         && !lookBegan.isBefore(lastSignOfLife.plus(QUIET_BEFORE_SWEEP));
   }
 
   /** Acts on the answers that have come. */
   void advance(Tick tick) {
+    // On another file system, or on none.
+    isAnybodySaving = shared.saves.isAnySaving();
     fuseAbort
         .take()
         .flatMap(Call::value)
@@ -219,7 +223,9 @@ final class Pursuit {
             .filter(resident -> stuckNamespaces.contains(resident.namespace()))
             .toList();
     // If one may not be killed, its copy stays whatever becomes of the others.
-    if (!inTheWay.isEmpty() && inTheWay.stream().allMatch(Resident::sweepable)) {
+    if (!inTheWay.isEmpty()
+        && !isAnybodySaving
+        && inTheWay.stream().allMatch(Resident::sweepable)) {
       victims.kill(
           inTheWay.stream()
               .map(resident -> resident.suspectedOf("a copy of the mount that cannot be unmounted"))

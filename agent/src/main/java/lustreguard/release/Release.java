@@ -15,6 +15,8 @@ import lustreguard.flush.FlushActions;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.journal.Log;
+import lustreguard.linux.Disposition;
+import lustreguard.linux.ProcessId;
 import lustreguard.record.Closure;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.OpenFile;
@@ -28,6 +30,7 @@ import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.Budget;
+import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
@@ -66,6 +69,7 @@ public final class Release implements Machine {
   // The hooks read it between turns.
   private volatile Moment hooksCutOff;
   private @Nullable Outcome outcome;
+  private Moment reachedAt;
   private @Nullable Announcement announced;
   private boolean stopped;
   private boolean atRest;
@@ -101,10 +105,11 @@ public final class Release implements Machine {
     requested = tick.now();
     startedAt = tick.wallTime();
     hooksCutOff = requested;
+    reachedAt = requested;
   }
 
   /** Another event, or news of the same one, leaves less time. */
-  public void hurry(Moment now, Duration grace, Moment deadline) {
+  public void hurry(Moment now, GracePeriod grace, Moment deadline) {
     budget.shorten(now, grace, deadline);
   }
 
@@ -177,9 +182,10 @@ public final class Release implements Machine {
         awaitsNeighbours
             || now.jobs().areRunning()
             || (beforeHooks != null && !beforeHooks.isDone());
+    shared.saves.advance(tick, shared.isGraceOver(tick));
     now.roster().advance(tick);
     now.jobs().askTheRest(tick, now.roster().hasLookedForHolders());
-    if (shared.isHandedOver && now.roster().hasLookedForHolders()) {
+    if (shared.isHandedOver() && now.roster().hasLookedForHolders()) {
       // With no file system left to release, nothing else begins it.
       budget.beginGrace(tick.now());
     }
@@ -191,7 +197,7 @@ public final class Release implements Machine {
     Moment asked =
         turnstile
             .warnedAt()
-            .map(warned -> budget.warningEnd(warned, actions.jobs().checkpointTime()))
+            .map(warned -> budget.warningEnd(warned, actions.jobs().checkpointTime().length()))
             .orElse(requested)
             .orLater(requested);
     Moment waitUntil = budget.beforeReserve(budget.graceEnd(asked).plus(Schedulers.LIMIT));
@@ -216,6 +222,9 @@ public final class Release implements Machine {
     for (SavedFileSystem saved : succession.saved().map(Progress::bystanders).orElse(List.of())) {
       shared.displaced.put(saved.points().get(0), saved);
     }
+    for (ProcessId id : succession.saved().map(Progress::savers).orElse(List.of())) {
+      shared.signalled.inherit(id).disposition = Disposition.HANDLED;
+    }
     if (turnstile.isDiskSilent()) {
       saver.stopWaiting();
     }
@@ -225,7 +234,7 @@ public final class Release implements Machine {
         succession,
         shared,
         new Roster(shared, inventory, succession, tick.now()),
-        new Jobs(shared, why, succession, request.tellScheduler()));
+        new Jobs(shared, why, succession, request.tellScheduler(), tick.now()));
   }
 
   private void begin(Underway now, List<FileSystem> guarded, Tick tick) {
@@ -251,12 +260,14 @@ public final class Release implements Machine {
   private void judge(Underway now, Tick tick) {
     boolean hasNewcomer =
         announced == null || announced.report().fileSystems().size() < now.roster().size();
-    Outcome reached = !now.shared().isHandedOver ? null : now.roster().worstOutcome().orElse(null);
+    Outcome reached =
+        !now.shared().isHandedOver() ? null : now.roster().worstOutcome().orElse(null);
     if (reached != null && reached.isGone() && (reached != outcome || hasNewcomer)) {
       reached = confirm(reached, now.roster(), tick);
     }
     if (reached != outcome) {
       outcome = reached;
+      reachedAt = tick.now();
       save();
     }
     // Saved first, so that whoever hears of it and asks for the status finds it.
@@ -265,6 +276,7 @@ public final class Release implements Machine {
             || requireNonNull(announced).report().outcome() != reached
             || announced.report().abandonedBytes() != now.roster().abandonedBytes())
         && now.jobs().isReadyForTheRecord(tick)
+        && now.shared().saves.knowsFatesSince(reachedAt, tick)
         && saver.isSettled(tick)) {
       announce(now, reached, tick);
     }
@@ -342,6 +354,16 @@ public final class Release implements Machine {
             .isPresent();
   }
 
+  /** Whether a job has its warning, or a process is saving and still has time. */
+  public boolean isWaitingForASave() {
+    if (underway == null) {
+      return false;
+    }
+    Shared shared = underway.shared();
+    return (shared.hasWarned && !shared.isHandedOver()) || shared.saves.isAnySaving();
+  }
+
+  /** The end of the time that everybody has. */
   public Moment graceEnd(Moment now) {
     return budget.graceEnd(now);
   }
@@ -352,7 +374,7 @@ public final class Release implements Machine {
   }
 
   /** As the settings give it for the cause, before the budget has cut it. */
-  public Duration grace() {
+  public GracePeriod grace() {
     return request.grace();
   }
 
@@ -376,7 +398,7 @@ public final class Release implements Machine {
               .max()
               .orElse(0);
     }
-    Closure closure = underway == null ? Closure.NONE : underway.shared().workload.closure();
+    Closure closure = underway == null ? Closure.NONE : underway.jobs().closure();
     return new ReleaseReport(
         request.cause(), outcome, actions.dryRun(), startedAt, duration, closure, steps, reports);
   }
@@ -397,6 +419,7 @@ public final class Release implements Machine {
         budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
         known.succession().unrestored(),
         List.copyOf(known.shared().displaced.values()),
-        known.jobs().saved().orElse(null));
+        known.jobs().saved().orElse(null),
+        known.shared().signalled.savers());
   }
 }

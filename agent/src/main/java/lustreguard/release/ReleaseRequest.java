@@ -1,8 +1,8 @@
 package lustreguard.release;
 
-import java.time.Duration;
 import java.util.Optional;
 import lustreguard.events.Event;
+import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 
 /**
@@ -13,7 +13,7 @@ import lustreguard.time.Moment;
  */
 public record ReleaseRequest(
     Event cause,
-    Duration grace,
+    GracePeriod grace,
     Optional<Moment> deadline,
     boolean tellScheduler,
     boolean maySweep) {}

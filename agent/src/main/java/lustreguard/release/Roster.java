@@ -127,9 +127,9 @@ final class Roster {
     return Optional.of(worst);
   }
 
-  /** Whether each has had its first look at the holders. */
+  /** Whether each has looked at the holders since the last job was handed over. */
   boolean hasLookedForHolders() {
-    return seen != null && parts.stream().allMatch(part -> part.phase().compareTo(Phase.ASK) > 0);
+    return seen != null && parts.stream().allMatch(FileSystemRelease::hasLookedForHolders);
   }
 
   boolean hasTakenStock() {

@@ -3,7 +3,6 @@ package lustreguard.release;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +13,7 @@ import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Signal;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Workload;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
@@ -21,6 +21,7 @@ import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** What the file systems of one release have in common. */
 final class Shared {
@@ -30,6 +31,8 @@ final class Shared {
   final Saver saver;
   final Log log;
   final Moment start;
+  final SignalledProcesses signalled;
+  final SaveWatch saves;
 
   /** So that a holder of two file systems is asked once. */
   final Set<ProcessId> asked = new HashSet<>();
@@ -42,14 +45,18 @@ final class Shared {
   /** The scheduler's jobs, as last known. */
   Workload workload = Workload.NONE;
 
-  /** Whether the scheduler has been told, or given up on, so that holders may be asked. */
-  boolean isHandedOver;
+  /** Whether any job has had a warning, during which the others' clocks run. */
+  boolean hasWarned;
 
   /** Hooks or jobs are at work. They may want a file system that they do not hold now. */
   boolean isGraceHeldOpen;
 
-  private final Set<ProcessId> jobProcesses = new LinkedHashSet<>();
-  private Set<ProcessId> leftToScheduler = Set.of();
+  private @Nullable Moment handedOverAt;
+  private Moment lastHandover;
+  private final List<JobStep> handedOverSteps = new ArrayList<>();
+  private final Set<String> handedOverJobs = new HashSet<>();
+  private final Set<ProcessId> jobProcesses = new HashSet<>();
+  private final Set<ProcessId> leftToScheduler = new HashSet<>();
   private final Set<Integer> pidsLeftToScheduler = new HashSet<>();
 
   /** The deadline against which unwritten data may be given up, if there is one. */
@@ -70,6 +77,9 @@ final class Shared {
     this.saver = saver;
     this.log = log;
     this.start = start;
+    lastHandover = start;
+    signalled = new SignalledProcesses(actions, saver);
+    saves = new SaveWatch(actions, budget, signalled, start);
   }
 
   Call<Map<ProcessId, Boolean>> signal(List<ProcessId> processes, Signal signal) {
@@ -87,29 +97,100 @@ final class Shared {
             call -> call.isDone() && call.value().orElse(Map.of()).getOrDefault(process, false));
   }
 
-  /** Settles who signals each of the jobs' processes. */
-  void handedOver() {
-    isHandedOver = true;
-    workload.steps().forEach(step -> jobProcesses.addAll(step.processes()));
-    leftToScheduler = workload.leftToScheduler();
-    leftToScheduler.forEach(process -> pidsLeftToScheduler.add(process.pid()));
+  /** Starts the clocks of the jobs whose turn has come, and settles who signals their processes. */
+  void noteHandedOverJobs(Moment now) {
+    Set<ProcessId> left = workload.leftToScheduler();
+    List<JobStep> steps =
+        workload.steps().stream()
+            .filter(
+                step -> workload.isHandedOver(step.job()) && !handedOverJobs.contains(step.job()))
+            .toList();
+    for (JobStep step : steps) {
+      lastHandover = now;
+      handedOverSteps.add(step);
+      handedOverJobs.add(step.job());
+      step.processes().forEach(id -> signalled.asked(id, now).job = step.job());
+      for (ProcessId id : step.launchers()) {
+        signalled.of(id).job = step.job();
+        signalled.of(id).isLauncher = true;
+      }
+      for (ProcessId id : step.withLaunchers()) {
+        jobProcesses.add(id);
+        if (left.contains(id)) {
+          leftToScheduler.add(id);
+          pidsLeftToScheduler.add(id.pid());
+        }
+      }
+    }
+  }
+
+  /** The scheduler has been told of every job, or given up on. */
+  void handedOver(Moment now) {
+    handedOverAt = now;
+    noteHandedOverJobs(now);
+  }
+
+  boolean isHandedOver() {
+    return handedOverAt != null;
+  }
+
+  /** In the order of their turns, each with the processes that it had then. */
+  List<JobStep> handedOverSteps() {
+    return handedOverSteps;
+  }
+
+  Moment lastHandover() {
+    return lastHandover;
+  }
+
+  /** Whether holders may be asked: all of them, or those that belong to no warned job. */
+  boolean mayAskHolders() {
+    return hasWarned || isHandedOver();
+  }
+
+  boolean isOfHandedOverJob(Holder holder) {
+    return jobProcesses.contains(holder.id());
+  }
+
+  /** Those that are not to wait for a job's warning, nor may be a checkpoint that one began. */
+  List<Holder> thoseToAskNow(List<Holder> holders) {
+    if (!hasWarned) {
+      return holders;
+    }
+    Set<ProcessId> listed = new HashSet<>();
+    workload.steps().forEach(step -> listed.addAll(step.withLaunchers()));
+    return holders.stream()
+        .filter(
+            holder ->
+                isOfHandedOverJob(holder)
+                    || (!listed.contains(holder.id()) && holder.role() != Role.SCHEDULED_JOB))
+        .toList();
+  }
+
+  boolean isLeftToScheduler(ProcessId process) {
+    return leftToScheduler.contains(process);
   }
 
   /** What a job has started since the scheduler's SIGTERM may be its checkpoint. */
   boolean isLeftToScheduler(Holder holder) {
-    return leftToScheduler.contains(holder.id())
-        || (!jobProcesses.contains(holder.id())
+    return isLeftToScheduler(holder.id())
+        || (!isOfHandedOverJob(holder)
             && (holder.role() == Role.SCHEDULED_JOB
                 || (holder.role() == Role.ORDINARY
                     && pidsLeftToScheduler.contains(holder.process().parentPid()))));
   }
 
-  /** Each before its children, so that no script goes on to its next command. */
-  List<ProcessId> jobProcessesToAsk() {
-    return jobProcesses.stream().filter(process -> !leftToScheduler.contains(process)).toList();
+  /** When the time that everybody has ends for a process that was asked during others' warnings. */
+  Optional<Moment> earlyGraceEnd(ProcessId id) {
+    return signalled
+        .find(id)
+        .map(process -> process.askedAt)
+        .filter(at -> handedOverAt == null || at.isBefore(handedOverAt))
+        .map(budget::ownGraceEnd);
   }
 
+  /** Whether the time that everybody has is over, for the last to be asked too. */
   boolean isGraceOver(Tick tick) {
-    return tick.hasReached(budget.graceEnd(tick.now()));
+    return isHandedOver() && tick.hasReached(budget.graceEnd(tick.now()));
   }
 }

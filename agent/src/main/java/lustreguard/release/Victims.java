@@ -46,7 +46,7 @@ final class Victims {
   private final Set<Call<?>> overdue = new HashSet<>();
   private boolean hasSavedAndAsked;
 
-  Victims(Shared shared, Progress.Part earlier, Log log) {
+  Victims(Shared shared, Progress.Part earlier, Log log, Moment now) {
     this.shared = shared;
     this.log = log;
     for (Victim victim : earlier.victims()) {
@@ -59,12 +59,22 @@ final class Victims {
     }
     asked.addAll(earlier.signalled());
     shared.asked.addAll(asked);
+    for (ProcessId id : asked) {
+      shared.signalled.inherit(id);
+      shared.signalled.asked(id, now).hasEnded |= killed.contains(id);
+    }
   }
 
   /** Each gets one SIGTERM in all, once that is saved: a successor must not send another. */
-  void ask(List<Holder> holders) {
-    for (Holder holder : holders) {
-      if (holder.role() != Role.OWN_CHILD && asked.add(holder.id())) {
+  void ask(List<Holder> holders, Moment now) {
+    List<Holder> unasked =
+        holders.stream()
+            .filter(holder -> holder.role() != Role.OWN_CHILD && !asked.contains(holder.id()))
+            .toList();
+    shared.signalled.readBeforeSigterm(unasked.stream().map(Holder::id).toList());
+    for (Holder holder : unasked) {
+      if (asked.add(holder.id())) {
+        shared.signalled.asked(holder.id(), now);
         shared.saver.changed();
         if (shared.isLeftToScheduler(holder)) {
           note(holder, BY_SCHEDULER, "the scheduler's own SIGTERM goes to ");
@@ -81,26 +91,31 @@ final class Victims {
   }
 
   /** Each gets a grace period of its own, which holds up nobody else. */
-  void askLate(List<Holder> holders, Moment now) {
+  void askLate(List<Holder> late, Moment now) {
+    List<Holder> holders = shared.thoseToAskNow(late);
     holders.stream()
         .filter(holder -> !asked.contains(holder.id()))
         .forEach(holder -> askedLateAt.put(holder.id(), now));
-    ask(holders);
+    ask(holders, now);
   }
 
-  /** Those that are not within a grace period of their own. */
+  /** Those that are neither within a grace period of their own, nor needed for a save. */
   List<Holder> due(List<Holder> holders, Moment now) {
-    return holders.stream().filter(holder -> hasHadItsGrace(holder.id(), now)).toList();
+    return holders.stream()
+        .filter(holder -> hasHadItsGrace(holder.id(), now) && !shared.saves.isSpared(holder.id()))
+        .toList();
   }
 
   private boolean hasHadItsGrace(ProcessId id, Moment now) {
     Moment since = askedLateAt.get(id);
     // Even with no time left, the SIGTERM goes first.
-    return since == null || (toAsk.isEmpty() && !now.isBefore(shared.budget.lateGraceEnd(since)));
+    return since == null || (toAsk.isEmpty() && !now.isBefore(shared.budget.ownGraceEnd(since)));
   }
 
   void kill(List<Holder> holders) {
-    send(holders.stream().filter(holder -> killed.add(holder.id())).toList(), Signal.SIGKILL);
+    List<Holder> fresh = holders.stream().filter(holder -> killed.add(holder.id())).toList();
+    shared.saves.willKill(fresh.stream().map(Holder::id).toList());
+    send(fresh, Signal.SIGKILL);
   }
 
   private void send(List<Holder> holders, Signal signal) {
@@ -113,7 +128,8 @@ final class Victims {
 
   /** Returns whether a signal has just been delivered. */
   boolean advance(Tick tick) {
-    if (!toAsk.isEmpty() && shared.saver.isSettled(tick)) {
+
+    if (!toAsk.isEmpty() && shared.saver.isSettled(tick) && shared.signalled.areRead(tick)) {
       hasSavedAndAsked = true;
       send(List.copyOf(toAsk), Signal.SIGTERM);
       toAsk.clear();
@@ -148,6 +164,12 @@ final class Victims {
   }
 
   private void settle(Holder holder, Signal signal, @Nullable Boolean delivered) {
+    if (signal == Signal.SIGKILL) {
+      SignalledProcess process = shared.signalled.of(holder.id());
+      process.wasKilled |= process.isBeingKilled && Boolean.TRUE.equals(delivered);
+      process.hasEnded |= Boolean.FALSE.equals(delivered);
+      process.isBeingKilled = false;
+    }
     if (delivered == null) {
       killed.remove(holder.id());
       if (refused.add(holder.id())) {
@@ -155,6 +177,7 @@ final class Victims {
       }
     } else if (delivered) {
       note(holder, signal.name(), signal + " to ");
+
       shared.saver.changed();
     }
   }
@@ -202,6 +225,9 @@ final class Victims {
     List<ProcessId> exiting = new ArrayList<>();
     for (ProcessId id : askedAfter) {
       Liveness liveness = lingering.get(id);
+      if (liveness != Liveness.RUNNING && !killed.contains(id)) {
+        shared.signalled.sawEnd(id);
+      }
       if (liveness == null) {
         maybeAlive.remove(id);
       } else if (liveness == Liveness.EXITING || killed.contains(id)) {
@@ -216,6 +242,10 @@ final class Victims {
     return killed.contains(id);
   }
 
+  boolean wasAsked(ProcessId id) {
+    return asked.contains(id);
+  }
+
   boolean hasSavedAndAsked() {
     return hasSavedAndAsked;
   }
@@ -227,6 +257,16 @@ final class Victims {
   List<Victim> all() {
     Map<ProcessId, Victim> signalled = new LinkedHashMap<>(victims);
     askedElsewhere.stream().filter(id -> !shared.hasSigtermReached(id)).forEach(signalled::remove);
+    if (!shared.actions.dryRun()) {
+      signalled.replaceAll(
+          (id, victim) ->
+              shared
+                  .signalled
+                  .find(id)
+                  .flatMap(SignalledProcess::fate)
+                  .map(victim::with)
+                  .orElse(victim));
+    }
     return List.copyOf(signalled.values());
   }
 }

@@ -1,9 +1,12 @@
 package lustreguard.scheduler;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import lustreguard.journal.Log;
 import lustreguard.linux.ProcessId;
+import lustreguard.time.GracePeriod;
 
 /**
  * What a release asks of the scheduler, in the order that it asks. None of it fails: a problem is a
@@ -18,12 +21,16 @@ public interface JobControl {
   Workload close(Interruption why, Log log);
 
   /** How long a job has after its warning, if the notice allows. */
-  default Duration checkpointTime() {
-    return Duration.ZERO;
+  default GracePeriod checkpointTime() {
+    return GracePeriod.fixed(Duration.ZERO);
   }
 
-  /** Keeps the scheduler from taking the exit of a job that is to be warned for its end. */
-  default Workload prepareWarning(Workload workload, Log log) {
+  /**
+   * Keeps the scheduler from taking the exit of a job that is to be warned for its end.
+   *
+   * @param longest the most that the warning can last
+   */
+  default Workload prepareWarning(Workload workload, Duration longest, Log log) {
     return workload;
   }
 
@@ -32,9 +39,19 @@ public interface JobControl {
     return workload;
   }
 
-  /** Whether a warned job whose script runs on another node may still be running. */
-  default boolean isWarnedJobRunningElsewhere(Workload workload) {
-    return false;
+  /**
+   * The ids of those of these jobs, whose scripts are on other nodes, that are known to have ended.
+   */
+  default Set<String> thoseEnded(List<ListedJob> jobs) {
+    return Set.of();
+  }
+
+  /**
+   * As {@link #handOver}, for these jobs alone, while others are still saving on their warning. One
+   * that is not among the result's {@link Workload#early} must wait for the rest.
+   */
+  default Workload handOverEarly(Workload workload, Set<String> jobs, Log log) {
+    return workload;
   }
 
   /** Has the jobs requeued, if they are to be. The scheduler may then signal them. */

@@ -22,6 +22,10 @@ public record JobStep(
     List<ProcessId> reached,
     List<ProcessId> launchers) {
 
+  public List<ProcessId> withLaunchers() {
+    return union(processes, launchers);
+  }
+
   /** What remains once its daemon is no longer seen to have the processes. */
   JobStep orphaned() {
     return new JobStep(job, batch, daemon, List.of(), processes, List.of(), launchers);

@@ -62,8 +62,17 @@ public record ListedJob(
         id, listed.user, listed.name, listed.arrayId, restarts, nodes, warning, signalled, fate);
   }
 
+  public boolean isRequeued() {
+    return fate == Fate.REQUEUED;
+  }
+
   public boolean hasWarning() {
     return !warning.isEmpty();
+  }
+
+  /** The number of its warning's signal, or 0. */
+  public int warningSignal() {
+    return Warning.parse(warning).map(Warning::signal).orElse(0);
   }
 
   /** For commands: one of a Slurm array's tasks has the id that also means the whole array. */

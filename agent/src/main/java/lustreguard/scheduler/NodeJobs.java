@@ -18,6 +18,7 @@ import lustreguard.journal.Log;
 import lustreguard.linux.ProcessId;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
+import lustreguard.time.GracePeriod;
 import lustreguard.work.Crew;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,7 @@ public final class NodeJobs implements JobControl {
   }
 
   @Override
-  public Duration checkpointTime() {
+  public GracePeriod checkpointTime() {
     return policy.checkpoint();
   }
 
@@ -71,7 +72,9 @@ public final class NodeJobs implements JobControl {
       return listed;
     }
     Workload found = withSteps(withJobs(listed, why, deadline.halfway().plus(why.spare())), log);
-    return inUse instanceof Slurm slurm && !policy.checkpoint().isZero() && !found.jobs().isEmpty()
+    return inUse instanceof Slurm slurm
+            && !policy.checkpoint().length().isZero()
+            && !found.jobs().isEmpty()
         ? slurm.warnings().find(found, limit().halfway(), log)
         : found;
   }
@@ -122,7 +125,7 @@ public final class NodeJobs implements JobControl {
   }
 
   @Override
-  public Workload prepareWarning(Workload workload, Log log) {
+  public Workload prepareWarning(Workload workload, Duration longest, Log log) {
     List<ListedJob> exposed = new ArrayList<>();
     for (ListedJob job : workload.warned()) {
       if (policy.requeue()
@@ -137,7 +140,7 @@ public final class NodeJobs implements JobControl {
       return workload.withDependants(
           ask(
               (scheduler, until) ->
-                  ((Slurm) scheduler).dependants().putOff(exposed, policy.checkpoint(), until),
+                  ((Slurm) scheduler).dependants().putOff(exposed, longest, until),
               limit()));
     } catch (IOException e) {
       log.warn("jobs that depend on a warned job may start when it exits: " + Text.reason(e));
@@ -159,14 +162,57 @@ public final class NodeJobs implements JobControl {
   }
 
   @Override
-  public boolean isWarnedJobRunningElsewhere(Workload workload) {
+  public Set<String> thoseEnded(List<ListedJob> jobs) {
     try {
       return ask(
-          (scheduler, until) ->
-              ((Slurm) scheduler).fates().isWarnedJobRunningElsewhere(workload, until),
-          limit());
+          (scheduler, until) -> ((Slurm) scheduler).fates().thoseEnded(jobs, until), limit());
     } catch (IOException unknown) {
-      return true;
+      return Set.of();
+    }
+  }
+
+  /** Only Slurm warns, so only Slurm's jobs get here. */
+  @Override
+  public Workload handOverEarly(Workload listed, Set<String> ids, Log log) {
+    Workload workload = withSteps(listed, log);
+    List<ListedJob> jobs = workload.jobs().stream().filter(job -> ids.contains(job.id())).toList();
+    Set<String> unreachable = shelter(workload, jobs, log);
+    if (!policy.requeue()) {
+      return workload.withEarly(ids);
+    }
+    Set<String> requeued = workload.closed() ? requeueAlone(jobs) : Set.of();
+    List<String> early = new ArrayList<>();
+    for (ListedJob job : jobs) {
+      if (requeued.contains(job.id())) {
+        log.info("told slurm: job " + job.handle() + " requeued");
+        early.add(job.id());
+      } else if (workload
+          .scriptOf(job)
+          .filter(it -> daemons().holdBackSignals(it, log))
+          .isPresent()) {
+        // The agent asks it. Slurm learns of its exit, and adds no SIGTERM, once the node is down.
+        early.add(job.id());
+      }
+    }
+    return workload
+        .withEarly(early)
+        .withEachJob(
+            job ->
+                requeued.contains(job.id())
+                    ? job.withFate(ListedJob.Fate.REQUEUED, !unreachable.contains(job.id()))
+                    : job);
+  }
+
+  private Set<String> requeueAlone(List<ListedJob> jobs) {
+    // Without its count of restarts, a job that runs again elsewhere could not be told from this
+    // run.
+    List<ListedJob> known = jobs.stream().filter(job -> job.restarts() >= 0).toList();
+    try {
+      return known.isEmpty()
+          ? Set.of()
+          : ask((scheduler, until) -> ((Slurm) scheduler).fates().requeue(known, until), limit());
+    } catch (IOException leftToTheNodesDown) {
+      return Set.of();
     }
   }
 
@@ -175,7 +221,10 @@ public final class NodeJobs implements JobControl {
     Deadline deadline = limit();
     boolean wasWarned = listed.stage() == Workload.Stage.WARNED;
     Workload workload = wasWarned ? withSteps(listed, log) : listed;
-    Set<String> unreachable = shelter(workload, log);
+    // The others' daemons have been seen to, and may have been let go since.
+    List<ListedJob> rest =
+        workload.jobs().stream().filter(job -> !listed.early().contains(job.id())).toList();
+    Set<String> unreachable = shelter(workload, rest, log);
     // A scheduler that has just let its time run out is not waited for again.
     if (workload.closed() || wasWarned) {
       try {
@@ -192,7 +241,7 @@ public final class NodeJobs implements JobControl {
     // Slurm must not learn of an exit first, nor add a SIGTERM if it acts on a request late.
     if (policy.requeue() && workload.scheduler().equals(Slurm.NAME)) {
       workload.steps().stream()
-          .filter(JobStep::batch)
+          .filter(step -> step.batch() && !listed.early().contains(step.job()))
           .forEach(script -> daemons().holdBackSignals(script, log));
     }
     return workload.at(Workload.Stage.OWED);
@@ -202,10 +251,9 @@ public final class NodeJobs implements JobControl {
    * Slurm kills all of a step once its tasks have exited, as a shell does on SIGTERM, so the
    * application would have no grace. Returns the jobs that Slurm's SIGTERM is kept from.
    */
-  private Set<String> shelter(Workload workload, Log log) {
+  private Set<String> shelter(Workload workload, List<ListedJob> jobs, Log log) {
     Set<String> unreachable = new HashSet<>();
-    for (ListedJob job :
-        workload.scheduler().equals(Slurm.NAME) ? workload.jobs() : List.<ListedJob>of()) {
+    for (ListedJob job : workload.scheduler().equals(Slurm.NAME) ? jobs : List.<ListedJob>of()) {
       for (JobStep step : workload.stepsOf(job)) {
         if (!Set.copyOf(step.tasks()).containsAll(step.processes())) {
           daemons().holdBackExit(step, log);
@@ -246,7 +294,8 @@ public final class NodeJobs implements JobControl {
     return Workload.listed(
             listed.scheduler(), listed.closed(), listed.note(), List.copyOf(jobs.values()))
         .at(known.stage())
-        .withSteps(known.steps());
+        .withSteps(known.steps())
+        .withEarly(known.early());
   }
 
   @Override

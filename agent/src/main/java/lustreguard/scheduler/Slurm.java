@@ -89,7 +89,9 @@ record Slurm(Commands commands, String node, Crew crew) implements Scheduler {
     if (!before.isPoweringDown()) {
       setState("DOWN", before, why, deadline);
     }
-    Workload told = workload.withEachJob(job -> job.withFate(ListedJob.Fate.UNCONFIRMED, true));
+    Workload told =
+        workload.withEachJob(
+            job -> job.isRequeued() ? job : job.withFate(ListedJob.Fate.UNCONFIRMED, true));
     try {
       return confirm(told, why, deadline.minus(Duration.ofMillis(50)));
     } catch (IOException askedAgainLater) {

@@ -1,25 +1,57 @@
 package lustreguard.scheduler;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import lustreguard.linux.Subprocess;
 import lustreguard.time.Deadline;
 import org.jspecify.annotations.Nullable;
 
 /** Asks Slurm what has become of the jobs, and sees to it that each warned one is requeued once. */
 record SlurmFates(SlurmQueue queue) {
-  boolean isWarnedJobRunningElsewhere(Workload workload, Deadline deadline) throws IOException {
-    List<ListedJob> elsewhere =
-        workload.warned().stream().filter(job -> workload.scriptOf(job).isEmpty()).toList();
-    Map<String, SlurmQueue.Entry> now = queue.of(elsewhere, deadline);
-    return elsewhere.stream()
-        .anyMatch(
+  Set<String> thoseEnded(List<ListedJob> jobs, Deadline deadline) throws IOException {
+    Map<String, SlurmQueue.Entry> now = queue.of(jobs, deadline);
+    return jobs.stream()
+        .filter(
             job -> {
               SlurmQueue.Entry entry = now.get(job.id());
-              return entry != null && entry.isRunning() && !entry.wasRequeuedSince(job);
-            });
+              return entry == null || !entry.isRunning() || entry.wasRequeuedSince(job);
+            })
+        .map(ListedJob::id)
+        .collect(toSet());
+  }
+
+  /** Requeues these jobs alone, which DOWN cannot. Returns the ids of those that now are. */
+  Set<String> requeue(List<ListedJob> jobs, Deadline deadline) throws IOException {
+    Map<String, SlurmQueue.Entry> before = queue.of(jobs, deadline);
+    List<String> handles = new ArrayList<>();
+    for (ListedJob job : jobs) {
+      SlurmQueue.Entry entry = before.get(job.id());
+      if (entry != null
+          && entry.requeueable()
+          && !entry.wasRequeuedSince(job)
+          && (entry.isRunning() || (job.hasWarning() && entry.hasExited()))) {
+        handles.add(entry.job().handle());
+      }
+    }
+    if (!handles.isEmpty()) {
+      // Its status says only whether all of them were, so the queue is asked.
+      queue.commands().run(deadline, "scontrol", List.of("requeue", String.join(",", handles)));
+    }
+    Map<String, SlurmQueue.Entry> after = handles.isEmpty() ? before : queue.of(jobs, deadline);
+    return jobs.stream()
+        .filter(
+            job ->
+                after.containsKey(job.id())
+                    && requireNonNull(after.get(job.id())).wasRequeuedSince(job))
+        .map(ListedJob::id)
+        .collect(toSet());
   }
 
   Workload confirm(Workload workload, String note, Deadline deadline) throws IOException {

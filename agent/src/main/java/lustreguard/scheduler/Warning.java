@@ -46,10 +46,6 @@ record Warning(boolean batchOnly, int signal) {
     return signal <= NAMES.size() ? NAMES.get(signal - 1) : Integer.toString(signal);
   }
 
-  boolean isSigterm() {
-    return name().equals("TERM");
-  }
-
   /** The processes on this node that it is for. */
   List<ProcessId> targetsAmong(List<JobStep> steps) {
     return steps.stream()

@@ -1,12 +1,18 @@
 package lustreguard.scheduler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.Signal;
 import lustreguard.record.Closure;
 
 /**
@@ -15,6 +21,7 @@ import lustreguard.record.Closure;
  * @param scheduler its name, or "none"
  * @param closed whether the node takes no new jobs
  * @param dependants the jobs that wait for a warned one, where that one's exit cannot be held back
+ * @param early the ids of the jobs that were handed over while others still had their warning
  */
 public record Workload(
     Stage stage,
@@ -23,7 +30,8 @@ public record Workload(
     String note,
     List<ListedJob> jobs,
     List<JobStep> steps,
-    List<Dependant> dependants) {
+    List<Dependant> dependants,
+    List<String> early) {
 
   public static final Workload NONE = skipped("none", "");
 
@@ -43,6 +51,7 @@ public record Workload(
     jobs = List.copyOf(jobs);
     steps = List.copyOf(steps);
     dependants = List.copyOf(dependants);
+    early = List.copyOf(requireNonNullElse(early, List.of()));
   }
 
   /** There is nothing to do. */
@@ -52,7 +61,8 @@ public record Workload(
 
   public static Workload listed(
       String scheduler, boolean closed, String note, List<ListedJob> jobs) {
-    return new Workload(Stage.LISTED, scheduler, closed, note, jobs, List.of(), List.of());
+    return new Workload(
+        Stage.LISTED, scheduler, closed, note, jobs, List.of(), List.of(), List.of());
   }
 
   /** From 1.0.0, which saved no more. */
@@ -68,15 +78,15 @@ public record Workload(
   }
 
   public Workload at(Stage other) {
-    return new Workload(other, scheduler, closed, note, jobs, steps, dependants);
+    return new Workload(other, scheduler, closed, note, jobs, steps, dependants, early);
   }
 
   public Workload withNode(boolean isClosed, String otherNote) {
-    return new Workload(stage, scheduler, isClosed, otherNote, jobs, steps, dependants);
+    return new Workload(stage, scheduler, isClosed, otherNote, jobs, steps, dependants, early);
   }
 
   public Workload withJobs(List<ListedJob> others) {
-    return new Workload(stage, scheduler, closed, note, others, steps, dependants);
+    return new Workload(stage, scheduler, closed, note, others, steps, dependants, early);
   }
 
   public Workload withEachJob(UnaryOperator<ListedJob> change) {
@@ -84,30 +94,50 @@ public record Workload(
   }
 
   public Workload withSteps(List<JobStep> others) {
-    return new Workload(stage, scheduler, closed, note, jobs, others, dependants);
+    return new Workload(stage, scheduler, closed, note, jobs, others, dependants, early);
   }
 
   Workload withDependants(List<Dependant> others) {
-    return new Workload(stage, scheduler, closed, note, jobs, steps, others);
+    return new Workload(stage, scheduler, closed, note, jobs, steps, others, early);
   }
 
-  public Closure closure() {
+  public Workload withEarly(Collection<String> more) {
+    List<String> all = Stream.concat(early.stream(), more.stream()).distinct().toList();
+    return new Workload(stage, scheduler, closed, note, jobs, steps, dependants, all);
+  }
+
+  /** Whether the job's turn for SIGTERM has come. */
+  public boolean isHandedOver(String job) {
+    return stage.compareTo(Stage.OWED) >= 0 || early.contains(job);
+  }
+
+  /** Takes each job's fate by its id. */
+  public Closure closure(Function<String, String> fates) {
     List<Closure.Job> entries = new ArrayList<>();
     for (ListedJob job : jobs) {
       entries.add(
           new Closure.Job(
               job.id(),
-              job.fate() == ListedJob.Fate.REQUEUED,
+              job.isRequeued(),
               job.user(),
               job.name(),
               job.arrayId(),
-              stage == Stage.LISTED ? "" : job.warning()));
+              stage == Stage.LISTED ? "" : job.warning(),
+              fates.apply(job.id())));
     }
     return new Closure(scheduler, closed, note, entries);
   }
 
+  /** Those that have a warning, and have not been handed over early. */
   public List<ListedJob> warned() {
-    return jobs.stream().filter(ListedJob::hasWarning).toList();
+    return jobs.stream().filter(job -> job.hasWarning() && !early.contains(job.id())).toList();
+  }
+
+  /** The processes on this node that a job's warning is for. */
+  public List<ProcessId> targetsOfWarning(ListedJob job) {
+    return Warning.parse(job.warning())
+        .map(sent -> sent.targetsAmong(stepsOf(job)))
+        .orElse(List.of());
   }
 
   public List<JobStep> stepsOf(ListedJob job) {
@@ -148,7 +178,6 @@ public record Workload(
 
   /** For them the warning was the one SIGTERM. */
   List<ProcessId> warnedWithSigterm(ListedJob job) {
-    Optional<Warning> warning = Warning.parse(job.warning()).filter(Warning::isSigterm);
-    return warning.map(sent -> sent.targetsAmong(stepsOf(job))).orElse(List.of());
+    return job.warningSignal() == Signal.SIGTERM.number ? targetsOfWarning(job) : List.of();
   }
 }

@@ -18,7 +18,8 @@ enum Kind {
   PATH("PATH"),
   NAME("NAME"),
   DURATION("TIME"),
-  DURATION_OR_NONE("TIME"),
+  GRACE("auto|TIME"),
+  GRACE_OR_NONE("auto|TIME"),
   FLUSH_INTERVAL("TIME"),
   LOCK_AGE("TIME|none"),
   MAX_UNWRITTEN("TIME|off"),
@@ -35,6 +36,8 @@ enum Kind {
   static final String NONE = "none";
 
   static final String SWITCHED_OFF = "off";
+
+  static final String AUTO = "auto";
 
   private static final List<String> ON = List.of("true", "yes", "on", "1", "enabled", "enable");
   private static final List<String> OFF = List.of("false", "no", "off", "0", "disabled", "disable");
@@ -68,7 +71,8 @@ enum Kind {
       case PATH -> List.of(path(text));
       case NAME -> List.of(name(text));
       case DURATION -> List.of(Durations.format(Durations.parse(text)));
-      case DURATION_OR_NONE -> isNone(text) ? List.of("0s") : DURATION.read(text);
+      case GRACE -> List.of(grace(text));
+      case GRACE_OR_NONE -> List.of(isNone(text) ? "0s" : grace(text));
       case FLUSH_INTERVAL -> List.of(flushInterval(text));
       case LOCK_AGE -> List.of(lockAge(text));
       case MAX_UNWRITTEN -> List.of(maxUnwritten(text));
@@ -119,6 +123,17 @@ enum Kind {
   /** A bare 0 is a time. */
   private static boolean isNone(String text) {
     return isAmong(List.of(NONE, "never"), text) || (isAmong(OFF, text) && !text.equals("0"));
+  }
+
+  private static String grace(String text) {
+    String word = SettingsFile.trim(text);
+    if (isAmong(List.of(AUTO, "automatic"), word)) {
+      return AUTO;
+    }
+    if (word.chars().noneMatch(Character::isDigit)) {
+      throw new BadValue(text, "is not a duration such as 500ms, 3s or 2m, nor auto");
+    }
+    return Durations.format(Durations.parse(text));
   }
 
   private static String flushInterval(String text) {

@@ -14,10 +14,18 @@ public enum Setting {
   ENDPOINT(Kind.ENDPOINT, "", "Scheme, host and port of a stand-in for Azure's metadata service."),
   VM_NAME(Kind.NAME, "", "This VM's name in events, if not the instance's own."),
   POLL_INTERVAL(Kind.DURATION, "1s", "The time between polls."),
-  GRACE_PREEMPT(Kind.DURATION, "3s", "The time from SIGTERM to SIGKILL on a Preempt."),
-  GRACE(Kind.DURATION, "20s", "The time from SIGTERM to SIGKILL otherwise."),
+  GRACE_PREEMPT(
+      Kind.GRACE,
+      Kind.AUTO,
+      "The time from SIGTERM to SIGKILL on a Preempt. auto is 3s, and the notice for what is saving."),
+  GRACE(
+      Kind.GRACE,
+      Kind.AUTO,
+      "The time from SIGTERM to SIGKILL otherwise. auto is 20s, and on an event longer for a save that goes on writing."),
   GRACE_CHECKPOINT(
-      Kind.DURATION_OR_NONE, "10s", "The time that a job which asked for a warning has first."),
+      Kind.GRACE_OR_NONE,
+      Kind.AUTO,
+      "The time that a job which asked for a warning has first. auto is 10s, and longer for one that is saving."),
   REQUEUE(Kind.SWITCH, "true", "Have the scheduler requeue the node's jobs."),
   SHIELD(Kind.SHIELD, "auto", "Keep a sudden death cheap: auto (on Spot), on or off."),
   FLUSH_INTERVAL(Kind.FLUSH_INTERVAL, "2s", "How often the shield writes out what is unwritten."),

@@ -19,6 +19,7 @@ import lustreguard.report.Webhook;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.text.Text;
+import lustreguard.time.GracePeriod;
 import okhttp3.HttpUrl;
 
 /** The settings in force. A value that could not be used is absent, and so has its default. */
@@ -115,16 +116,21 @@ public final class Settings {
     return Durations.parse(one(Setting.POLL_INTERVAL));
   }
 
-  public Duration gracePreempt() {
-    return Durations.parse(one(Setting.GRACE_PREEMPT));
+  public GracePeriod gracePreempt() {
+    return grace(Setting.GRACE_PREEMPT, GracePeriod.AUTO_PREEMPT);
   }
 
-  public Duration grace() {
-    return Durations.parse(one(Setting.GRACE));
+  public GracePeriod grace() {
+    return grace(Setting.GRACE, GracePeriod.AUTO_OTHER);
   }
 
-  public Duration graceCheckpoint() {
-    return Durations.parse(one(Setting.GRACE_CHECKPOINT));
+  private GracePeriod grace(Setting setting, GracePeriod auto) {
+    String value = one(setting);
+    return value.equals(Kind.AUTO) ? auto : GracePeriod.fixed(Durations.parse(value));
+  }
+
+  public GracePeriod graceCheckpoint() {
+    return grace(Setting.GRACE_CHECKPOINT, GracePeriod.AUTO_WARNING);
   }
 
   public boolean requeue() {

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param unrestored what earlier releases of this boot unmounted
  * @param displaced other file systems' mounts that an unmount may have taken along; null from 1.0.0
  * @param jobs null until the scheduler has listed them, and from 1.0.0
+ * @param savers those that were seen to handle their SIGTERM, which they may no longer show
  */
 public record Progress(
     Event event,
@@ -41,7 +42,8 @@ public record Progress(
     @Nullable Long graceEndNanos,
     List<SavedFileSystem> unrestored,
     @Nullable List<SavedFileSystem> displaced,
-    @Nullable SavedJobs jobs) {
+    @Nullable SavedJobs jobs,
+    List<ProcessId> savers) {
   public static final String FILE = "release.json";
 
   /**
@@ -115,6 +117,7 @@ public record Progress(
     steps = List.copyOf(steps);
     fileSystems = List.copyOf(fileSystems);
     unrestored = List.copyOf(unrestored);
+    savers = List.copyOf(requireNonNullElse(savers, List.of()));
   }
 
   /** Empty if nothing has been released since the boot, or the last restore. */
@@ -138,7 +141,7 @@ public record Progress(
   public Optional<SavedJobs> savedJobs() {
     return jobs != null || steps.isEmpty()
         ? Optional.ofNullable(jobs)
-        : Optional.of(new SavedJobs(Workload.of(scheduler), null, false));
+        : Optional.of(new SavedJobs(Workload.of(scheduler), null, false, List.of()));
   }
 
   public Optional<Moment> graceEnd() {

@@ -79,8 +79,40 @@ final class Advice {
   }
 
   private void grace(String cause, String setting) {
-    List<Departure> noticed =
+    List<Departure> all =
         summary.where(one -> one.cause().equalsIgnoreCase(cause) && given(one) > 0);
+    autoGrace(cause, setting, all.stream().filter(Advice::hadAutoGrace).toList());
+    setGrace(cause, setting, all.stream().filter(one -> !hadAutoGrace(one)).toList());
+  }
+
+  private static boolean hadAutoGrace(Departure one) {
+    return Boolean.TRUE.equals(one.notice().graceAuto());
+  }
+
+  /** It fits itself to each notice. Its one cost is a VM that goes before its time. */
+  private void autoGrace(String cause, String setting, List<Departure> noticed) {
+    List<Departure> died = noticed.stream().filter(Advice::diedInALongGrace).toList();
+    if (!died.isEmpty()) {
+      pieces.add(
+          "On "
+              + share(died.size(), noticed.size(), cause)
+              + " the node fell silent while jobs were still saving, with the file system mounted. "
+              + setting
+              + " = "
+              + requireNonNullElse(died.get(0).notice().graceMs(), 0L) / 1000
+              + "s, in place of auto, unmounts sooner and cuts such saves short.");
+    }
+  }
+
+  /** Its next note, at twice the age of the last, was due before the reserve too. */
+  private static boolean diedInALongGrace(Departure one) {
+    return one.fate() == Fate.UNFINISHED
+        && one.ask().isEmpty()
+        && one.durationMs() > requireNonNullElse(one.notice().graceMs(), 0L)
+        && one.durationMs() * 2 + RESERVE_MS <= given(one);
+  }
+
+  private void setGrace(String cause, String setting, List<Departure> noticed) {
     List<Departure> cut = noticed.stream().filter(Advice::wasCutShort).toList();
     long died = noticed.stream().filter(Departure::diedInGrace).count();
     if (cut.stream().anyMatch(Advice::ranOutOfTime)
@@ -133,7 +165,7 @@ final class Advice {
               + valueIn(killing)
               + " could be up to "
               + roomMs / 1000
-              + " s longer.");
+              + " s longer, or auto, which waits only for those that do.");
     }
   }
 

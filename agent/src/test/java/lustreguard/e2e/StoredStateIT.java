@@ -3,6 +3,7 @@ package lustreguard.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeJetpack;
@@ -50,8 +51,9 @@ class StoredStateIT {
     assertThat(node.box.sh("find $DIR -maxdepth 2 -path '*/reports/*.json'")).isEmpty();
     JsonNode status = node.command("status --json").succeeds().json();
     assertThat(status.at("/events/0/acknowledged").asBoolean()).isTrue();
-    assertThat(status.at("/release/fileSystems/0/victims"))
-        .isEqualTo(Fixtures.json(stored("state/release.json")).at("/fileSystems/0/victims"));
+    JsonNode victims = Fixtures.json(stored("state/release.json")).at("/fileSystems/0/victims");
+    victims.forEach(victim -> ((ObjectNode) victim).put("fate", ""));
+    assertThat(status.at("/release/fileSystems/0/victims")).isEqualTo(victims);
     node.command("restore").succeeds().says("Azure still lists Preempt " + event);
     assertThat(node.mounts()).isEqualTo(before);
   }

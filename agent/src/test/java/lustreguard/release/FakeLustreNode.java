@@ -1,12 +1,14 @@
 package lustreguard.release;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,7 @@ import lustreguard.kernel.Resident;
 import lustreguard.kernel.Role;
 import lustreguard.kernel.Writer;
 import lustreguard.linux.Device;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.Mount;
@@ -33,7 +36,9 @@ import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Quarry;
+import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
@@ -230,6 +235,17 @@ final class FakeLustreNode implements Kernel {
   @Override
   public List<Writer> writers(Set<Device> devices) {
     return writers;
+  }
+
+  @Override
+  public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal) {
+    return processes.stream()
+        .collect(toMap(id -> id, id -> new SignalTarget(Disposition.HANDLED, id.pid())));
+  }
+
+  @Override
+  public List<Relative> relatives(Set<ProcessId> processes, Set<Integer> sessions) {
+    return List.of();
   }
 
   @Override

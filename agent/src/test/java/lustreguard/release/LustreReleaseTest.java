@@ -31,6 +31,7 @@ import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.testing.Lines;
 import lustreguard.time.Clock;
+import lustreguard.time.GracePeriod;
 import lustreguard.time.Tick;
 import lustreguard.work.Crew;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,7 +84,11 @@ class LustreReleaseTest {
             log);
     ReleaseRequest request =
         new ReleaseRequest(
-            Event.standingFor("Test"), Duration.ofSeconds(1), Optional.empty(), true, false);
+            Event.standingFor("Test"),
+            GracePeriod.fixed(Duration.ofSeconds(1)),
+            Optional.empty(),
+            true,
+            false);
     release = agent.release(request, earlier -> false, new Tick(loop));
     loop.drive(release);
   }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import lustreguard.testing.Await;
 import lustreguard.testing.Program;
 import lustreguard.testing.Sandbox;
@@ -161,6 +162,38 @@ class SlurmJobsIT {
   }
 
   @Test
+  void oneJobsWarningDelaysNoOthersSigterm() throws IOException {
+    start(1);
+    String slow = slurm.submit("-D $DIR/lustre", WARN_SCRIPT + "exec " + APP + "slow USR2");
+    String quick = slurm.submit("", WARN_SCRIPT + "exec " + APP + "quick USR1");
+    String plain = slurm.submit("-D $DIR/lustre", APP + "plain TERM; true");
+    String once = slurm.submit("--no-requeue", "exec " + APP + "once TERM");
+    String dependant = slurm.submitDependantOf(once);
+    String stubborn =
+        slurm.submit(
+            "-D $DIR/lustre", "trap '' TERM; echo ready >$DIR/out/stubborn; exec sleep 600");
+    slurm.awaitReady("slow", "quick", "plain", "once", "stubborn");
+    slurm.node.set("grace-checkpoint", "auto").set("grace-preempt", "auto");
+    Program agent = slurm.cluster.beginEviction("Preempt").says("SIGKILL to");
+    Await.until(
+        () -> slurm.notes("plain").endsWith("saved") && slurm.notes("once").endsWith("saved"));
+    slurm.assertRequeuedOnce(quick, plain, stubborn);
+    slurm.assertNotes("slow", "USR1");
+    slurm.cluster.sh("scancel --batch --signal=USR2 " + slow);
+    agent.says("acknowledged");
+    slurm.assertNotes("slow", "USR1 USR2 saved");
+    slurm.assertNotes("plain", "TERM saved");
+    slurm.assertNotes("once", "TERM saved");
+    slurm.assertRequeuedOnce(slow, quick, plain, stubborn);
+    slurm.awaitState(once, "NODE_FAIL");
+    slurm.assertStillWaits(dependant, once);
+    assertThat(
+            Stream.of(slow, quick, plain, once, stubborn)
+                .map(job -> slurm.recorded(job).get("fate").asText()))
+        .containsExactly("saved", "saved", "saved", "saved", "ended");
+  }
+
+  @Test
   void aCheckpointThatNeverEndsCostsOnlyItsTime() throws IOException {
     start(1);
     String never = slurm.submit("-D $DIR/lustre", WARN_SCRIPT + "exec " + APP + "never none");
@@ -174,6 +207,7 @@ class SlurmJobsIT {
     slurm.assertNotes("never", "USR1 TERM");
     slurm.assertNotes("sigterm", "TERM");
     slurm.assertRequeuedOnce(never, sigterm);
+    assertThat(slurm.recorded(never).get("fate").asText()).isEqualTo("cut-short");
   }
 
   @Test

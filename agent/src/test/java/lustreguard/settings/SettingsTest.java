@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import lustreguard.testing.Fixtures;
+import lustreguard.time.GracePeriod;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -47,7 +48,8 @@ class SettingsTest {
         "grace-preempt =\n--grace-preempt=7s"
       })
   void anUntidyFileReadsLikeACleanOne(String text) {
-    assertThat(settings(file(text)).gracePreempt()).hasSeconds(7);
+    assertThat(settings(file(text)).gracePreempt())
+        .isEqualTo(GracePeriod.fixed(Duration.ofSeconds(7)));
   }
 
   @ParameterizedTest
@@ -85,6 +87,7 @@ class SettingsTest {
       grace = 3          | needs a unit, as in 3s
       grace = 3,5s       | is not a duration
       grace = -1s        | is not a duration
+      grace = atuo       | 3s or 2m, nor auto
       grace = 999999999h | more than a year
       gracee = 3s        | did you mean grace?
       grace 3s           | expected key = value
@@ -124,6 +127,9 @@ class SettingsTest {
           grace_checkpoint  | "1 min"           | 60s
           grace_checkpoint  | 0                 | 0s
           grace_checkpoint  | false             | 0s
+          grace_checkpoint  | "AUTO"            | auto
+          grace_preempt     | " Auto "          | auto
+          grace             | "Automatic"       | auto
           Requeue           | "No"              | false
           abandon_unwritten | "Disabled"        | false
           shield            | true              | on
@@ -209,7 +215,19 @@ class SettingsTest {
                 settings.acknowledge(),
                 settings.grace(),
                 settings.gracePreempt()))
-        .containsExactly(false, true, Duration.ofMinutes(1), Duration.ZERO);
+        .containsExactly(
+            false,
+            true,
+            GracePeriod.fixed(Duration.ofMinutes(1)),
+            GracePeriod.fixed(Duration.ZERO));
+  }
+
+  @Test
+  void eachGraceIsAutoUnlessItIsSet() {
+    Settings settings = settings(file(""));
+    assertThat(List.of(settings.gracePreempt(), settings.graceCheckpoint(), settings.grace()))
+        .containsExactly(
+            GracePeriod.AUTO_PREEMPT, GracePeriod.AUTO_WARNING, GracePeriod.AUTO_OTHER);
   }
 
   @Test

@@ -2,6 +2,7 @@ package lustreguard.simulation;
 
 import java.time.Duration;
 import java.util.List;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.time.Moment;
@@ -25,6 +26,8 @@ final class ModelJob {
 
   /** How long its script takes to exit after the warning; null if it runs on. */
   Duration afterWarning;
+
+  Disposition onWarning = Disposition.HANDLED;
 
   Moment warnedAt;
   int requeues;

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +22,7 @@ import lustreguard.kernel.Resident;
 import lustreguard.kernel.Role;
 import lustreguard.kernel.Writer;
 import lustreguard.linux.Device;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.Mount;
@@ -29,7 +31,9 @@ import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Quarry;
+import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Superblocks;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
@@ -172,6 +176,44 @@ final class ModelKernel implements Kernel {
   }
 
   @Override
+  public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> ids, int signal) {
+    trouble.hang("read the signal masks");
+    Map<ProcessId, SignalTarget> targets = new HashMap<>();
+    for (ProcessId id : ids) {
+      ModelProcess process = process(id);
+      Disposition shown =
+          signal != Signal.SIGTERM.number
+              ? process.job.onWarning
+              : process.askedAt == null
+                  ? process.disposition
+                  : requireNonNullElse(process.dispositionInHandler, process.disposition);
+      targets.put(
+          id,
+          process.liveness == Liveness.RUNNING
+              ? new SignalTarget(shown, process.session())
+              : SignalTarget.ENDED);
+    }
+    return targets;
+  }
+
+  @Override
+  public List<Relative> relatives(Set<ProcessId> ids, Set<Integer> sessions) throws IOException {
+    trouble.strike("read the process tree");
+    return world.processes.stream()
+        .filter(process -> process.liveness == Liveness.RUNNING)
+        .map(
+            it ->
+                new Relative(
+                    it.id,
+                    it.parentPid(),
+                    it.session(),
+                    false,
+                    it.written(world.loop.now()),
+                    false))
+        .toList();
+  }
+
+  @Override
   public Map<ProcessId, Boolean> signal(List<ProcessId> ids, Signal signal) {
     if (signal == Signal.SIGKILL) {
       trouble.hang("send SIGKILL");
@@ -185,6 +227,7 @@ final class ModelKernel implements Kernel {
         promises.beforeSignal(process, signal);
         process.signals.add(signal);
         if (signal == Signal.SIGKILL) {
+          process.wasKilled |= process.liveness == Liveness.RUNNING;
           world.exit(process);
         } else {
           terminate(process);
@@ -197,6 +240,8 @@ final class ModelKernel implements Kernel {
   void terminate(ModelProcess process) {
     world.catchUp();
     process.askedAt = world.loop.now();
+    process.onSigterm.run();
+    promises.saving.afterSigterm(process);
     if (process.checkpoint != null) {
       world.loop.after(
           process.checkpoint,

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import lustreguard.kernel.Role;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
@@ -23,6 +24,20 @@ final class ModelProcess {
   /** How long it takes to finish when asked; null if it will not. */
   Duration checkpoint = Duration.ZERO;
 
+  /** What it does with SIGTERM. */
+  Disposition disposition = Disposition.DEFAULT;
+
+  /** What it shows once its handler has begun, if that changes it. */
+  Disposition dispositionInHandler;
+
+  /** How long it writes for, once it has been asked. */
+  Duration writesFor = Duration.ZERO;
+
+  /** The saver whose writing it does, and with which it ends. */
+  ModelProcess parent;
+
+  Runnable onSigterm = () -> {};
+
   /** It closes its file when asked, and lives on. */
   boolean letsGo;
 
@@ -30,6 +45,7 @@ final class ModelProcess {
   boolean hidden;
 
   boolean stuckOnFuse;
+  boolean wasKilled;
   Moment unreadableUntil = new Moment(0);
   Moment firstFoundAt;
   Moment heldUntil;
@@ -50,7 +66,25 @@ final class ModelProcess {
     return holds != null && holds.keepsGuarded();
   }
 
+  boolean isSaving() {
+    return disposition == Disposition.HANDLED && askedAt != null && liveness == Liveness.RUNNING;
+  }
+
+  int parentPid() {
+    return parent == null ? 1 : parent.id.pid();
+  }
+
+  int session() {
+    return parent == null ? id.pid() : parent.session();
+  }
+
+  /** A byte a millisecond. */
+  long written(Moment now) {
+    Moment since = parent == null ? askedAt : parent.askedAt;
+    return since == null ? 0 : Math.min(now.since(since).toMillis(), writesFor.toMillis());
+  }
+
   ProcessInfo info() {
-    return new ProcessInfo(id, 1, uid, "job", liveness != Liveness.RUNNING);
+    return new ProcessInfo(id, parentPid(), uid, "job", liveness != Liveness.RUNNING);
   }
 }

@@ -3,6 +3,7 @@ package lustreguard.simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import lustreguard.journal.Log;
@@ -14,6 +15,7 @@ import lustreguard.scheduler.JobControl;
 import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.ListedJob;
 import lustreguard.scheduler.Workload;
+import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 
 /** Slurm and its jobs, behind the calls that a release makes. It checks what jobs are promised. */
@@ -30,9 +32,12 @@ final class ModelSlurm implements JobControl {
   private final boolean tracksByGroup;
   private final boolean requeues;
   private final Duration downFor;
+  private final GracePeriod checkpoint;
   private Moment downUntil = new Moment(0);
 
-  ModelSlurm(World world, ModelKernel kernel, Trouble trouble, Promises promises) {
+  ModelSlurm(
+      World world, ModelKernel kernel, Trouble trouble, Promises promises, ModelSavers savers) {
+    checkpoint = savers.period(CHECKPOINT, GracePeriod.AUTO_WARNING);
     this.world = world;
     this.kernel = kernel;
     this.trouble = trouble;
@@ -94,8 +99,8 @@ final class ModelSlurm implements JobControl {
   }
 
   @Override
-  public Duration checkpointTime() {
-    return CHECKPOINT;
+  public GracePeriod checkpointTime() {
+    return checkpoint;
   }
 
   @Override
@@ -123,7 +128,7 @@ final class ModelSlurm implements JobControl {
   }
 
   @Override
-  public Workload prepareWarning(Workload workload, Log log) {
+  public Workload prepareWarning(Workload workload, Duration longest, Log log) {
     trouble.hang("prepare the warning");
     workload.warned().forEach(job -> jobOf(job.id()).exitIsHeldBack = requeues);
     return workload;
@@ -145,9 +150,43 @@ final class ModelSlurm implements JobControl {
   }
 
   @Override
+  public Workload handOverEarly(Workload workload, Set<String> ids, Log log) {
+    trouble.hang("requeue some jobs");
+    return workload
+        .withEarly(ids)
+        .withEachJob(listed -> ids.contains(listed.id()) ? requeueAlone(listed) : listed);
+  }
+
+  private ListedJob requeueAlone(ListedJob listed) {
+    ModelJob job = jobOf(listed.id());
+    boolean isRequeued =
+        requeues
+            && isUp()
+            && job.requeueable
+            && (job.state != ModelJob.State.EXITED || listed.hasWarning());
+    job.signalsAreHeldBack = requeues && !isRequeued;
+    job.exitIsHeldBack |= job.processes.size() > 1 || job.signalsAreHeldBack;
+    if (!isRequeued) {
+      return listed;
+    }
+    if (job.state != ModelJob.State.REQUEUED) {
+      world.history.note(() -> "job " + job.id + " is requeued");
+      promises.slurmRequeued = true;
+      job.state = ModelJob.State.REQUEUED;
+      job.requeues++;
+      job.sigtermIsDue = true;
+      sendSigterm(job);
+    }
+    return listed.withFate(ListedJob.Fate.REQUEUED, true);
+  }
+
+  @Override
   public Workload handOver(Workload workload, Interruption why, Log log) {
     trouble.hang("requeue the jobs");
     for (ListedJob listed : workload.jobs()) {
+      if (workload.early().contains(listed.id())) {
+        continue;
+      }
       ModelJob job = jobOf(listed.id());
       job.signalsAreHeldBack = !isUp() && requeues;
       job.exitIsHeldBack |= job.processes.size() > 1 || job.signalsAreHeldBack;

@@ -28,6 +28,7 @@ final class Promises {
   private final Duration shortestGrace;
   private Moment firstAsked;
   final FlushPromises flush;
+  final SavingPromises saving;
 
   /** Whether the agent has lost what it knew, by a restart with no saved state. */
   boolean hasForgotten;
@@ -42,6 +43,7 @@ final class Promises {
     this.azure = azure;
     this.trouble = trouble;
     this.shortestGrace = shortestGrace;
+    saving = new SavingPromises(world, azure, this);
     flush = new FlushPromises(world, azure, trouble);
   }
 
@@ -83,6 +85,7 @@ final class Promises {
   }
 
   private void checkCheckpointIsOver(ModelProcess process) {
+    saving.beforeSigterm(process);
     ModelJob job = process.job;
     if (job != null
         && job.warnedAt != null
@@ -103,7 +106,8 @@ final class Promises {
   /** Whatever the jobs do, those that hold it are killed when the budget says. */
   void watchTheBudget(Duration warningAndGrace) {
     Moment now = world.loop.now();
-    Moment end = now.plus(warningAndGrace).orEarlier(azure.deadline.minus(Budget.RESERVE));
+    Moment reserve = azure.deadline.minus(Budget.RESERVE);
+    Moment end = (saving.isAuto ? reserve : now.plus(warningAndGrace).orEarlier(reserve));
     world.loop.after(
         now.until(end).plus(Saver.PATIENCE).plus(Duration.ofMillis(500)),
         () ->
@@ -124,6 +128,9 @@ final class Promises {
     check(azure.noticed != null, "2: signalled with no eviction");
     Moment now = world.loop.now();
     boolean holds = (process.holdsGuarded() && !process.hidden) || heldWhenLastSeen(process);
+    if (signal == Signal.SIGKILL) {
+      saving.beforeKill(process);
+    }
     if (signal == Signal.SIGTERM) {
       firstAsked = requireNonNullElse(firstAsked, now);
       check(holds || process.job != null, "2: SIGTERM to a process that holds nothing");
@@ -137,7 +144,7 @@ final class Promises {
           "2: ended a FUSE daemon before the jobs that it may serve");
     } else if (holds) {
       check(
-          !isCalm() || process.askedAt != null || !process.role.isJob(),
+          !isCalm() || process.askedAt != null || !process.role.isJob() || process.parent != null,
           "2: killed a holder that was never asked");
       check(
           !isCalm() || process.askedAt == null || isGraceOver(now),
@@ -161,7 +168,7 @@ final class Promises {
   }
 
   /** With no fault to make an observation old, or a restart to make the agent forget one. */
-  private boolean isCalm() {
+  boolean isCalm() {
     return !trouble.hasStruck() && !hasRestarted;
   }
 
@@ -214,6 +221,7 @@ final class Promises {
 
   void beforeUnmount(ModelMount mount, boolean isPutBack) {
     check(azure.noticed != null, "2: unmounted with no eviction");
+    saving.beforeUnmount();
     check(mount != world.host.root, "4: unmounted the root file system");
     check(
         isPutBack ? mount.superblock.dead : mount.keepsGuarded(),
@@ -245,6 +253,7 @@ final class Promises {
     for (FileSystemReport part : record.fileSystems()) {
       for (Victim victim : part.victims()) {
         ModelProcess process = world.processes.get(victim.pid() - 100);
+        saving.beforeReport(victim, process);
         boolean wasSent =
             victim.signal().equals("scheduler")
                 ? slurmRequeued

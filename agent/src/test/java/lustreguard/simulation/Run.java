@@ -32,13 +32,14 @@ import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
 import lustreguard.time.Budget;
 import lustreguard.time.Deadline;
+import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 import okhttp3.HttpUrl;
 
 /** One seed: the real {@link Agent} against a drawn node, drawn events and drawn faults. */
 final class Run {
   private static final Duration POLL = Duration.ofSeconds(1);
-  private static final Duration PREEMPT_GRACE = Duration.ofSeconds(3);
+  static final Duration PREEMPT_GRACE = Duration.ofSeconds(3);
   static final Duration OTHER_GRACE = Duration.ofSeconds(4);
   private static final Duration TROUBLED_FOR = Duration.ofSeconds(8);
   // Events change and the agent is restarted within this time.
@@ -61,6 +62,7 @@ final class Run {
   private final ModelAzure azure;
   private final Promises promises;
   private final ModelKernel kernel;
+  private final ModelSavers savers;
   private final ModelStore store = new ModelStore();
   private final List<EventRecord> records = new ArrayList<>();
   private Scenario scenario;
@@ -87,6 +89,8 @@ final class Run {
     azure = new ModelAzure(loop, random.split(), skew, history);
     promises = new Promises(world, azure, trouble, PREEMPT_GRACE);
     kernel = new ModelKernel(world, trouble, promises);
+    savers = new ModelSavers(world, new SplittableRandom(~seed));
+    promises.saving.isAuto = savers.isAuto;
   }
 
   String history() {
@@ -97,7 +101,8 @@ final class Run {
   void play() {
     checkEndpoint();
     scenario = new Scenario(world);
-    slurm = scenario.hasSlurm ? new ModelSlurm(world, kernel, trouble, promises) : null;
+    slurm = scenario.hasSlurm ? new ModelSlurm(world, kernel, trouble, promises, savers) : null;
+    savers.draw();
     jetpackWatches = random.nextInt(5) == 0;
     listsOpenFiles = random.nextInt(5) == 0;
     promises.neighbour = new ModelNeighbour(loop, random.split(), history, jetpackWatches);
@@ -133,6 +138,7 @@ final class Run {
     boolean mustFinish = staying.isPresent() && scenario.canFinish;
     BooleanSupplier finished = () -> azure.acknowledged.contains("main");
     loop.runUntil(finished, EVENTFUL_FOR);
+    awaitSavers();
     loop.runUntil(() -> azure.noticed == null || hasOutcome(), OUTCOME_WITHIN.minus(EVENTFUL_FOR));
     if (staying.isPresent() && !trouble.hasStruck() && !promises.hasRestarted) {
       Promises.check(hasOutcome() || !backlog.isZero(), "3: no outcome in time");
@@ -209,6 +215,15 @@ final class Run {
       loop.tell(agent::stopTuning);
       Promises.check(loop.runUntil(agent::hasPutBack, POLL), "9: cannot stop");
       promises.flush.checkAllIsPutBack();
+    }
+  }
+
+  /** One save may follow another: a warning's, then the SIGTERM's, and last a FUSE daemon's. */
+  private void awaitSavers() {
+    while (promises.saving.mayBeWaiting() && !hasOutcome()) {
+      loop.runUntil(
+          () -> !promises.saving.mayBeWaiting() || hasOutcome(), ModelSavers.LONGEST_SAVE);
+      loop.runUntil(this::hasOutcome, POLL);
     }
   }
 
@@ -298,7 +313,10 @@ final class Run {
         new Agent(
             new Agent.Orders(
                 scenario.selection(),
-                new EventPolicy(PREEMPT_GRACE, OTHER_GRACE),
+                new EventPolicy(
+                    savers.period(PREEMPT_GRACE, GracePeriod.AUTO_PREEMPT),
+                    savers.period(OTHER_GRACE, GracePeriod.AUTO_OTHER),
+                    savers.period(ModelSlurm.CHECKPOINT, GracePeriod.AUTO_WARNING)),
                 new ReleaseOptions(promises.flush.mayAbandon, listsOpenFiles),
                 Optional.of(Duration.ofSeconds(3)).filter(time -> promises.flush.paces),
                 false),
@@ -341,6 +359,7 @@ final class Run {
     Document document = azure.serve();
     if (wasAtPeace && azure.noticed != null) {
       promises.watchTheBudget(ModelSlurm.CHECKPOINT.plus(OTHER_GRACE));
+      promises.saving.watchEachJobsClock();
     }
     loop.tell(() -> agent.evictions().polled(document, loop.now()));
     if (jetpackWatches) {

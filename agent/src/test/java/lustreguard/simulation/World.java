@@ -158,6 +158,7 @@ final class World {
     catchUp();
     process.liveness = Liveness.EXITING;
     onExit.accept(process);
+    processes.stream().filter(child -> child.parent == process).toList().forEach(this::exit);
     loop.after(Duration.ofMillis(random.nextInt(20)), () -> finishExiting(process));
   }
 
