@@ -12,6 +12,7 @@ record Death(Cause cause, long unwritten, Duration lived) {
   enum Cause {
     ACKNOWLEDGED,
     DEADLINE,
+    EARLY,
     SHUTDOWN,
     NO_NOTICE
   }

@@ -11,7 +11,22 @@ interface Ending {
   Death befall(Node node) throws IOException, InterruptedException;
 
   static Ending preempt(int secondsOfNotice) {
-    return node -> node.preempt(secondsOfNotice);
+    return node -> node.preempt(secondsOfNotice, secondsOfNotice);
+  }
+
+  /** Azure takes the VM well before its NotBefore. */
+  static Ending earlyDeath(int secondsOfNotice, int secondsOfLife) {
+    return node -> node.preempt(secondsOfNotice, secondsOfLife);
+  }
+
+  /** The command runs on the node as the notice is given. */
+  default Ending atNotice(String command) {
+    return node -> {
+      node.run(
+          "systemd-run --quiet sh -c 'until [ -e /run/not-before ]; do sleep 0.1; done; %s'"
+              .formatted(command.strip()));
+      return befall(node);
+    };
   }
 
   /** The node lives on for these commands, which have to succeed. */

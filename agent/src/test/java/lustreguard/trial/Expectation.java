@@ -4,13 +4,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Something that a run must show, and the word for a run that does not. */
 record Expectation(String fault, Predicate<Measurement> holds) {
   // The rate of job.py's "append".
   private static final int APPENDED_EACH_SECOND = 500;
-  private static final Pattern PERCENT = Pattern.compile("([-+][0-9.]+)%");
 
   static final Expectation NO_STALL =
       new Expectation("stall", run -> run.aftermath().stall().compareTo(Duration.ofSeconds(1)) < 0);
@@ -29,27 +30,53 @@ record Expectation(String fault, Predicate<Measurement> holds) {
       new Expectation("abandonedBytes", run -> run.abandoned() == 0);
   static final Expectation REQUEUED =
       new Expectation("requeue", run -> run.record().contains("\"requeued\""));
-  static final Expectation CHEAP = new Expectation("cost", run -> highestPercent(run) <= 5);
+  static final Expectation LOSS_COUNTED =
+      new Expectation("abandonedBytes", run -> run.abandoned() >= run.aftermath().lost());
+  static final Expectation LOSS_NAMED =
+      new Expectation(
+          "files note",
+          run ->
+              run.aftermath().files().stream()
+                  .filter(file -> file.lost() > 0)
+                  .allMatch(run::names));
 
   static final List<Expectation> CLEAN =
       List.of(NO_STALL, NO_LOSS, DISCONNECTED, RELEASED, NOTHING_GIVEN_UP);
 
-  /** The record owns up to all that was lost, and to no more besides than can be in flight. */
-  static Expectation lossRecorded(long bytesInFlight) {
-    return new Expectation(
-        "abandonedBytes",
-        run -> {
-          long surplus = run.abandoned() - run.aftermath().lost();
-          return run.abandoned() > 0 && surplus >= 0 && surplus <= bytesInFlight;
-        });
+  static Expectation releasedWithin(Duration limit) {
+    return new Expectation("slow", run -> run.death().lived().compareTo(limit) <= 0);
   }
 
-  private static double highestPercent(Measurement run) {
-    return PERCENT
-        .matcher(run.remark())
-        .results()
-        .mapToDouble(match -> Double.parseDouble(match.group(1)))
-        .max()
-        .orElseThrow(() -> new Failure("the benchmark printed no cost: " + run.remark()));
+  /** The record gives a process this fate, and gives none another. */
+  static Expectation onlyFate(String fate) {
+    return new Expectation("fate", run -> run.fates().equals(Set.of(fate)));
+  }
+
+  /** The name holds all of one of the versions that have these sizes. */
+  static Expectation whole(String name, Long... sizes) {
+    return new Expectation(
+        name,
+        run ->
+            Stream.of(sizes)
+                .map(size -> new Aftermath.File(name, size, 0))
+                .anyMatch(run.aftermath().files()::contains));
+  }
+
+  /** The job had begun this file, and had not got as far as to rename it. */
+  static Expectation unfinished(String name) {
+    return new Expectation(
+        "not saving",
+        run -> run.aftermath().files().stream().anyMatch(file -> file.name().equals(name)));
+  }
+
+  /** By the figure that cost.py prints for this kind of work. */
+  static Expectation costAtMost(String work, int percent) {
+    Pattern figure = Pattern.compile(work + " ([-+][0-9.]+)%");
+    return new Expectation(
+        work,
+        run -> {
+          Matcher found = figure.matcher(run.remark());
+          return found.find() && Double.parseDouble(found.group(1)) <= percent;
+        });
   }
 }

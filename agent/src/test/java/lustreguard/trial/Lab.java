@@ -42,13 +42,18 @@ final class Lab {
       if (written.isEmpty()) {
         throw new Failure("no job wrote anything");
       }
+      Path reports = keepReports(rig);
       return new Measurement(
-          remark, death, keepReports(rig), server.inspect(written, options.patience()));
+          remark,
+          death,
+          textOf(reports, ".json"),
+          textOf(reports.resolve("nodes"), ".files.json"),
+          server.inspect(written, scenario.inUse, options.patience()));
     }
   }
 
-  /** Copies the dead node's report-dir to the logs, and returns the event's record. */
-  private String keepReports(Rig rig) throws IOException, InterruptedException {
+  /** Copies the dead node's report-dir to the logs, and returns the copy. */
+  private Path keepReports(Rig rig) throws IOException, InterruptedException {
     Path reports = Files.createDirectories(rig.logs().resolve("reports"));
     // No checksums: the disk has no journal, and a node that is killed may leave an inode's stale.
     Host.run("/sbin/debugfs", "-c", "-n", "-R", "rdump / \"" + reports + "\"", rig.reports());
@@ -56,9 +61,14 @@ final class Lab {
     if (options.reports().isPresent()) {
       Host.copy(reports, options.reports().get());
     }
-    for (String name : Host.names(reports)) {
-      if (name.endsWith(".json")) {
-        return Files.readString(reports.resolve(name));
+    return reports;
+  }
+
+  /** A run has one event, so there is one such file at most. */
+  private static String textOf(Path directory, String ending) throws IOException {
+    for (String name : Host.names(directory)) {
+      if (name.endsWith(ending)) {
+        return Files.readString(directory.resolve(name));
       }
     }
     return "";

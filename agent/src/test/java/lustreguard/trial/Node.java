@@ -31,7 +31,7 @@ final class Node implements AutoCloseable {
       written.merge(file[0], Long.parseLong(file[1]), Math::max);
     } else if (line.matches("unwritten \\d+")) {
       unwrittenAtNotice = Long.parseLong(words[1]);
-    } else if (line.matches("(acknowledged|deadline) [0-9.]+")) {
+    } else if (line.matches("(acknowledged|deadline|early) [0-9.]+")) {
       Duration lived = Duration.ofMillis(Math.round(1000 * Double.parseDouble(words[1])));
       Death.Cause cause = Death.Cause.valueOf(words[0].toUpperCase(Locale.ROOT));
       deaths.add(new Death(cause, unwrittenAtNotice, lived));
@@ -123,9 +123,9 @@ final class Node implements AutoCloseable {
     return new Death(Death.Cause.SHUTDOWN, unwritten, Duration.ofNanos(System.nanoTime() - start));
   }
 
-  /** Returns at the acknowledgement, or else at NotBefore by the node's clock. */
-  Death preempt(int secondsOfNotice) throws IOException, InterruptedException {
-    run("echo %d >/run/preempt".formatted(secondsOfNotice));
+  /** Returns at the acknowledgement, or else when its life is over by the node's clock. */
+  Death preempt(int secondsOfNotice, int secondsOfLife) throws IOException, InterruptedException {
+    run("echo %d %d >/run/preempt".formatted(secondsOfNotice, secondsOfLife));
     Death death = deaths.poll(secondsOfNotice + Guest.LIMIT.toSeconds(), TimeUnit.SECONDS);
     if (death == null) {
       throw new Failure("the node's clock did not reach the deadline");

@@ -34,7 +34,7 @@ record Options(
       The exit status is 1 if a run went wrong, and 2 if the trial could not start.
 
         --client VERSION,...  names under DIR/clients (all)
-        --scenario NAME,...   from the list below, or "short-notice" for those from "ended" on (all)
+        --scenario NAME,...   scenarios or groups, from the list below (all)
         --handler WHICH,...   this, none, or the path of another packaged checkout (this)
         --runs COUNT          of each scenario (1)
         --patience SECONDS    how long a stall is waited for (10)
@@ -45,9 +45,7 @@ record Options(
         --packaged            take blobs/ as it is, and do not run scripts/package
 
       """
-          + Scenarios.ALL.stream()
-              .map(scenario -> "  %-20s  %s%n".formatted(scenario.name, scenario.description))
-              .collect(joining());
+          + Scenarios.GROUPS.stream().map(Group::help).collect(joining("\n"));
 
   private static final Set<String> WITH_VALUES =
       Set.of(
@@ -101,9 +99,12 @@ record Options(
   }
 
   private static List<Scenario> scenarios(List<String> wanted) {
-    return List.of("short-notice").equals(wanted)
-        ? ShortNotice.ALL
-        : choose(wanted, Scenarios.ALL, scenario -> scenario.name);
+    List<Group> choices = new ArrayList<>(Scenarios.GROUPS);
+    Scenarios.GROUPS.forEach(group -> choices.addAll(group.singly()));
+    return choose(wanted, choices, Group::name).stream()
+        .flatMap(group -> group.scenarios().stream())
+        .distinct()
+        .toList();
   }
 
   private static <T> List<T> choose(List<String> wanted, List<T> all, Function<T, String> name) {

@@ -3,6 +3,7 @@ package lustreguard.trial;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A node's life. By default it has just converged, a job appends to a file, and a Preempt comes.
@@ -21,6 +22,7 @@ final class Scenario {
   Map<String, String> settings = Map.of();
   Step prelude = (node, server) -> {};
   String jobs = "job append $D/log";
+  List<String> inUse = List.of();
   Ending ending = PREEMPT;
   List<Expectation> expectations = Expectation.CLEAN;
 
@@ -52,6 +54,12 @@ final class Scenario {
     return this;
   }
 
+  /** Files that a job uses to the last, so that a stall on them cannot be helped. */
+  Scenario inUse(String... names) {
+    inUse = List.of(names);
+    return this;
+  }
+
   Scenario ending(Ending how) {
     ending = how;
     return this;
@@ -59,6 +67,11 @@ final class Scenario {
 
   Scenario expecting(Expectation... all) {
     expectations = List.of(all);
+    return this;
+  }
+
+  Scenario alsoExpecting(Expectation... more) {
+    expectations = Stream.concat(expectations.stream(), Stream.of(more)).toList();
     return this;
   }
 

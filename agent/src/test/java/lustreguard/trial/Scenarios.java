@@ -7,7 +7,6 @@ import static lustreguard.trial.Expectation.RELEASED;
 import static lustreguard.trial.Expectation.REQUEUED;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 /** What the trial tries. */
 final class Scenarios {
@@ -87,8 +86,12 @@ final class Scenarios {
                   """)
               .expecting(NO_STALL, NO_LOSS, DISCONNECTED, RELEASED, REQUEUED));
 
-  static final List<Scenario> ALL =
-      Stream.concat(HOLDERS.stream(), ShortNotice.ALL.stream()).toList();
+  static final List<Group> GROUPS =
+      List.of(
+          new Group("holders", HOLDERS),
+          new Group("short-notice", ShortNotice.ALL),
+          new Group("job-data", JobData.ALL),
+          new Group("costs", Costs.ALL));
 
   private Scenarios() {}
 }

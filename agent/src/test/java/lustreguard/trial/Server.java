@@ -54,15 +54,21 @@ final class Server implements AutoCloseable {
   }
 
   /** Uses the dead node's files as the other client, and checks what they hold. */
-  Aftermath inspect(Map<String, Long> written, Duration patience)
+  Aftermath inspect(Map<String, Long> written, List<String> inUse, Duration patience)
       throws IOException, InterruptedException {
     int exports = exports();
     String claims = written.entrySet().stream().map(Object::toString).collect(joining(" "));
     List<String> lines =
         guest
             .run(
-                "python3 -S %s %s %s %d %s"
-                    .formatted(PEER, DIRECTORY, NODE, patience.toSeconds(), claims),
+                "python3 -S %s %s %s %d '%s' %s"
+                    .formatted(
+                        PEER,
+                        DIRECTORY,
+                        NODE,
+                        patience.toSeconds(),
+                        String.join(",", inUse),
+                        claims),
                 patience.plus(Guest.LIMIT))
             .lines()
             .toList();
@@ -70,8 +76,10 @@ final class Server implements AutoCloseable {
     List<Aftermath.File> files =
         lines.stream()
             .skip(1)
-            .map(line -> line.split(" ", 2))
-            .map(file -> new Aftermath.File(file[0], written.get(file[0]), Long.parseLong(file[1])))
+            .map(line -> line.split(" ", 3))
+            .map(
+                file ->
+                    new Aftermath.File(file[0], Long.parseLong(file[1]), Long.parseLong(file[2])))
             .toList();
     return new Aftermath(stall, files, exports);
   }

@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 /** Prints a row as each run ends, and at last the worst of each cell's runs, as Markdown. */
 final class Table {
   private static final String RUN = "%-18s %-8s %-8s ";
-  private static final String ROW = RUN + "%10s  %-20s %7s %9s %10s %10s %7s %10s %7s  %s%n";
+  private static final String ROW = RUN + "%10s  %-20s %7s %9s %10s %10s %7s %10s %7s %6s  %s%n";
   private static final String HEADINGS =
-      "Scenario,Client,Handler,Unwritten,Outcome,After,Stall,Written,Lost,Damaged,Given up,Exports,Verdict";
+      "Scenario,Client,Handler,Unwritten,Outcome,After,Stall,Written,Lost,Damaged,Given up,Exports,Took,Verdict";
 
   private final Options options;
   private final PrintStream out;
@@ -33,7 +33,7 @@ final class Table {
     out.printf(ROW, (Object[]) HEADINGS.split(",", -1));
   }
 
-  synchronized void add(Run run, Measurement found, String verdict) {
+  synchronized void add(Run run, Measurement found, Duration took, String verdict) {
     measurements.computeIfAbsent(run, unused -> new ArrayList<>()).add(found);
     Aftermath after = found.aftermath();
     out.printf(
@@ -50,6 +50,7 @@ final class Table {
         after.smallFilesDamaged(),
         found.abandoned(),
         after.exports(),
+        seconds(took, 0),
         (verdict + " " + found.remark()).strip());
   }
 

@@ -104,11 +104,13 @@ public final class Trial {
 
   private boolean goesWell(Run run, String log) throws IOException, InterruptedException {
     try {
+      long start = System.nanoTime();
       Measurement found = lab.measure(run, logs.resolve(log));
+      Duration took = Duration.ofNanos(System.nanoTime() - start);
       Host.write(logs.resolve(log).resolve("found.txt"), found.aftermath() + "\n");
       List<String> faults = run.scenario().faults(found);
       String verdict = faults.isEmpty() ? "ok" : "WRONG: " + String.join(", ", faults);
-      table.add(run, found, verdict + " (" + log + ")");
+      table.add(run, found, took, verdict + " (" + log + ")");
       return faults.isEmpty();
     } catch (Failure e) {
       table.addFailure(run, log, e.getMessage());

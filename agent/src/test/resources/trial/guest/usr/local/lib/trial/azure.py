@@ -1,7 +1,8 @@
-"""Azure's metadata service on loopback, for a Spot VM. A number written to ORDERS is a Preempt's notice.
+"""Azure's metadata service on loopback, for a Spot VM.
 
+ORDERS takes two numbers of seconds: a Preempt's notice, and how much of it the VM lives to see.
 The forms are those of https://learn.microsoft.com/azure/virtual-machines/linux/scheduled-events.
-Standard output goes to the host, which kills this VM when it reads of the acknowledgement or the deadline.
+Standard output goes to the host, which kills this VM when it reads of the acknowledgement or of its time being up.
 """
 
 import json
@@ -50,7 +51,7 @@ def approve():
 
 
 def preempt():
-    notice = int(ORDERS.read_text())
+    notice, life = map(int, ORDERS.read_text().split())
     # NotBefore has whole seconds, so only a notice that begins on one is exact.
     start = int(time.time()) + 1
     draft = NOT_BEFORE.with_suffix(".new")
@@ -60,8 +61,8 @@ def preempt():
     unwritten = sum(int(file.read_text()) for file in Path("/sys/fs/lustre/osc").glob("*/cur_dirty_bytes"))
     draft.rename(NOT_BEFORE)
     os.write(1, f"unwritten {unwritten}\n".encode())
-    time.sleep(max(0, start + notice - time.time()))
-    tell("deadline")
+    time.sleep(max(0, start + life - time.time()))
+    tell("deadline" if life == notice else "early")
 
 
 class Service(BaseHTTPRequestHandler):

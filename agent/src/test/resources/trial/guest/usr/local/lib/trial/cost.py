@@ -1,6 +1,6 @@
-"""cost.py DIRECTORY: prints how much longer three kinds of work take while the agent runs than while it is stopped.
+"""cost.py DIRECTORY: prints how much longer each kind of work takes with the agent than without it.
 
-Each is timed without the agent, with it, and without it again, so that a drift cancels out.
+The console gets the times themselves.
 """
 
 import os
@@ -8,24 +8,99 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, nullcontext
+from itertools import count
+from pathlib import Path
 
 MIB = 1 << 20
-FLUSH_INTERVAL = 2
 BLOCK = b"x" * MIB
-
-os.chdir(sys.argv[1])
-agent = int(subprocess.check_output(["systemctl", "show", "--property=MainPID", "--value", "lustre-guard"]))
-
-
-def write(name, mebibytes):
-    with open(name, "wb", buffering=0) as file:
-        for _ in range(mebibytes):
-            file.write(BLOCK)
-        os.fsync(file.fileno())
+FLUSH_INTERVAL = 2
+SLOW, FAST = 2, 8
+STREAM_SECONDS = 8
+SMALL_FILES, ROUNDS = 2000, 10
+# In the order in which to write them: Lustre raises the second to fit the first.
+LIMITS = ("max_rpcs_in_flight", "max_dirty_mb")
+OSC = Path("/sys/fs/lustre/osc")
 
 
-def stream():
-    write(f"stream-{time.monotonic()}", 20)
+def run(command):
+    return subprocess.check_output(command.split(), text=True)
+
+
+def limits(targets):
+    return {target / name: (target / name).read_text() for target in sorted(targets) for name in LIMITS}
+
+
+@contextmanager
+def stopped():
+    if AGENT:
+        os.kill(AGENT, signal.SIGSTOP)
+    yield
+    if AGENT:
+        os.kill(AGENT, signal.SIGCONT)
+    # An agent that goes on again first does what is overdue.
+    time.sleep(0.3)
+
+
+def default_limits():
+    """Those of a second mount, which the agent never sees."""
+    source = next(line.split()[0] for line in open("/proc/mounts") if " lustre " in line)
+    with stopped():
+        run(f"mount -t lustre {source} /mnt")
+        run("lfs df /mnt")
+        fresh = limits(set(OSC.iterdir()) - TARGETS)
+        run("umount /mnt")
+    return dict(zip(limits(TARGETS), fresh.values(), strict=True))
+
+
+@contextmanager
+def unguarded():
+    """A stopped agent leaves its limits in place, so they are lifted for that time. It must end before the watchdog."""
+    with stopped():
+        paced = limits(TARGETS)
+        for file, value in DEFAULTS.items():
+            file.write_text(value)
+        yield
+        for file, value in paced.items():
+            file.write_text(value)
+
+
+def link(mebibytes_each_second):
+    run(f"link-rate {mebibytes_each_second * 1024}")
+
+
+def write(blocks, block=BLOCK, sync=False):
+    with open(f"out-{next(NUMBERS):x}x", "xb", buffering=0) as file:
+        for _ in range(blocks):
+            file.write(block)
+        if sync:
+            os.fsync(file.fileno())
+
+
+def stream(rate):
+    link(rate)
+    return timed(f"stream at {rate} MiB/s", lambda: write(STREAM_SECONDS * rate, sync=True))
+
+
+def bursts():
+    """Each burst takes the link 5 s, and the job then computes for as long."""
+
+    def step():
+        write(5 * FAST)
+        time.sleep(5)
+
+    return timed("burst", step)
+
+
+def small_files():
+    """Until they are on the servers. Or else the job without the agent would be charged for only a part of its work."""
+
+    def create():
+        for _ in range(SMALL_FILES // ROUNDS):
+            write(1, BLOCK[:4096])
+        os.sync()
+
+    return timed("small files", create)
 
 
 def reread():
@@ -39,41 +114,59 @@ def stat():
         os.stat(name)
 
 
-def switch(how):
-    if agent:
-        os.kill(agent, how)
-    # An agent that goes on again first does what is overdue.
-    time.sleep(0.3)
-
-
-def pace(work, seconds):
+def timed(what, work, at_least=0):
     """The time for each call."""
     start = time.monotonic()
     calls = 0
-    while time.monotonic() < start + seconds:
+    while not calls or time.monotonic() < start + at_least:
         work()
         calls += 1
     seconds = time.monotonic() - start
     with open("/dev/console", "w") as log:
-        print(f"{work.__name__}: {calls} calls in {seconds:.3f} s", file=log)
+        print(f"{what}: {calls} in {seconds:.3f} s, limits", *map(str.strip, limits(TARGETS).values()), file=log)
     return seconds / calls
 
 
-def cost(work):
-    switch(signal.SIGSTOP)
-    before = pace(work, 0.25)
-    switch(signal.SIGCONT)
-    guarded = pace(work, FLUSH_INTERVAL)
-    switch(signal.SIGSTOP)
-    after = pace(work, 0.25)
-    switch(signal.SIGCONT)
-    return f"{2 * guarded / (before + after) - 1:+.1%}"
+def without_agent(measure, *arguments):
+    with unguarded():
+        return measure(*arguments)
 
 
-NAMES = [f"empty-{number}" for number in range(20)]
+def in_turns(measure):
+    """With the agent and without it, each going first as often as the other, so that a drift cancels out."""
+    seconds = {nullcontext: 0, unguarded: 0}
+    for turn in range(ROUNDS):
+        for condition in list(seconds)[:: -1 if turn % 2 else 1]:
+            with condition():
+                seconds[condition] += measure()
+    return tuple(seconds.values())
+
+
+def cached(work):
+    """This needs no server, so a short time is exact. With the agent it spans a whole cycle of the shield."""
+    work()
+    before = without_agent(timed, work.__name__, work, 0.1)
+    guarded = timed(work.__name__, work, FLUSH_INTERVAL)
+    return guarded, (before + without_agent(timed, work.__name__, work, 0.1)) / 2
+
+
+os.chdir(sys.argv[1])
+AGENT = int(run("systemctl show --property=MainPID --value lustre-guard"))
+TARGETS = set(OSC.iterdir())
+DEFAULTS = default_limits()
+NUMBERS = count()
+NAMES = [f"empty-{letter}" for letter in "abcdefghijklmnopqrst"]
+
+# The agent meets these in a row, so that it has the slow link's rate when the link changes.
+with_agent = stream(SLOW), stream(FAST), bursts()
+without = without_agent(stream, SLOW), without_agent(stream, FAST), without_agent(bursts)
+times = dict(zip(("streaming", "faster link", "bursts"), zip(with_agent, without)))
+os.sync()
+times["small files"] = in_turns(small_files)
 for name in NAMES:
     open(name, "x").close()
-write("input", 4)
-stat()
-reread()
-print(f"streaming {cost(stream)}, re-reading {cost(reread)}, stat {cost(stat)}")
+with open("input", "xb") as file:
+    file.writelines(4 * [BLOCK])
+os.sync()
+times["re-reading"], times["stat"] = cached(reread), cached(stat)
+print(", ".join(f"{work} {guarded / free - 1:+.1%}" for work, (guarded, free) in times.items()))

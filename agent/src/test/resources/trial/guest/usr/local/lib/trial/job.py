@@ -1,4 +1,4 @@
-"""job.py KIND PATH [ARGUMENT]: writes a file in one of the KINDS, and never syncs what it counts.
+"""job.py KIND PATH [ARGUMENT]: writes a file in one of the KINDS, and syncs nothing unless its kind says so.
 
 Standard output tells the host how many bytes the kernel has accepted, and the name by which the other client finds
 them in the jobs' directory: "file", or "image:file" inside an ext4 image.
@@ -9,6 +9,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 import time
 
 from content import Content
@@ -38,8 +39,9 @@ class Output:
 
     def fill(self, mebibytes):
         # Lustre 2.17 takes larger writes past the cache.
-        for _ in range(mebibytes):
-            self.write(MIB)
+        end = self.written + mebibytes * MIB
+        while self.written < end:
+            self.write(min(MIB, end - self.written))
         return self
 
     def close(self):
@@ -51,6 +53,15 @@ def ready(path=None):
         # The listing leaves this client with a lock on the directory.
         os.listdir(os.path.dirname(path))
     socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b"READY=1", os.environ["NOTIFY_SOCKET"])
+
+
+def announce(news, work, seconds):
+    """Calls news when the work is done, or after that long: a write that is paced waits for the servers."""
+    timer = threading.Timer(seconds, news)
+    timer.start()
+    work()
+    timer.cancel()
+    news()
 
 
 def keep_appending(*outputs, length=100):
@@ -89,8 +100,8 @@ def gather_grant(path):
 
 def burst(path, mebibytes, length=100):
     gather_grant(path + ".first")
-    big = Output(path).fill(int(mebibytes))
-    ready()
+    big = Output(path)
+    announce(ready, lambda: big.fill(int(mebibytes)), 3)
     keep_appending(big, length=length)
 
 
@@ -98,6 +109,40 @@ def stubborn(path, mebibytes):
     """Goes on at 5 MiB/s until it is killed."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     burst(path, mebibytes, MIB)
+
+
+def flood(path):
+    """Writes without pause."""
+    gather_grant(path + ".first")
+    big = Output(path)
+    ready()
+    while True:
+        big.fill(1)
+
+
+def finish(path, mebibytes):
+    """Exits 0 as soon as its last write has been accepted."""
+    gather_grant(path + ".first")
+    Output(path).fill(int(mebibytes)).close()
+    ready()
+
+
+def saver(path, old_mebibytes, new_mebibytes):
+    """Has a checkpoint that is synced, and a log. On SIGTERM it writes PATH.new, and renames that over the old."""
+    gather_grant(path + ".first")
+    old = Output(path).fill(int(old_mebibytes))
+    os.fsync(old.file)
+    old.close()
+    log = Output(path + ".log").write(FIRST_WRITE)
+
+    def save(*_):
+        Output(path + ".new").fill(int(new_mebibytes)).close()
+        os.rename(path + ".new", path)
+        sys.exit(0)
+
+    signal.signal(signal.SIGTERM, save)
+    ready(path)
+    keep_appending(log)
 
 
 def cued(path):
@@ -108,8 +153,7 @@ def cued(path):
     ready(path)
     while not os.path.exists("/run/cue"):
         time.sleep(0.1)
-    output.fill(2)
-    open("/tmp/cue-taken", "x").close()
+    announce(lambda: open("/tmp/cue-taken", "w").close(), lambda: output.fill(2), 1)
     signal.pause()
 
 
@@ -158,6 +202,6 @@ def memory_map(path):
         store(100)
 
 
-KINDS = {kind.__name__: kind for kind in (append, closed, small, burst, stubborn, cued, checkpoint, flock)}
+KINDS = {kind.__name__: kind for kind in (append, closed, small, burst, stubborn, flood, finish, saver, cued, checkpoint, flock)}
 KINDS["map"] = memory_map
 KINDS[sys.argv[1]](*sys.argv[2:])

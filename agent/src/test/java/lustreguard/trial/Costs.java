@@ -1,0 +1,26 @@
+package lustreguard.trial;
+
+import static lustreguard.trial.Commands.WIDE_STRIPES;
+import static lustreguard.trial.Expectation.costAtMost;
+
+import java.util.List;
+
+/** The scenarios that time something, and print the figures. */
+final class Costs {
+  static final List<Scenario> ALL =
+      List.of(
+          new Scenario(
+                  "shield-cost",
+                  "Streams, bursts, small files and reads, with and without the agent")
+              .jobs(WIDE_STRIPES + "job append $D/log; python3 -S /usr/local/lib/trial/cost.py $D")
+              .expecting(
+                  costAtMost("streaming", 2),
+                  costAtMost("faster link", 2),
+                  costAtMost("small files", 3),
+                  costAtMost("re-reading", 5),
+                  costAtMost("stat", 5)),
+          new Scenario("clean-cache", "How fast 400 MiB of clean cache is dropped; then a Preempt")
+              .jobs("job append $D/log; python3 -S /usr/local/lib/trial/cache.py $D/input 400"));
+
+  private Costs() {}
+}
