@@ -18,25 +18,32 @@ import lustreguard.state.SavedFileSystem;
 import lustreguard.state.SavedMount;
 
 /**
- * One guarded file system. All Lustre clients of one name count as one, since they share a device
- * number and nothing else in mountinfo tells them apart.
+ * One guarded file system. All Lustre clients of one name count as one, since as a rule they share
+ * a device number and nothing else in mountinfo tells them apart.
  *
  * @param name Lustre's name for it; empty for other types
- * @param device empty for a Lustre client that was detached before the agent saw it
+ * @param devices none for a Lustre client that was detached before the agent saw it, and one for
+ *     each client that is mounted with Microsoft's {@code unique_fsid}
  * @param watch what tells of its end, for other types; it does not survive a restart
  * @param unprovable it was seen mounted while sysfs showed no client, so sysfs cannot show its end
  */
 public record FileSystem(
     String type,
     String name,
-    Optional<Device> device,
+    List<Device> devices,
     Whereabouts seen,
     int watch,
     Spared spared,
     boolean unprovable) {
   static FileSystem unseen(String type, String name, Optional<Device> device) {
     return new FileSystem(
-        type, name, device, Whereabouts.NOWHERE, Superblocks.UNWATCHED, Spared.NONE, false);
+        type,
+        name,
+        device.stream().toList(),
+        Whereabouts.NOWHERE,
+        Superblocks.UNWATCHED,
+        Spared.NONE,
+        false);
   }
 
   static FileSystem unseen(Mount mount) {
@@ -50,7 +57,12 @@ public record FileSystem(
     return new FileSystem(
         saved.type(),
         saved.name(),
-        Optional.of(saved.device()).filter(text -> !text.isEmpty()).map(Device::parse),
+        Stream.concat(
+                Stream.of(saved.device()),
+                Stream.ofNullable(saved.otherDevices()).flatMap(List::stream))
+            .filter(text -> !text.isEmpty())
+            .map(Device::parse)
+            .toList(),
         new Whereabouts(
             Set.copyOf(saved.sources()),
             saved.toMounts(),
@@ -69,7 +81,8 @@ public record FileSystem(
     return new SavedFileSystem(
         type,
         name,
-        device.map(Device::toString).orElse(""),
+        device().map(Device::toString).orElse(""),
+        devices.stream().skip(1).map(Device::toString).toList(),
         List.copyOf(new TreeSet<>(seen.sources())),
         List.copyOf(new TreeSet<>(seen.points())),
         seen.mounts().stream().map(SavedMount::of).toList(),
@@ -78,12 +91,33 @@ public record FileSystem(
         unprovable);
   }
 
+  /** The first of its devices, which is the only one of any type but Lustre. */
+  public Optional<Device> device() {
+    return devices.stream().findFirst();
+  }
+
+  /** Without those whose client has gone, and whose number the kernel has given out again. */
+  public List<Device> devicesIn(MountTables tables) {
+    return devices.stream()
+        .filter(
+            number ->
+                !isLustre()
+                    || !tables.anyMount(
+                        mount -> !mount.isLustre() && mount.device().equals(number)))
+        .toList();
+  }
+
+  /** Whether the mount may be an attachment of it, or be mistaken for one by its device. */
+  public boolean concerns(Mount mount) {
+    return devices.contains(mount.device()) || (isLustre() && resembles(mount));
+  }
+
   public boolean isLustre() {
     return type.equals(Mount.LUSTRE);
   }
 
   public String key() {
-    return type + " " + (isLustre() ? name : device.orElseThrow().toString());
+    return type + " " + (isLustre() ? name : device().orElseThrow().toString());
   }
 
   public List<String> mountPoints() {
@@ -107,7 +141,7 @@ public record FileSystem(
     return new FileSystem(
         type,
         name,
-        device.or(earlier::device),
+        Stream.concat(devices.stream(), earlier.devices.stream()).distinct().toList(),
         seen.after(earlier.seen),
         watch,
         spared,
@@ -119,7 +153,7 @@ public record FileSystem(
     return seen.overlays().containsAll(graph.overlaysHere())
         ? this
         : new FileSystem(
-            type, name, device, seen.under(graph.overlaysHere()), watch, spared, unprovable);
+            type, name, devices, seen.under(graph.overlaysHere()), watch, spared, unprovable);
   }
 
   public boolean isMountedBelow(FileSystem upper) {
@@ -137,7 +171,7 @@ public record FileSystem(
     return isLustre()
         ? Client.nameIn(mount.source()).filter(name::equals).isPresent()
             && !spared.sources().contains(mount.source())
-        : mount.device().equals(device.orElseThrow());
+        : mount.device().equals(device().orElseThrow());
   }
 
   /** Which mounts are its attachments. */
@@ -163,7 +197,7 @@ public record FileSystem(
    * For other types: whether its device number has gone to another file system, so it has ended.
    */
   boolean hasLostItsNumber(MountTables tables) {
-    Device number = device.orElseThrow();
+    Device number = device().orElseThrow();
     return watch == Superblocks.UNWATCHED
         && number.major() == 0
         && tables.anyMount(

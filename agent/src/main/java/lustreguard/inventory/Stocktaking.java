@@ -129,16 +129,17 @@ public final class Stocktaking {
       return MountTables.ownOnly(own);
     }
     Set<Device> devices = new HashSet<>();
-    guarded.values().stream()
-        .map(FileSystem::device)
-        .flatMap(Optional::stream)
-        .forEach(devices::add);
+    guarded.values().forEach(fileSystem -> devices.addAll(fileSystem.devices()));
     selection
         .among(MountTables.ownOnly(own), List.of())
         .forEach(mount -> devices.add(mount.device()));
     OtherNamespaces others =
         kernel.otherMounts(
-            own, mount -> devices.contains(mount.device()) || lost.contains(mount.point()));
+            own,
+            mount ->
+                devices.contains(mount.device())
+                    || mount.isLustre()
+                    || lost.contains(mount.point()));
     if (scope.everywhere() && !lost.isEmpty() && !others.unread().isEmpty()) {
       unknown.add(
           "namespace "
@@ -171,13 +172,11 @@ public final class Stocktaking {
       MountTables tables,
       Optional<List<Client>> before,
       Optional<List<Client>> after) {
-    Optional<Device> device =
-        old.device().or(() -> selected.stream().map(Mount::device).findFirst());
     Whereabouts seen = old.seen().including(selected);
     Spared spared =
         old.isLustre() ? spared(old, seen.sources(), tables, after.orElse(List.of())) : Spared.NONE;
     FileSystem probe =
-        new FileSystem(old.type(), old.name(), device, seen, old.watch(), spared, false);
+        new FileSystem(old.type(), old.name(), old.devices(), seen, old.watch(), spared, false);
     Predicate<Mount> owned = probe.ownership(tables);
     int watch =
         old.isLustre() || old.watch() != Superblocks.UNWATCHED ? old.watch() : watch(owned, tables);
@@ -192,7 +191,38 @@ public final class Stocktaking {
             && (old.unprovable()
                 || (before.isPresent() && after.isPresent() && tables.anyMount(owned)));
     return new FileSystem(
-        old.type(), old.name(), device, seen.in(tables, owned), watch, spared, unprovable);
+        old.type(),
+        old.name(),
+        devices(probe, tables, after),
+        seen.in(tables, owned),
+        watch,
+        spared,
+        unprovable);
+  }
+
+  /**
+   * A device with no mount is kept for as long as it may be a detached client's, by whose number
+   * its holders are found, and no longer: the kernel soon gives the number to another file system.
+   */
+  private static List<Device> devices(
+      FileSystem fileSystem, MountTables tables, Optional<List<Client>> clients) {
+    if (!fileSystem.isLustre()) {
+      return fileSystem.devices();
+    }
+    List<Device> mounted =
+        tables.mounts().filter(fileSystem::resembles).map(Mount::device).distinct().toList();
+    boolean isEachClientMounted =
+        !mounted.isEmpty()
+            && clients
+                .filter(all -> fileSystem.clientsAmong(all).size() <= mounted.size())
+                .isPresent();
+    List<Device> known =
+        Stream.concat(fileSystem.devicesIn(tables).stream(), mounted.stream())
+            .filter(device -> !isEachClientMounted || mounted.contains(device))
+            .distinct()
+            .toList();
+    // Its seals and its saved mounts need one to the end.
+    return known.isEmpty() ? fileSystem.device().stream().toList() : known;
   }
 
   private int watch(Predicate<Mount> owned, MountTables tables) {
