@@ -2,10 +2,11 @@ package lustreguard.kernel;
 
 import java.util.List;
 import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.WrittenFiles;
 
 /**
- * A process that has files open for writing.
+ * A process that has files open or mapped for writing.
  *
  * @param job its job's id, or ""
  */
-public record Writer(ProcessInfo process, String user, String job, List<String> paths) {}
+public record Writer(ProcessInfo process, String user, String job, List<WrittenFiles.File> files) {}

@@ -29,6 +29,8 @@ final class Libc {
   static final long SYS_PTRACE = ARM ? 117 : 101;
   static final long SYS_KCMP = ARM ? 272 : 312;
   static final long SYS_USTAT = ARM ? -1 : 136;
+  static final long SYS_CAPGET = ARM ? 90 : 125;
+  static final long SYS_CAPSET = ARM ? 91 : 126;
   static final long SYS_PIDFD_SEND_SIGNAL = 424;
   static final long SYS_OPEN_TREE = 428;
   static final long SYS_MOVE_MOUNT = 429;
@@ -96,6 +98,21 @@ final class Libc {
 
   static native int inotify_add_watch(int fd, byte[] path, int mask);
 
+  static native int fanotify_init(int flags, int openFlags);
+
+  static native int fanotify_mark(int fd, int flags, long mask, int directory, byte[] path);
+
+  static native int name_to_handle_at(
+      int directory, byte[] path, byte[] handle, int[] mountId, int flags);
+
+  static native int open_by_handle_at(int mount, byte[] handle, int flags);
+
+  static native int eventfd(int count, int flags);
+
+  static native int setfsuid(int uid);
+
+  static native int setfsgid(int gid);
+
   static native int socket(int domain, int type, int protocol);
 
   static native long sendto(
@@ -116,6 +133,8 @@ final class Libc {
   static native long syscall(long number, long a, byte[] b, long c, byte[] d, long e);
 
   static native long syscall(long number, byte[] a, long b);
+
+  static native long syscall(long number, byte[] a, byte[] b);
 
   /** Passes a result through, or throws the calling thread's errno. */
   static long check(long result, String call) throws Errno {

@@ -2,13 +2,24 @@ package lustreguard.record;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * A file that was open for writing as the release began, or during its grace period. The path is
- * its owner's business: it goes to {@code report-dir} alone.
+ * A file that a release may have left incomplete. The path is its owner's business: it goes to
+ * {@code report-dir} alone.
  *
+ * @param uid -1 if it is not known, and the user is "" then
  * @param job the scheduler's id, as the process's environment has it, or ""
+ * @param closed whether its writer had finished with it; null in a note from 1.1.0
+ * @param fid Lustre's identifier, which outlasts a rename by another client, or ""; null likewise
  */
-public record OpenFile(String path, long uid, String user, String job) {
+public record OpenFile(
+    String path,
+    long uid,
+    String user,
+    String job,
+    @Nullable Boolean closed,
+    @Nullable String fid) {
   public OpenFile {
     requireNonNull(path);
     requireNonNull(user);

@@ -1,11 +1,25 @@
 package lustreguard.report;
 
 import java.util.List;
+import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
 import lustreguard.record.OpenFile;
+import org.jspecify.annotations.Nullable;
 
-/** The files that a release found open for writing. Only its owner may read this note. */
-public record FilesNote(int format, List<OpenFile> files) {
+/**
+ * A {@link FileList} in {@code report-dir}. Only its owner may read this note.
+ *
+ * @param cut null in a note from 1.1.0, which listed only open files and cut the list silently
+ * @param gaps null likewise
+ */
+public record FilesNote(
+    int format, List<OpenFile> files, @Nullable Boolean cut, @Nullable List<String> gaps) {
   public FilesNote {
     files = List.copyOf(files);
+    gaps = gaps == null ? null : List.copyOf(gaps);
+  }
+
+  static FilesNote of(FileList list) {
+    return new FilesNote(EventRecord.FORMAT, list.files(), list.cut(), list.gaps());
   }
 }

@@ -3,10 +3,13 @@ package lustreguard.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryStream;
@@ -14,8 +17,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.SecureDirectoryStream;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import lustreguard.text.JsonCodec;
@@ -30,6 +35,8 @@ final class NoteFolder implements AutoCloseable {
       PosixFilePermissions.fromString("rw-r--r--");
   private static final Set<PosixFilePermission> PRIVATE =
       PosixFilePermissions.fromString("rw-------");
+
+  private static final int LARGEST_NOTE = 16 << 20;
 
   private final Path path;
   private final SecureDirectoryStream<Path> folder;
@@ -76,7 +83,8 @@ final class NoteFolder implements AutoCloseable {
             Set.of(CREATE_NEW, WRITE),
             PosixFilePermissions.asFileAttribute(isPrivate ? PRIVATE : PUBLIC))) {
       // An SMB share gives every file the mode that it was mounted with.
-      if (isPrivate && modeOf(draft).contains(PosixFilePermission.OTHERS_READ)) {
+      if (isPrivate
+          && attributesOf(draft).permissions().contains(PosixFilePermission.OTHERS_READ)) {
         throw new IOException("this share would let everybody read it");
       }
       for (ByteBuffer rest = UTF_8.encode(text); rest.hasRemaining(); ) {
@@ -87,11 +95,28 @@ final class NoteFolder implements AutoCloseable {
     }
   }
 
-  private Set<PosixFilePermission> modeOf(Path name) throws IOException {
+  private PosixFileAttributes attributesOf(Path name) throws IOException {
     return folder
         .getFileAttributeView(name, PosixFileAttributeView.class, NOFOLLOW_LINKS)
-        .readAttributes()
-        .permissions();
+        .readAttributes();
+  }
+
+  /** The note that an earlier agent left, unless it is absent or is not one. */
+  Optional<FilesNote> readFiles(String key) {
+    Path name = Path.of(NoteKind.FILES.fileName(key));
+    try {
+      PosixFileAttributes found = attributesOf(name);
+      // To open a pipe would block.
+      if (!found.isRegularFile() || found.size() > LARGEST_NOTE) {
+        return Optional.empty();
+      }
+      try (InputStream in =
+          Channels.newInputStream(folder.newByteChannel(name, Set.of(READ, NOFOLLOW_LINKS)))) {
+        return Optional.ofNullable(JsonCodec.EXACT.beanFrom(FilesNote.class, in));
+      }
+    } catch (IOException | RuntimeException absentOrDamaged) {
+      return Optional.empty();
+    }
   }
 
   void remove(NoteKind kind, String key) {

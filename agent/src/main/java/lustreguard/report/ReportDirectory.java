@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import lustreguard.inventory.Selection;
@@ -12,8 +11,8 @@ import lustreguard.linux.AtomicFile;
 import lustreguard.linux.MountTable;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
 import lustreguard.record.Notebook;
-import lustreguard.record.OpenFile;
 import lustreguard.record.Underway;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
@@ -75,15 +74,32 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
   }
 
   @Override
-  public void note(Underway release, List<OpenFile> openForWriting) throws IOException {
+  public void note(Underway release, Optional<FileList> files) throws IOException {
     note(NoteKind.BEGUN, release.key(), new BegunNote(EventRecord.FORMAT, Author.self(), release));
-    if (!openForWriting.isEmpty()) {
-      note(NoteKind.FILES, release.key(), new FilesNote(EventRecord.FORMAT, openForWriting));
+    if (files.isPresent()) {
+      noteFiles(release.key(), files.get());
+    }
+  }
+
+  private void noteFiles(String key, FileList list) throws IOException {
+    refuseIfGuarded();
+    try (NoteFolder notes = new NoteFolder(directory)) {
+      Optional<FilesNote> earlier = list.resumed() ? notes.readFiles(key) : Optional.empty();
+      FileList all =
+          earlier
+              .map(note -> list.after(note.files(), Boolean.TRUE.equals(note.cut())))
+              .orElse(list);
+      if (all.isEmpty()) {
+        // What was noted on the way has arrived after all.
+        notes.remove(NoteKind.FILES, key);
+      } else {
+        notes.write(NoteKind.FILES, key, FilesNote.of(all));
+      }
     }
   }
 
   @Override
-  public Destination forOpenFiles(List<OpenFile> files) {
+  public Destination forOpenFiles(FileList files) {
     return new Destination() {
       @Override
       public String name() {
@@ -92,7 +108,7 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
 
       @Override
       public void send(EventRecord record, Deadline deadline) throws IOException {
-        note(NoteKind.FILES, record.key(), new FilesNote(EventRecord.FORMAT, files));
+        noteFiles(record.key(), files);
       }
     };
   }

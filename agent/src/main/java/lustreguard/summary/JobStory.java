@@ -1,52 +1,58 @@
 package lustreguard.summary;
 
-import static java.util.stream.Collectors.toSet;
-
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import lustreguard.record.Closure;
 import lustreguard.record.OpenFile;
-import lustreguard.report.FilesNote;
 
 /** What the folder says of one job: its nodes' departures, and the files that it was writing. */
 final class JobStory {
   private final JobId id;
-  private final Map<String, List<OpenFile>> files = new HashMap<>();
-  private final Map<String, Damaged> unread = new HashMap<>();
+  // Each with this job's files alone.
+  private final Map<String, FileNotes.Note> notes = new HashMap<>();
 
-  /** The notes have each file's job, so they may know of one that no scheduler named. */
-  JobStory(JobId id, Folder folder, List<Departure> departures) {
+  /**
+   * The notes have each file's job, so they may know of one that no scheduler named, as of one that
+   * had ended before its data was given up.
+   */
+  JobStory(JobId id, FileNotes all, List<Departure> departures) {
     this.id = id;
     for (Departure departure : departures) {
-      Path note = folder.paths().get(departure.key());
-      if (note != null && (departure.scheduler().jobs().isEmpty() || !jobs(departure).isEmpty())) {
-        read(note, departure);
+      if (departure.hadTrouble()
+          || departure.scheduler().jobs().isEmpty()
+          || !jobs(departure).isEmpty()) {
+        all.of(departure).ifPresent(note -> notes.put(departure.key(), ownPart(note, departure)));
       }
     }
   }
 
-  private void read(Path note, Departure departure) {
+  private FileNotes.Note ownPart(FileNotes.Note note, Departure departure) {
     List<Closure.Job> jobs = jobs(departure);
-    Set<String> ids = jobs.stream().map(Closure.Job::id).collect(toSet());
-    try {
-      files.put(
-          departure.key(),
-          Parser.read(note, FilesNote.class, FilesNote::format).files().stream()
-              .filter(
-                  file ->
-                      file.job().isEmpty()
-                          ? jobs.stream().anyMatch(job -> job.user().equals(file.user()))
-                          : ids.contains(file.job())
-                              || id.matches(file.job(), departure.scheduler().name()))
-              .toList());
-    } catch (IOException e) {
-      unread.put(departure.key(), new Damaged(note.toString(), Folder.reason(e)));
-    }
+    List<OpenFile> named =
+        note.files().stream().filter(file -> isNamed(file, jobs, departure)).toList();
+    List<String> users =
+        Stream.concat(jobs.stream().map(Closure.Job::user), named.stream().map(OpenFile::user))
+            .distinct()
+            .toList();
+    Stream<OpenFile> perhaps =
+        note.files().stream()
+            .filter(file -> file.job().isEmpty() && !users.isEmpty())
+            .filter(file -> file.uid() < 0 || users.contains(file.user()));
+    return new FileNotes.Note(
+        note.file(),
+        Stream.concat(named.stream(), perhaps).toList(),
+        note.cut(),
+        note.gaps(),
+        note.unread());
+  }
+
+  private boolean isNamed(OpenFile file, List<Closure.Job> jobs, Departure departure) {
+    return !file.job().isEmpty()
+        && (jobs.stream().anyMatch(job -> job.id().equals(file.job()))
+            || id.matches(file.job(), departure.scheduler().name()));
   }
 
   List<Closure.Job> jobs(Departure departure) {
@@ -63,13 +69,17 @@ final class JobStory {
     return !jobs(departure).isEmpty() || !files(departure).isEmpty();
   }
 
-  /** With those of its user's processes that named no job. */
+  /** With those that name no job and are its user's, or nobody's that is known. */
   List<OpenFile> files(Departure departure) {
-    return files.getOrDefault(departure.key(), List.of());
+    return note(departure).map(FileNotes.Note::files).orElse(List.of());
+  }
+
+  Optional<FileNotes.Note> note(Departure departure) {
+    return Optional.ofNullable(notes.get(departure.key()));
   }
 
   /** The note of the files, if there is one that this user cannot read. */
   Optional<Damaged> unreadFiles(Departure departure) {
-    return Optional.ofNullable(unread.get(departure.key()));
+    return note(departure).flatMap(FileNotes.Note::unread);
   }
 }

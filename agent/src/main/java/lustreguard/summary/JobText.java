@@ -85,26 +85,32 @@ record JobText(Summary summary, JobStory story, List<Departure> unknown, Paragra
     if (!story.files(hit).isEmpty()) {
       out.prose(
           "  ",
-          "Open for writing, so check "
-              + (hit.hadTrouble()
-                  ? "these for holes and a missing end:"
-                  : "that these are complete:"));
+          hit.hadTrouble()
+              ? "Their data may not all have arrived, so check these for holes and a missing end:"
+              : "Open for writing, so check that these are complete:");
       for (OpenFile file : story.files(hit)) {
-        out.line(
-            "    " + file.path() + (file.job().isEmpty() ? "  (its user's, in no known job)" : ""));
+        out.line("    " + file.path() + remark(file));
       }
     }
+    story.note(hit).ifPresent(note -> note.warnings().forEach(text -> out.prose("  ", text)));
     story
         .unreadFiles(hit)
         .ifPresent(
             note ->
                 out.prose(
                     "  ",
-                    "The files that were open for writing are listed in "
+                    "The files that may be incomplete are listed in "
                         + note.file()
                         + ", but "
                         + note.reason()
                         + ". Ask an administrator."));
+  }
+
+  private static String remark(OpenFile file) {
+    if (!file.job().isEmpty()) {
+      return "";
+    }
+    return file.uid() < 0 ? "  (its writer is not known)" : "  (its user's, in no known job)";
   }
 
   private static String why(Departure hit) {

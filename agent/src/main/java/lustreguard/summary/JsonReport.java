@@ -112,7 +112,9 @@ record JsonReport(
       Entry node,
       boolean rehearsal,
       List<Closure.Job> jobs,
-      @Nullable List<String> openForWriting) {
+      @Nullable List<String> openForWriting,
+      boolean filesCut,
+      List<String> filesGaps) {
     static Hit of(Departure one, JobStory story) {
       return new Hit(
           Entry.of(one),
@@ -120,7 +122,9 @@ record JsonReport(
           story.jobs(one),
           story.unreadFiles(one).isPresent()
               ? null
-              : story.files(one).stream().map(OpenFile::path).toList());
+              : story.files(one).stream().map(OpenFile::path).toList(),
+          story.note(one).filter(FileNotes.Note::cut).isPresent(),
+          story.note(one).map(FileNotes.Note::gaps).orElse(List.of()));
     }
   }
 

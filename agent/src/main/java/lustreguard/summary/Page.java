@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -87,7 +88,7 @@ final class Page {
   /** For a reader without scripts, such as a mail program. */
   private String plainText() {
     StringWriter text = new StringWriter();
-    new TextReport(summary, new Paragraphs(new PrintWriter(text))).print();
+    new TextReport(summary, Optional.empty(), new Paragraphs(new PrintWriter(text))).print();
     return text.toString();
   }
 

@@ -14,11 +14,13 @@ import lustreguard.time.Clock;
 /** One reading of a {@code report-dir}, in each of its forms. */
 public final class Report {
   private final Summary summary;
+  private final FileNotes files;
   private final Optional<JobStory> story;
   private final List<Departure> jobsUnknown;
 
   private Report(Question question, Folder folder, RollCall all) {
-    story = question.job().map(id -> new JobStory(new JobId(id), folder, all.departures()));
+    files = new FileNotes(folder);
+    story = question.job().map(id -> new JobStory(new JobId(id), files, all.departures()));
     summary = Summary.of(question, all, folder.damaged(), story);
     jobsUnknown =
         all.departures().stream()
@@ -54,7 +56,7 @@ public final class Report {
     Paragraphs text = new Paragraphs(out);
     story.ifPresentOrElse(
         found -> new JobText(summary, found, jobsUnknown, text).print(),
-        () -> new TextReport(summary, text).print());
+        () -> new TextReport(summary, Optional.of(files), text).print());
   }
 
   public void printJson(PrintWriter out) throws IOException {

@@ -13,7 +13,7 @@ import lustreguard.record.EventRecord;
 import lustreguard.text.Text;
 
 /** The report for a terminal or a mail. */
-record TextReport(Summary summary, Paragraphs out) {
+record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
   private static final int MOST_NODES = 25;
   private static final int MOST_JOBS = 15;
   private static final int MOST_DAMAGED = 200;
@@ -35,6 +35,7 @@ record TextReport(Summary summary, Paragraphs out) {
           "Not released",
           summary.where(
               one -> one.fate().hasRecord() && one.hadTrouble() && one.abandonedBytes() == 0));
+      notes.ifPresent(this::printFileCounts);
       printJobs();
       printTimings();
     }
@@ -97,6 +98,37 @@ record TextReport(Summary summary, Paragraphs out) {
                 Words.cause(node),
                 fate.hasRecord() && node.abandonedBytes() == 0 ? node.fate().toString() : "",
                 Text.shorten(Words.harm(node), 160)));
+  }
+
+  /** The paths are their owners' business, and only --job prints them. */
+  private void printFileCounts(FileNotes all) {
+    List<Departure> nodes = summary.gaveUpData();
+    if (nodes.isEmpty()) {
+      return;
+    }
+    out.heading("Files that may be incomplete");
+    for (Departure node : nodes.subList(0, Math.min(MOST_NODES, nodes.size()))) {
+      out.prose(
+          "  ",
+          node.name() + ": " + all.of(node).map(TextReport::count).orElse("no note names them."));
+    }
+    if (nodes.size() > MOST_NODES) {
+      out.prose(
+          "  ",
+          "The notes of "
+              + Words.count(nodes.size() - MOST_NODES, "more node")
+              + " are in the same folder.");
+    }
+  }
+
+  private static String count(FileNotes.Note note) {
+    return note.unread().isPresent()
+        ? "listed in " + note.file() + ", but " + note.unread().get().reason() + "."
+        : Words.count(note.files().size(), "file")
+            + " in "
+            + note.file()
+            + ". "
+            + String.join(" ", note.warnings());
   }
 
   private void printJobs() {

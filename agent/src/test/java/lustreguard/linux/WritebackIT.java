@@ -29,14 +29,27 @@ class WritebackIT {
     System.out.println("reached " + reached);
   }
 
-  private Program sync(String name, int times) {
+  /** The command that runs a test class's main. */
+  static String java(Class<?> main) {
     String classPath =
         Arrays.stream(System.getProperty("java.class.path").split(":"))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
             .collect(joining(":"));
-    return node.box.start(
-        "exec $JAVA_HOME/bin/java -XX:TieredStopAtLevel=1 -cp %s %s $DIR/%s %d"
-            .formatted(Sandbox.word(classPath), WritebackIT.class.getName(), name, times));
+    return "$JAVA_HOME/bin/java -XX:TieredStopAtLevel=1 -cp %s %s"
+        .formatted(Sandbox.word(classPath), main.getName());
+  }
+
+  private Program sync(String name, int times) {
+    return node.box.start("exec %s $DIR/%s %d".formatted(java(WritebackIT.class), name, times));
+  }
+
+  @Test
+  void aRootDirectoryThatIsClosedToRootIsOpenedAsItsOwner() {
+    Sandbox.requireRoot();
+    node.box.sh("chown 20001 $DIR/lustre; chmod 700 $DIR/lustre");
+    String squashed = "setpriv --bounding-set -dac_override,-dac_read_search ";
+    assertThat(node.box.sh(squashed + java(WritebackIT.class) + " $DIR/lustre 1"))
+        .contains("reached 1");
   }
 
   @Test

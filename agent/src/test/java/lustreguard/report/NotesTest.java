@@ -9,9 +9,12 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import lustreguard.events.Event;
 import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
 import lustreguard.record.NoticeGiven;
 import lustreguard.record.OpenFile;
 import lustreguard.record.Underway;
@@ -34,7 +37,7 @@ class NotesTest {
 
   @Test
   void onlyThePathsArePrivate() throws IOException {
-    new ReportDirectory(folder).note(RELEASE, List.of(new OpenFile("/lustre/out", 1, "ada", "7")));
+    new ReportDirectory(folder).note(RELEASE, listOf(false, "/lustre/out"));
 
     Path notes = folder.resolve("nodes");
     assertThat(notes.toFile().list())
@@ -46,11 +49,35 @@ class NotesTest {
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
   }
 
+  private static Optional<FileList> listOf(boolean resumed, String... paths) {
+    List<OpenFile> files =
+        Stream.of(paths).map(path -> new OpenFile(path, 1, "ada", "7", false, "")).toList();
+    return Optional.of(new FileList(files, false, List.of(), resumed));
+  }
+
+  @Test
+  void aRestartedAgentKeepsTheFilesThatItsPredecessorNoted() throws IOException {
+    new ReportDirectory(folder).note(RELEASE, listOf(false, "/lustre/before"));
+    new ReportDirectory(folder).note(RELEASE, listOf(true, "/lustre/after"));
+
+    assertThat(folder.resolve("nodes/_._vm-Shutdown-0.files.json"))
+        .content()
+        .contains("/lustre/before", "/lustre/after");
+  }
+
+  @Test
+  void filesThatArrivedAfterAllAreNoLongerNoted() throws IOException {
+    new ReportDirectory(folder).note(RELEASE, listOf(false, "/lustre/out"));
+    new ReportDirectory(folder).note(RELEASE, listOf(false));
+
+    assertThat(folder.resolve("nodes/_._vm-Shutdown-0.files.json")).doesNotExist();
+  }
+
   @Test
   void aLinkInTheSubdirectorysPlaceIsNotFollowed(@TempDir Path elsewhere) throws IOException {
     Files.createSymbolicLink(folder.resolve("nodes"), elsewhere);
 
-    assertThatThrownBy(() -> new ReportDirectory(folder).note(RELEASE, List.of()))
+    assertThatThrownBy(() -> new ReportDirectory(folder).note(RELEASE, Optional.empty()))
         .hasMessageContaining("must be a directory");
     assertThat(elsewhere).isEmptyDirectory();
   }

@@ -16,6 +16,7 @@ import lustreguard.events.Event;
 import lustreguard.record.Abandoned;
 import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.NoticeGiven;
 import lustreguard.record.OpenFile;
@@ -167,9 +168,13 @@ final class Leaver {
   }
 
   Leaver hadOpen(OpenFile... files) {
+    return noted(new FileList(List.of(files), false, List.of(), false));
+  }
+
+  Leaver noted(FileList files) {
     return write(
         to ->
-            to.forOpenFiles(List.of(files))
+            to.forOpenFiles(files)
                 .send(record(Outcome.RELEASED), Clock.SYSTEM.afterMillis(60_000)));
   }
 

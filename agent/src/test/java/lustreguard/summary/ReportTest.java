@@ -13,6 +13,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import lustreguard.events.Event;
 import lustreguard.record.Closure;
+import lustreguard.record.FileList;
 import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.text.JsonCodec;
@@ -199,7 +200,7 @@ class ReportTest {
         .with(node -> node.cause = node.array = node.scheduler = nasty)
         .with(node -> node.reasons.add(nasty))
         .running("5", nasty, nasty, false)
-        .hadOpen(new OpenFile(nasty, 1, nasty, "5"))
+        .hadOpen(new OpenFile(nasty, 1, nasty, "5", false, ""))
         .ends(Outcome.HELD);
 
     for (Reading reading : List.of(Reading.of(folder), Reading.of(folder, "--job", "5"))) {
@@ -213,9 +214,9 @@ class ReportTest {
         .running("12", "ada", "wrf", true)
         .running("123", "bob", "other", true)
         .hadOpen(
-            new OpenFile("/lustre/ada/out.nc", 1, "ada", "12"),
-            new OpenFile("/lustre/ada/by-ssh.log", 1, "ada", ""),
-            new OpenFile("/lustre/bob/private", 2, "bob", "123"))
+            new OpenFile("/lustre/ada/out.nc", 1, "ada", "12", false, ""),
+            new OpenFile("/lustre/ada/by-ssh.log", 1, "ada", "", false, ""),
+            new OpenFile("/lustre/bob/private", 2, "bob", "123", false, ""))
         .isReleased();
     node("n2").after(ofHours(2)).running("12", "ada", "wrf", false).isReleased();
 
@@ -231,6 +232,46 @@ class ReportTest {
                 + Reading.of(folder, "--json").out()
                 + Reading.of(folder, "--job", "12", "--html").out())
         .doesNotContain("out.nc");
+  }
+
+  @Test
+  void aJobThatHadEndedIsToldOfItsFilesAndOfWhatTheListLacks() {
+    List<OpenFile> files =
+        List.of(
+            new OpenFile("/lustre/ada/result", 1, "ada", "12", true, ""),
+            new OpenFile("/lustre/copied", -1, "", "", true, ""),
+            new OpenFile("/lustre/bob/private", 2, "bob", "123", false, ""));
+    node("n1")
+        .running("123", "bob", "other", true)
+        .with(node -> node.abandonedBytes = 1 << 20)
+        .noted(new FileList(files, true, List.of("a gap"), false))
+        .ends(Outcome.UNCONFIRMED);
+
+    assertThat(Reading.of(folder, "--job", "12").words())
+        .containsSubsequence(
+            "/lustre/ada/result",
+            "/lustre/copied (its writer is not known)",
+            "The list is cut",
+            "The list may be incomplete: a gap.")
+        .doesNotContain("bob");
+    assertThat(Reading.of(folder, "--job", "12", "--json").json().at("/hits/0").toString())
+        .contains("\"filesCut\":true,\"filesGaps\":[\"a gap\"]");
+    assertThat(Reading.of(folder).words())
+        .containsSubsequence("n1: 3 files in", "The list is cut", "a gap")
+        .doesNotContain("/lustre/ada");
+  }
+
+  @Test
+  void aFilesNoteWithOnlyTheKeysOf110IsRead() throws IOException {
+    node("n1").hadOpen(new OpenFile("/replaced", 1, "ada", "12", false, "")).ends(Outcome.HELD);
+    Files.writeString(
+        folder.resolve("nodes").toFile().listFiles()[0].toPath(),
+        """
+        {"format":1,"files":[{"path":"/lustre/job/data","uid":0,"user":"root","job":"12"}]}
+        """);
+
+    assertThat(Reading.of(folder, "--job", "12").words())
+        .contains("/lustre/job/data", "that agent listed only open files");
   }
 
   @Test

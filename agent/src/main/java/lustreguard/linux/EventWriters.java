@@ -1,0 +1,87 @@
+package lustreguard.linux;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
+
+/** Finds the user and the job behind an event's pid, and remembers them for when it has ended. */
+final class EventWriters {
+  private static final Duration PATIENCE = Duration.ofMillis(100);
+  private static final int MOST = 2048;
+  private static final long PF_EXITING = 0x4;
+
+  private record Known(ProcessId id, Owner owner) {}
+
+  private final FanOut<Integer, Optional<Known>> inspections;
+  private final Map<Integer, Known> known = new LinkedHashMap<>();
+  private boolean hasMetNewcomer;
+
+  EventWriters(Crew crew) {
+    inspections = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
+  }
+
+  Map<Integer, WriteHistory.Writer> of(Set<Integer> pids) {
+    Map<Integer, Known> before = new HashMap<>();
+    for (int pid : pids) {
+      Optional.ofNullable(known.remove(pid)).ifPresent(process -> before.put(pid, process));
+    }
+    hasMetNewcomer = before.size() < pids.size();
+    Map<Integer, Optional<Known>> answers =
+        inspections.ask(pids, pid -> inspect(pid, Optional.ofNullable(before.get(pid))));
+    Map<Integer, WriteHistory.Writer> writers = new HashMap<>();
+    for (int pid : pids) {
+      Optional<Known> alive = answers.getOrDefault(pid, Optional.empty());
+      Optional<Known> process = alive.or(() -> Optional.ofNullable(before.get(pid)));
+      // One that is exiting may have more files to close.
+      process.ifPresent(found -> known.put(pid, found));
+      writers.put(
+          pid,
+          new WriteHistory.Writer(
+              process.map(Known::owner).orElse(Owner.UNKNOWN), alive.isPresent()));
+    }
+    while (known.size() > MOST) {
+      known.remove(known.keySet().iterator().next());
+    }
+    return writers;
+  }
+
+  /** Whether the last call met a process for the first time. */
+  boolean hasMetNewcomer() {
+    return hasMetNewcomer;
+  }
+
+  /** A pid may be another process's by the time that it is seen again. */
+  void forgetEnded() {
+    known.keySet().removeIf(EventWriters::hasEnded);
+  }
+
+  private static boolean hasEnded(int pid) {
+    try {
+      Proc.ROOT.stat(Integer.toString(pid));
+      return false;
+    } catch (Errno e) {
+      return e.meansGone();
+    }
+  }
+
+  private static Optional<Known> inspect(int pid, Optional<Known> before) throws IOException {
+    try (Fd directory = Proc.ROOT.open(Integer.toString(pid))) {
+      ProcessStat stat = ProcessStat.read(directory, "stat");
+      // Not its liveness, by which it runs while it has a second thread that is exiting too.
+      if ((stat.flags() & PF_EXITING) != 0) {
+        return Optional.empty();
+      }
+      return before.filter(process -> process.id().equals(stat.id())).isPresent()
+          ? before
+          : Optional.of(
+              new Known(
+                  stat.id(), new Owner(ProcessInfo.read(directory, stat).uid(), Owner.jobOf(pid))));
+    }
+  }
+}

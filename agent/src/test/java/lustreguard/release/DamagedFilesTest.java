@@ -1,0 +1,152 @@
+package lustreguard.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import lustreguard.kernel.ClosedFiles;
+import lustreguard.kernel.Writer;
+import lustreguard.linux.ClosedFile;
+import lustreguard.linux.Device;
+import lustreguard.linux.FileHandle;
+import lustreguard.linux.Mount;
+import lustreguard.linux.Owner;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.WriteGap;
+import lustreguard.linux.WrittenFiles;
+import lustreguard.record.FileList;
+import lustreguard.record.OpenFile;
+import lustreguard.time.Moment;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The notice comes with the poll at second 1, and the node's one holder has pid 4711. */
+class DamagedFilesTest {
+  private static final int HOLDER = 4711;
+  private static final Moment BEFORE = new Moment(0);
+  private static final Moment DURING = new Moment(2_000_000_000);
+
+  private VirtualAgent vm;
+  private Device device;
+
+  @BeforeEach
+  void mount(@TempDir Path root) throws IOException {
+    vm = new VirtualAgent(root, "2.15");
+    vm.options = new ReleaseOptions(true, true);
+    device = vm.node.mounts.stream().filter(Mount::isLustre).findFirst().orElseThrow().device();
+  }
+
+  private static FileHandle handle(String id) {
+    return new FileHandle("\0".repeat(8) + id);
+  }
+
+  private Writer writer(int pid, long uid, String name) {
+    return new Writer(
+        new ProcessInfo(new ProcessId(pid, 1), 1, uid, "wrf", false),
+        "user" + uid,
+        "7",
+        List.of(
+            new WrittenFiles.File(
+                pid + "/fd/3", 1, device, Optional.of(handle(name)), "/lustre/" + name, 0)));
+  }
+
+  private static ClosedFile closed(String id, String name, int pid, boolean finished, Moment at) {
+    return new ClosedFile(
+        handle(id), Optional.of("/lustre"), name, new Owner(20001, "6"), pid, finished, at);
+  }
+
+  private void watchKnows(Set<WriteGap> gaps, ClosedFile... files) {
+    vm.node.closed =
+        List.of(new ClosedFiles(device, "/lustre", List.of(files), gaps, Map.of(20001L, "ada")));
+  }
+
+  private FileList evict(long unwrittenMebibytes) {
+    vm.start().runTo(0.99);
+    vm.fill(unwrittenMebibytes);
+    vm.preemptAt(11);
+    vm.secondOf(() -> vm.isAcknowledged);
+    assertThat(vm.log.with("/lustre/")).isEmpty();
+    return vm.agent.evictions().latestRelease().orElseThrow().announcement().orElseThrow().files();
+  }
+
+  @Test
+  void afterALossTheFileOfAJobThatHasEndedIsNamed() {
+    watchKnows(Set.of(), closed("a", "result", 99, false, BEFORE));
+    FileList list = evict(4000);
+    assertThat(list.files())
+        .containsExactly(new OpenFile("/lustre/result", 20001, "ada", "6", true, ""));
+    assertThat(list.gaps()).isEmpty();
+    assertThat(vm.log.with("1 file may be incomplete")).isNotEmpty();
+  }
+
+  @Test
+  void withNoLossOnlyWhatAnEndedWriterLeftUnfinishedIsNamed() {
+    vm.node.writers = List.of(writer(HOLDER, 20001, "log"), writer(HOLDER, 20001, "draft"));
+    watchKnows(
+        Set.of(WriteGap.LATE_START, WriteGap.CUT),
+        closed("a", "old-result", 99, false, BEFORE),
+        closed("draft", "checkpoint", HOLDER, true, DURING),
+        closed("log", "renamed-log", HOLDER, false, DURING),
+        closed("b", "opened-at-the-last-moment", HOLDER, false, DURING));
+    FileList list = evict(0);
+    assertThat(list.files().stream().map(OpenFile::path))
+        .containsExactlyInAnyOrder("/lustre/renamed-log", "/lustre/opened-at-the-last-moment");
+    assertThat(list.gaps()).isEmpty();
+    assertThat(list.cut()).isFalse();
+  }
+
+  @Test
+  void aParentThatClosesItsEndedChildsFileDoesNotMakeItWhole() {
+    vm.node.writers = List.of(writer(HOLDER, 20001, "out"), writer(99, 20001, "out"));
+    watchKnows(Set.of(), closed("out", "out", 99, true, DURING));
+    assertThat(evict(0).files().stream().map(OpenFile::path)).containsExactly("/lustre/out");
+  }
+
+  @Test
+  void aLossWithoutAWatchSaysThatItsFilesAreNotKnown() {
+    assertThat(evict(4000).gaps()).singleElement().asString().contains("was not watched");
+    assertThat(vm.log.with("the files that may be incomplete are not known")).isNotEmpty();
+    assertThat(vm.log.with("0 files")).isEmpty();
+  }
+
+  @Test
+  void oneJobsFilesCannotCrowdOutAnothers() {
+    watchKnows(Set.of());
+    int last = FileList.MOST_FILES + 500;
+    vm.node.writers =
+        IntStream.rangeClosed(1, last)
+            .mapToObj(pid -> writer(pid, pid < last ? 20001 : 20002, "f" + pid))
+            .toList();
+    FileList list = evict(0);
+    assertThat(list.files().stream().map(OpenFile::path))
+        .hasSize(FileList.MOST_FILES)
+        .contains("/lustre/f" + last);
+    assertThat(list.cut()).isTrue();
+    assertThat(vm.log.with("the list is cut")).isNotEmpty();
+  }
+
+  @Test
+  void nothingIsForgottenOnceDataMayBeGivenUp() {
+    vm.start().runTo(0.99);
+    assertThat(vm.node.watched).isNotEmpty().allMatch(Mount::isLustre);
+    assertThat(vm.node.mayForget.getAsBoolean()).isTrue();
+    vm.fill(4000);
+    vm.preemptAt(11);
+    vm.secondOf("start writing");
+    assertThat(vm.node.mayForget.getAsBoolean()).isFalse();
+  }
+
+  @Test
+  void withoutAReportDirNothingIsWatched() {
+    vm.options = new ReleaseOptions(true, false);
+    assertThat(evict(4000).isEmpty()).isTrue();
+    assertThat(vm.node.watched).isEmpty();
+  }
+}
