@@ -3,10 +3,10 @@ package lustreguard.linux;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +25,8 @@ final class DirectoryNames {
 
   private final Map<FileHandle, Directory> directories = new HashMap<>();
   private final Set<FileHandle> wanted = new HashSet<>();
+  // A rename may overtake the lookup of these.
+  private final Set<FileHandle> asked = new HashSet<>();
   private int characters;
 
   /** A user who has rights there is kept, in case root has none. */
@@ -41,8 +43,9 @@ final class DirectoryNames {
   void renamed(Set<String> names) {
     directories.forEach(
         (handle, directory) -> {
-          if (directory.path == null
-              || List.of(directory.path.split("/", -1)).stream().anyMatch(names::contains)) {
+          if (asked.contains(handle)
+              || (directory.path != null
+                  && Stream.of(directory.path.split("/", -1)).anyMatch(names::contains))) {
             wanted.add(handle);
           }
         });
@@ -65,8 +68,19 @@ final class DirectoryNames {
         questions.put(handle, directory.uid);
       }
     }
+    asked.addAll(wanted);
     wanted.clear();
     return questions;
+  }
+
+  /** The last questions have had all the answers that they will get. */
+  void answered() {
+    asked.clear();
+  }
+
+  /** To look it up would only cost a round trip. */
+  void removed(FileHandle handle) {
+    wanted.remove(handle);
   }
 
   void found(FileHandle handle, String path) {

@@ -71,6 +71,8 @@ final class WriteHistory {
         add(event, writers.getOrDefault(event.pid(), Writer.UNKNOWN), now);
       } else if (event.has(FanotifyEvent.MOVED_FROM)) {
         renamedDirectories.add(event.name());
+      } else if (event.has(FanotifyEvent.DELETE_SELF) && event.directory() != null) {
+        directories.removed(event.directory());
       }
     }
     if (!renamedDirectories.isEmpty()) {

@@ -51,7 +51,7 @@ public final class WriteWatch {
   private final Optional<Flushes> flushes;
   private final FanOut<Moment, Boolean> lookups;
   private final AtomicInteger references = new AtomicInteger();
-  // Held for as long as a server takes, and so never together with this object's own lock for long.
+  // Held for as long as a server takes. This object's own lock never is.
   private final Object lookingUp = new Object();
   private final WriteHistory history = new WriteHistory();
   private final EventWriters writers;
@@ -227,6 +227,9 @@ public final class WriteWatch {
         }
       } finally {
         references.decrementAndGet();
+      }
+      synchronized (this) {
+        history.directories.answered();
       }
       return true;
     }

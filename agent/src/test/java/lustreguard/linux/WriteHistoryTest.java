@@ -105,6 +105,7 @@ class WriteHistoryTest {
     at(1, event(CLOSE_WRITE, 1, "a", "a"));
     assertThat(history.directories.takeQuestions()).containsOnlyKeys(DIRECTORY);
     history.directories.found(DIRECTORY, "/lustre/run/out");
+    history.directories.answered();
     at(2, event(CLOSE_WRITE, 1, "b", "b"), event(ONDIR | MOVED_FROM, 1, "other", "x"));
     assertThat(history.hasQuestions()).isFalse();
     at(3, event(ONDIR | MOVED_FROM, 1, "run", "y"));
