@@ -57,7 +57,7 @@ final class WriteWatches {
   /** See {@link Kernel#watchWrites}. */
   void watchOnly(List<Mount> mounts, BooleanSupplier mayForget) throws IOException {
     Map<Key, List<Mount>> wanted = mounts.stream().collect(groupingBy(Key::of));
-    for (Key key : watches.keySet()) {
+    for (Key key : List.copyOf(watches.keySet())) {
       if (!wanted.containsKey(key) && mayForget.getAsBoolean()) {
         requireNonNull(watches.remove(key)).watch().close();
       }

@@ -35,7 +35,8 @@ final class Fanotify implements AutoCloseable {
   private final Fd group;
   private final Fd interruption;
   private final long mask;
-  private final ByteBuffer buffer = Libc.struct(new byte[32 << 10]);
+  private final byte[] bytes = new byte[32 << 10];
+  private final ByteBuffer buffer = Libc.struct(bytes);
 
   Fanotify() throws Errno {
     int flags = FAN_CLOEXEC_NONBLOCK | FAN_REPORT_DFID_NAME | FAN_REPORT_FID;
@@ -76,10 +77,11 @@ final class Fanotify implements AutoCloseable {
 
   /** Waits for an event, the limit or {@link #interrupt}. */
   void await(Optional<Duration> limit) {
-    ByteBuffer request = Libc.struct(new byte[16]);
+    byte[] descriptors = new byte[16];
+    ByteBuffer request = Libc.struct(descriptors);
     request.putInt(0, group.number).putShort(4, POLLIN);
     request.putInt(8, interruption.number).putShort(12, POLLIN);
-    Libc.poll(request.array(), 2, limit.map(time -> (int) time.toMillis() + 1).orElse(-1));
+    Libc.poll(descriptors, 2, limit.map(time -> (int) time.toMillis() + 1).orElse(-1));
     if (request.getShort(14) != 0) {
       Libc.read(interruption.number, new byte[8], 8);
     }
@@ -93,8 +95,7 @@ final class Fanotify implements AutoCloseable {
   List<FanotifyEvent> read(int most) {
     List<FanotifyEvent> events = new ArrayList<>();
     for (long size;
-        events.size() < most
-            && (size = Libc.read(group.number, buffer.array(), buffer.capacity())) > 0; ) {
+        events.size() < most && (size = Libc.read(group.number, bytes, bytes.length)) > 0; ) {
       for (int at = 0; at < size; at += buffer.getInt(at)) {
         events.add(parse(at));
       }
@@ -112,9 +113,9 @@ final class Fanotify implements AutoCloseable {
         info < end;
         info += buffer.getShort(info + 2)) {
       if (buffer.get(info) == INFO_TYPE_FID) {
-        file = FileHandle.at(buffer, info + HANDLE_IN_INFO);
+        file = FileHandle.at(bytes, info + HANDLE_IN_INFO);
       } else if (buffer.get(info) == INFO_TYPE_DFID_NAME) {
-        directory = FileHandle.at(buffer, info + HANDLE_IN_INFO);
+        directory = FileHandle.at(bytes, info + HANDLE_IN_INFO);
         name = stringAt(info + HANDLE_IN_INFO + directory.struct().length());
       }
     }
@@ -123,7 +124,6 @@ final class Fanotify implements AutoCloseable {
   }
 
   private String stringAt(int start) {
-    byte[] bytes = buffer.array();
     int end = start;
     while (bytes[end] != 0) {
       end++;

@@ -11,24 +11,24 @@ import java.util.Optional;
  * @param struct the kernel's {@code struct file_handle}, one byte to a character
  */
 public record FileHandle(String struct) {
-  static final int HEADER = 8;
-
+  private static final int HEADER = 8;
   private static final int MAX_HANDLE_SZ = 128;
   private static final int AT_SYMLINK_FOLLOW = 0x400;
   private static final int FILEID_LUSTRE = 0x97;
   private static final int FID_SIZE = 16;
 
-  static FileHandle at(ByteBuffer bytes, int offset) {
-    return new FileHandle(
-        new String(bytes.array(), offset, HEADER + bytes.getInt(offset), ISO_8859_1));
+  /** The size comes first. It is at most 128, and both architectures are little-endian. */
+  static FileHandle at(byte[] bytes, int offset) {
+    return new FileHandle(new String(bytes, offset, HEADER + (bytes[offset] & 0xFF), ISO_8859_1));
   }
 
   /** Asks no server. Empty if the file system has no handles, or the link has gone. */
   static Optional<FileHandle> behind(Fd directory, String link) {
-    ByteBuffer handle = Libc.struct(new byte[HEADER + MAX_HANDLE_SZ]).putInt(0, MAX_HANDLE_SZ);
+    byte[] handle = new byte[HEADER + MAX_HANDLE_SZ];
+    Libc.struct(handle).putInt(MAX_HANDLE_SZ);
     int result =
         Libc.name_to_handle_at(
-            directory.number, Libc.string(link), handle.array(), new int[1], AT_SYMLINK_FOLLOW);
+            directory.number, Libc.string(link), handle, new int[1], AT_SYMLINK_FOLLOW);
     return result < 0 ? Optional.empty() : Optional.of(at(handle, 0));
   }
 
