@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +36,15 @@ final class DamagedFiles {
   private final Set<Integer> ended;
   private final Set<Integer> saved;
   private final boolean hasKilled;
+  private final boolean isCurrent;
   private final List<OpenFile> files = new ArrayList<>();
   private final List<String> gaps = new ArrayList<>();
+  private final Set<String> pointsWithUnknownDirectory = new HashSet<>();
   private boolean isCut;
 
-  DamagedFiles(ReleaseReport report, Moment notice) {
+  /** Takes whether the watches have answered in time, so that what they said is up to date. */
+  DamagedFiles(ReleaseReport report, Moment notice, boolean isCurrent) {
+    this.isCurrent = isCurrent;
     this.report = report;
     this.notice = notice;
     List<Victim> victims =
@@ -135,7 +140,7 @@ final class DamagedFiles {
     ClosedFile file = closed.file();
     String point = closed.watch().point();
     String fid = file.handle().fid();
-    if (file.directory().isEmpty()) {
+    if (file.directory().isEmpty() && pointsWithUnknownDirectory.add(point)) {
       gaps.add(
           "some directories on "
               + point
@@ -155,12 +160,15 @@ final class DamagedFiles {
 
   private void addGaps(FileSystem fileSystem, List<ClosedFiles> watches, boolean mayLackData) {
     Set<WriteGap> found =
-        watches.isEmpty()
+        watches.isEmpty() && isCurrent
             ? Set.of(WriteGap.UNWATCHED)
             : watches.stream().flatMap(watch -> watch.gaps().stream()).collect(toSet());
     String label = fileSystem.label();
     if (found.contains(WriteGap.UNWATCHED)) {
       gaps.add(label + " was not watched, so a file that was closed there may be missing");
+    }
+    if (!isCurrent) {
+      gaps.add("the last files that were closed could not be listed in time");
     }
     if (found.contains(WriteGap.OVERFLOW)) {
       gaps.add("files were written on " + label + " faster than the agent could follow");

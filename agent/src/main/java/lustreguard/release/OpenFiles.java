@@ -37,6 +37,8 @@ final class OpenFiles {
   private List<ClosedFiles> closed = List.of();
   private @Nullable Moment readAt;
   private @Nullable Moment recordDue;
+  private boolean hasFailed;
+  private Moment lastRecordDue;
   private boolean hasBeenRecorded;
 
   /** It does nothing unless somebody will read the list. */
@@ -45,6 +47,7 @@ final class OpenFiles {
     this.isWanted = isWanted;
     notice = now;
     nextSearch = now;
+    lastRecordDue = now;
   }
 
   /** Takes the file systems whose holders have yet to be killed. */
@@ -73,6 +76,7 @@ final class OpenFiles {
   private void collectReading() {
     if (reading != null && reading.isDone()) {
       closed = reading.value().orElse(closed);
+      hasFailed = reading.problem().isPresent();
       readAt = reading.started();
       reading = null;
     }
@@ -105,6 +109,7 @@ final class OpenFiles {
     Moment due = requireNonNullElse(recordDue, tick.now());
     boolean isReady = hasReadSince(due, tick);
     recordDue = isReady ? null : due;
+    lastRecordDue = isReady ? due : lastRecordDue;
     hasBeenRecorded |= isReady && isWanted;
     return isReady;
   }
@@ -114,7 +119,9 @@ final class OpenFiles {
     if (readAt == null && !hasBeenRecorded) {
       return FileList.EMPTY;
     }
-    DamagedFiles damaged = new DamagedFiles(report, notice);
+    DamagedFiles damaged =
+        new DamagedFiles(
+            report, notice, readAt != null && !readAt.isBefore(lastRecordDue) && !hasFailed);
     fileSystems.forEach(fileSystem -> damaged.add(fileSystem, closed, seen));
     return damaged.list(isResumed);
   }

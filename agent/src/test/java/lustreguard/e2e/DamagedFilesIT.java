@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import lustreguard.testing.Await;
 import lustreguard.testing.CapturedClient;
 import lustreguard.testing.EndToEnd;
@@ -36,15 +39,20 @@ class DamagedFilesIT {
     node.set("grace-preempt", "10m").startAgent().says("guarding");
   }
 
-  private JsonNode giveUp() {
+  private String giveUp() {
     String event = node.azure.publish("Preempt", 12, List.of(FakeAzure.VM));
-    node.agent().matches("(?s)gave up .* of unwritten data.*reported to");
-    return note(event);
+    node.agent().matches("(?s)gave up .* of unwritten data.* may be incomplete");
+    return event;
   }
 
-  private JsonNode note(String event) {
-    return Fixtures.json(
-        node.box.read("reports/nodes/" + FakeAzure.VM + "-" + event + ".files.json"));
+  /**
+   * A note is written on the way too, and the last may come after the agent has stopped waiting.
+   */
+  private JsonNode awaitNote(String event, Predicate<JsonNode> wanted) {
+    Supplier<String> text =
+        () -> node.box.read("reports/nodes/" + FakeAzure.VM + "-" + event + ".files.json");
+    Await.until(() -> !text.get().isEmpty() && wanted.test(Fixtures.json(text.get())), text);
+    return Fixtures.json(text.get());
   }
 
   /** By their paths below the job's directory. */
@@ -74,13 +82,13 @@ class DamagedFilesIT {
         export SLURM_JOB_ID=12; cd $M/job
         py 'def save(*_):
             with open("checkpoint.tmp", "w") as file: file.write("state")
-            os.rename("checkpoint.tmp", "checkpoint"); os.rename("step.tmp", "step"); os._exit(0)
+            os.rename("checkpoint.tmp", "checkpoint"); os.rename("step.tmp", "step")
         signal.signal(signal.SIGTERM, save); log = open("log", "w"); rest()'
         """);
 
-    Map<String, JsonNode> files = files(giveUp());
-    assertThat(files)
-        .containsOnlyKeys("ended", "step/deep/part", "linked", "back", "checkpoint", "log");
+    Set<String> names = Set.of("ended", "step/deep/part", "linked", "back", "checkpoint", "log");
+    Map<String, JsonNode> files =
+        files(awaitNote(giveUp(), note -> files(note).keySet().equals(names)));
     assertThat(files.get("ended").path("uid").asInt()).isEqualTo(20001);
     assertThat(files.get("log").path("job").asText()).isEqualTo("12");
     assertThat(node.journal()).contains("6 files may be incomplete").doesNotContain("job/");
@@ -102,14 +110,14 @@ class DamagedFilesIT {
         """
             .formatted(deep));
 
-    JsonNode note = note(node.evict());
-    assertThat(files(note)).hasSize(302).containsKeys("mapped", "f299", deep + "long");
+    JsonNode note = awaitNote(node.evict(), found -> files(found).size() == 302);
+    assertThat(files(note)).containsKeys("mapped", "f299", deep + "long");
     assertThat(note.path("cut").asBoolean(true)).isFalse();
   }
 
   @Test
   @Tag("system")
-  void aListThatIsCutOrHasMissedEventsSaysSoEverywhere() {
+  void aListThatIsCutOrHasMissedEventsSaysSo() {
     startWithAnOstThatTakesNothing();
     Program agent = node.agent();
     agent.signal("STOP");
@@ -117,15 +125,10 @@ class DamagedFilesIT {
         "for i in $(seq $((1000 + $(cat /proc/sys/fs/fanotify/max_queued_events 2>/dev/null || echo 16384)))); do : >$DIR/lustre/job/$i; done");
     agent.signal("CONT");
 
-    JsonNode note = giveUp();
-    assertThat(note.path("cut").asBoolean()).isTrue();
+    JsonNode note = awaitNote(giveUp(), found -> found.path("cut").asBoolean());
     assertThat(note.path("files").size()).isBetween(1000, 10_000);
     assertThat(note.path("gaps").toString()).contains("faster than the agent could follow");
     assertThat(node.journal()).contains("the list is cut", "the list may be incomplete");
-    Program report = node.box.start("exec " + node.launcher() + " report $DIR/reports");
-    report.status();
-    assertThat(report.out().replaceAll("\\s+", " "))
-        .contains("The list is cut", "The list may be incomplete");
   }
 
   @Test

@@ -117,6 +117,23 @@ class DamagedFilesTest {
   }
 
   @Test
+  void theWatchesAreReadAfterTheWritersHaveEndedAndBeforeTheUnmount() {
+    vm.node.answersWithClosed = () -> vm.node.deeds.add("list");
+    evict(0);
+    assertThat(String.join(" ", vm.node.deeds))
+        .containsSubsequence("SIGTERM", "list", "unmount", "list");
+  }
+
+  @Test
+  void watchesThatStopAnsweringLeaveTheirLastAnswerAndAGap() {
+    watchKnows(Set.of(), closed("a", "result", 99, false, BEFORE));
+    vm.node.answersWithClosed = () -> vm.loop.now().isBefore(DURING);
+    FileList list = evict(4000);
+    assertThat(list.files()).hasSize(1);
+    assertThat(list.gaps()).singleElement().asString().contains("could not be listed in time");
+  }
+
+  @Test
   void oneJobsFilesCannotCrowdOutAnothers() {
     watchKnows(Set.of());
     int last = FileList.MOST_FILES + 500;
