@@ -67,6 +67,10 @@ class DamagedFilesTest {
         List.of(new ClosedFiles(device, "/lustre", List.of(files), gaps, Map.of(20001L, "ada")));
   }
 
+  private void holderHasToBeKilled() {
+    vm.node.jobHasFinished = () -> String.join(" ", vm.node.deeds).contains("SIGKILL");
+  }
+
   private FileList evict(long unwrittenMebibytes) {
     vm.start().runTo(0.99);
     vm.fill(unwrittenMebibytes);
@@ -88,6 +92,7 @@ class DamagedFilesTest {
 
   @Test
   void withNoLossOnlyWhatAnEndedWriterLeftUnfinishedIsNamed() {
+    holderHasToBeKilled();
     vm.node.writers = List.of(writer(HOLDER, 20001, "log"), writer(HOLDER, 20001, "draft"));
     watchKnows(
         Set.of(WriteGap.LATE_START, WriteGap.CUT),
@@ -104,6 +109,7 @@ class DamagedFilesTest {
 
   @Test
   void aParentThatClosesItsEndedChildsFileDoesNotMakeItWhole() {
+    holderHasToBeKilled();
     vm.node.writers = List.of(writer(HOLDER, 20001, "out"), writer(99, 20001, "out"));
     watchKnows(Set.of(), closed("out", "out", 99, true, DURING));
     assertThat(evict(0).files().stream().map(OpenFile::path)).containsExactly("/lustre/out");
