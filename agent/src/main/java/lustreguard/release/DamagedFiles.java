@@ -20,6 +20,7 @@ import lustreguard.record.FileSystemReport;
 import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
+import lustreguard.record.SaveFate;
 import lustreguard.record.Victim;
 import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +56,7 @@ final class DamagedFiles {
   }
 
   private static boolean hasSaved(Victim victim) {
-    return false;
+    return victim.fate().equals(SaveFate.SAVED.label());
   }
 
   /** Adds one file system's, from its watches and from the searches of the processes. */

@@ -116,6 +116,19 @@ class DamagedFilesIT {
   }
 
   @Test
+  void withNoLossWhatAJobSavedOnItsSignalIsNotNamed() {
+    node.set("grace-preempt", "10m").startAgent().says("guarding");
+    node.job("exec 3>$M/job/unfinished; rest");
+    node.job(
+        """
+        py 'def save(*_):
+            os.write(os.open(M + "/job/saved", os.O_WRONLY | os.O_CREAT), b"state"); os._exit(0)
+        signal.signal(signal.SIGTERM, save); os.chdir(M); rest()'
+        """);
+    awaitNote(node.evict(), note -> files(note).keySet().equals(Set.of("unfinished")));
+  }
+
+  @Test
   @Tag("system")
   void aListThatIsCutOrHasMissedEventsSaysSo() {
     startWithAnOstThatTakesNothing();
