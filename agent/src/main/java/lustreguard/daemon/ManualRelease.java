@@ -1,10 +1,9 @@
 package lustreguard.daemon;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.function.Consumer;
 import lustreguard.eviction.Agent;
-import lustreguard.record.OpenFile;
+import lustreguard.record.FileList;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.Announcement;
 import lustreguard.release.Release;
@@ -19,8 +18,8 @@ import lustreguard.work.Loop;
 public record ManualRelease(Agent agent, Loop loop, Clock clock) {
   private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
-  /** How it ended, and the files that it found open for writing. */
-  public record Ending(ReleaseReport report, List<OpenFile> openForWriting) {}
+  /** How it ended, and the files that may be incomplete. */
+  public record Ending(ReleaseReport report, FileList files) {}
 
   /** Returns once everything is gone, or at the deadline. The listener must not block. */
   public Ending run(ReleaseRequest request, Deadline deadline, Consumer<ReleaseReport> begun) {
@@ -38,8 +37,6 @@ public record ManualRelease(Agent agent, Loop loop, Clock clock) {
         () ->
             release.announcement().flatMap(Announcement::afterHooks).map(Call::isDone).orElse(true),
         deadline);
-    return new Ending(
-        report,
-        loop.ask(release::announcement).map(Announcement::openForWriting).orElse(List.of()));
+    return new Ending(report, loop.ask(() -> release.files(report)));
   }
 }

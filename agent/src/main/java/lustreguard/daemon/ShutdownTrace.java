@@ -2,13 +2,12 @@ package lustreguard.daemon;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import lustreguard.journal.Log;
 import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
 import lustreguard.record.NoticeGiven;
-import lustreguard.record.OpenFile;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Underway;
 import lustreguard.report.ReportDirectory;
@@ -85,7 +84,7 @@ public final class ShutdownTrace {
               .start(
                   () -> {
                     directory.note(
-                        Underway.of(release.event(), names(), notice, release), List.of());
+                        Underway.of(release.event(), names(), notice, release), Optional.empty());
                     return true;
                   });
     }
@@ -98,7 +97,7 @@ public final class ShutdownTrace {
         crew.side()
             .start(
                 () -> {
-                  leave(ending.report(), ending.openForWriting());
+                  leave(ending.report(), ending.files());
                   return true;
                 });
     try {
@@ -108,13 +107,13 @@ public final class ShutdownTrace {
     }
   }
 
-  private void leave(ReleaseReport release, List<OpenFile> files) throws IOException {
+  private void leave(ReleaseReport release, FileList files) throws IOException {
     if (noting != null) {
       noting.result(crew.clock().after(PATIENCE).halfway());
     }
     Underway progress = Underway.of(release.event(), names(), notice, release);
     if (release.outcome() == null) {
-      directory.note(progress, files);
+      directory.note(progress, Optional.of(files));
     } else if (release.isGone()
         && release.fileSystems().isEmpty()
         && earlier.result(crew.clock().afterMillis(0)).filter(Earlier::isReported).isPresent()) {

@@ -15,6 +15,7 @@ import lustreguard.release.Release;
 import lustreguard.release.ReleaseOptions;
 import lustreguard.release.ReleaseRequest;
 import lustreguard.release.SealKeeper;
+import lustreguard.release.WriteTracking;
 import lustreguard.shield.Shield;
 import lustreguard.shield.ShieldActions;
 import lustreguard.shield.ShieldPolicy;
@@ -41,6 +42,7 @@ public final class Agent implements Machine {
   private final Log log;
   private final InventoryKeeper inventory;
   private final LustreControls lustre;
+  private final WriteTracking writes;
   private final Bookkeeping books;
   private final Evictions evictions;
   private Optional<Progress> remembered;
@@ -69,6 +71,8 @@ public final class Agent implements Machine {
             saved.guarded().stream().map(FileSystem::of).toList(),
             log);
     lustre = new LustreControls(orders.maxUnwritten(), actions, saved.tuned(), log);
+    boolean listsFiles = orders.options().listsOpenFiles() && !orders.dryRun();
+    writes = new WriteTracking(actions, inventory, listsFiles, log);
     books = new Bookkeeping(actions.calls(), actions.store(), saved.ledger(), changed);
     SealKeeper seals = new SealKeeper(actions, inventory, log);
     evictions = new Evictions(orders.policy(), this::release, actions, outside, books, seals, log);
@@ -154,7 +158,7 @@ public final class Agent implements Machine {
   }
 
   public boolean hasTakenStock() {
-    return inventoryWantedSince == null;
+    return inventoryWantedSince == null && writes.isSettled();
   }
 
   @Override
@@ -165,6 +169,7 @@ public final class Agent implements Machine {
     }
     evictions.advance(tick);
     inventory.advance(tick);
+    writes.advance(tick, evictions.isReleasing());
     if (isTuning) {
       lustre.advance(
           tick,

@@ -13,9 +13,9 @@ import lustreguard.events.Event;
 import lustreguard.journal.Log;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
 import lustreguard.record.Notebook;
 import lustreguard.record.NoticeGiven;
-import lustreguard.record.OpenFile;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Underway;
 import lustreguard.release.Announcement;
@@ -42,7 +42,8 @@ final class Trace {
   private Instant seenAt = Instant.EPOCH;
   private @Nullable Call<Boolean> writing;
   private Duration nextNote = Duration.ZERO;
-  private int filesNoted;
+  private FileList filesNoted = FileList.EMPTY;
+  private boolean hasNotedFiles;
   private boolean isOver;
 
   Trace(Event event, Moment deadline, Release release, Calls calls, Outside outside, Log log) {
@@ -86,9 +87,10 @@ final class Trace {
       if (!report.dryRun()) {
         Underway underway =
             Underway.of(event, outside.node().apply(vmName), notice(report), report);
-        List<OpenFile> files = release.openForWriting();
-        List<OpenFile> news = files.size() == filesNoted ? List.of() : files;
-        filesNoted = files.size();
+        FileList files = release.files(report);
+        Optional<FileList> news = Optional.of(files).filter(list -> !list.equals(filesNoted));
+        filesNoted = files;
+        hasNotedFiles |= !files.isEmpty();
         write(notebook -> notebook.note(underway, news));
       }
     }
@@ -97,8 +99,10 @@ final class Trace {
   /** Where that outcome's record goes. */
   List<Destination> destinations(Announcement outcome) {
     List<Destination> all = new ArrayList<>(outside.destinations());
-    if (!outcome.openForWriting().isEmpty()) {
-      notebooks.forEach(notebook -> all.add(notebook.forOpenFiles(outcome.openForWriting())));
+    // An empty list still has to replace an earlier one.
+    hasNotedFiles |= !outcome.files().isEmpty();
+    if (hasNotedFiles) {
+      notebooks.forEach(notebook -> all.add(notebook.forOpenFiles(outcome.files())));
     }
     return all;
   }

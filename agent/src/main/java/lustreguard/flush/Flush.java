@@ -196,8 +196,8 @@ public final class Flush {
               + ", whose locks are dropped when it has been written");
       if (!holdersHaveEnded) {
         fileSystem
-            .device()
-            .ifPresent(device -> actions.writeOpenFiles(device, () -> mayHaveWriters));
+            .devices()
+            .forEach(device -> actions.writeOpenFiles(device, () -> mayHaveWriters));
       }
     }
     // syncfs queues every file, and then blocks the writeback thread until the largest is written.

@@ -44,7 +44,7 @@ public final class MountGraph {
     overlaysElsewhere = new HashSet<>(knownElsewhere);
     this.tables = tables;
 
-    fileSystem.device().ifPresent(ownDevices::add);
+    ownDevices.addAll(fileSystem.devicesIn(tables));
     Predicate<Mount> owned = fileSystem.ownership(tables);
     List<Attachment> candidates = new ArrayList<>();
     for (MountTable table : tables.all()) {

@@ -72,6 +72,7 @@ public final class Seal {
             fields.group(1),
             name,
             fields.group(2),
+            List.of(),
             sources,
             List.of(seal.point()),
             List.of(),

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import lustreguard.kernel.Holders;
 import lustreguard.kernel.Kernel;
-import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.OtherNamespaces;
@@ -42,14 +41,12 @@ public final class Surveyor {
   public static Sighting look(Kernel kernel, Request request) throws IOException {
     FileSystem fileSystem = request.fileSystem();
     MountTable own = kernel.ownMounts();
-    Optional<Device> device = fileSystem.device();
     MountTables tables =
         new MountTables(
             own,
             request.others().isPresent()
                 ? request.others().get()
-                : kernel.otherMounts(
-                    own, mount -> device.isPresent() && mount.device().equals(device.get())));
+                : kernel.otherMounts(own, fileSystem::concerns));
     Set<String> elsewhere =
         request.last().map(last -> last.graph().overlaysElsewhere()).orElse(Set.of());
     MountGraph graph =

@@ -247,8 +247,16 @@ public final class DryRunKernel implements Kernel {
   public void writeOpenFiles(Device device, BooleanSupplier goOn) {}
 
   @Override
-  public List<Writer> writers(Set<Device> devices) throws IOException {
+  public Writers writers(Set<Device> devices) throws IOException {
     return real.writers(devices);
+  }
+
+  @Override
+  public void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) {}
+
+  @Override
+  public List<ClosedFiles> closedFiles() throws IOException {
+    return real.closedFiles();
   }
 
   @Override

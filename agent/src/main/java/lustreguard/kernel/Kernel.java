@@ -111,7 +111,17 @@ public interface Kernel {
   /** See {@link Writeback#keepQueueing}. Until it returns, {@link #isTearingDown} says true. */
   void writeOpenFiles(Device device, BooleanSupplier goOn) throws IOException;
 
-  List<Writer> writers(Set<Device> devices) throws IOException;
+  Writers writers(Set<Device> devices) throws IOException;
+
+  /**
+   * Watches these mounts, and no others, for the files that are written there.
+   *
+   * @param mayForget false while a target may be clean because its data was given up
+   */
+  void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) throws IOException;
+
+  /** What each watch knows now. */
+  List<ClosedFiles> closedFiles() throws IOException;
 
   /** Whether any scheduler has a job on the node, going by its processes. */
   boolean hasJobs() throws IOException;

@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import lustreguard.linux.Detachment;
 import lustreguard.linux.Device;
@@ -63,9 +62,9 @@ public final class LinuxKernel implements Kernel {
   private final Map<String, HolderSearch> searches = new ConcurrentHashMap<>();
   private final Map<Signal, FanOut<ProcessId, Boolean>> signals = new EnumMap<>(Signal.class);
   private final FanOut<Integer, Optional<String>> instances;
-  private final WrittenFiles writtenFiles;
   private final Relatives relatives;
   private final Map<Integer, FanOut<ProcessId, SignalTarget>> targets = new ConcurrentHashMap<>();
+  private final WriteWatches writes;
   // The agent's own references, the last of which runs the teardown.
   private final Map<Object, Device> teardowns = new ConcurrentHashMap<>();
 
@@ -77,7 +76,7 @@ public final class LinuxKernel implements Kernel {
     loops = new LoopDevices(crew);
     relatives = new Relatives(crew);
     superblocks = new Superblocks(crew);
-    writtenFiles = new WrittenFiles(crew);
+    writes = new WriteWatches(crew, lustre, roles);
     instances = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
     for (Signal signal : Signal.values()) {
       signals.put(signal, new FanOut<>(crew.clock(), crew.release(), PATIENCE));
@@ -175,7 +174,7 @@ public final class LinuxKernel implements Kernel {
 
   @Override
   public boolean isTearingDown(Device device) {
-    return teardowns.containsValue(device);
+    return teardowns.containsValue(device) || writes.holdsReferenceTo(device);
   }
 
   @Override
@@ -250,7 +249,7 @@ public final class LinuxKernel implements Kernel {
     Object reference = new Object();
     teardowns.put(reference, mount.device());
     try {
-      return Writeback.sync(namespace, mount);
+      return writes.sync(namespace, mount);
     } finally {
       teardowns.remove(reference);
     }
@@ -258,10 +257,7 @@ public final class LinuxKernel implements Kernel {
 
   @Override
   public void writeOpenFiles(Device device, BooleanSupplier goOn) throws IOException {
-    List<WrittenFiles.File> files =
-        writtenFiles.on(Set.of(device)).stream()
-            .flatMap(writer -> writer.files().stream())
-            .toList();
+    List<WrittenFiles.File> files = writes.openFiles(device);
     teardowns.put(goOn, device);
     try {
       Writeback.keepQueueing(files, goOn, crew.clock());
@@ -271,20 +267,18 @@ public final class LinuxKernel implements Kernel {
   }
 
   @Override
-  public List<Writer> writers(Set<Device> devices) throws IOException {
-    List<WrittenFiles.Writer> found = writtenFiles.on(devices);
-    Map<Integer, String> jobs = writtenFiles.jobsOf(found);
-    LongFunction<String> names =
-        roles.namesOf(found.stream().map(WrittenFiles.Writer::process).toList());
-    return found.stream()
-        .map(
-            writer ->
-                new Writer(
-                    writer.process(),
-                    names.apply(writer.process().uid()),
-                    jobs.getOrDefault(writer.process().pid(), ""),
-                    writer.files().stream().map(WrittenFiles.File::path).toList()))
-        .toList();
+  public Writers writers(Set<Device> devices) throws IOException {
+    return writes.writers(devices);
+  }
+
+  @Override
+  public void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) throws IOException {
+    writes.watchOnly(mounts, mayForget);
+  }
+
+  @Override
+  public List<ClosedFiles> closedFiles() {
+    return writes.closedFiles();
   }
 
   @Override

@@ -70,8 +70,8 @@ public final class Roles {
     return holders;
   }
 
-  LongFunction<String> namesOf(Collection<ProcessInfo> processes) {
-    return accounts.namesOf(processes);
+  LongFunction<String> namesOfUids(Collection<Long> uids) {
+    return accounts.namesOfUids(uids);
   }
 
   /** A generation at a time, on workers: a process that is stuck in exec cannot be read. */

@@ -35,12 +35,12 @@ public final class Accounts {
 
   /** Gives each user's name, or the number while no name is to be had. */
   public LongFunction<String> namesOf(Collection<ProcessInfo> processes) {
-    Set<Long> unknown = new HashSet<>();
-    for (ProcessInfo process : processes) {
-      if (!names.containsKey(process.uid())) {
-        unknown.add(process.uid());
-      }
-    }
+    return namesOfUids(processes.stream().map(ProcessInfo::uid).toList());
+  }
+
+  public LongFunction<String> namesOfUids(Collection<Long> uids) {
+    Set<Long> unknown = new HashSet<>(uids);
+    unknown.removeIf(names::containsKey);
     if (!unknown.isEmpty()) {
       names.putAll(nameLookups.ask(unknown, Accounts::lookUpName));
     }

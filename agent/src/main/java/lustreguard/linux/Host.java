@@ -103,7 +103,7 @@ public final class Host {
   public static String askMount(Namespace namespace, Mount mount, long request, int size)
       throws IOException {
     try (Fd root = namespace.visit(() -> Mounts.openRoot(mount));
-        Fd opened = root.open(".")) {
+        Fd opened = RootSquash.retryAsOwnerOf(root, () -> root.open("."))) {
       byte[] answer = new byte[size];
       Libc.check(Libc.ioctl(opened.number, request, answer), "ioctl");
       return KernelText.decode(answer).split("\0", 2)[0];

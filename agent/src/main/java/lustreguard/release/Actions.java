@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import lustreguard.events.Event;
@@ -18,13 +19,15 @@ import lustreguard.inventory.MountGraph;
 import lustreguard.inventory.Sighting;
 import lustreguard.inventory.Surveyor;
 import lustreguard.journal.Log;
+import lustreguard.kernel.ClosedFiles;
 import lustreguard.kernel.DryRunKernel;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Resident;
-import lustreguard.kernel.Writer;
+import lustreguard.kernel.Writers;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
+import lustreguard.linux.Mount;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
@@ -199,7 +202,7 @@ public record Actions(
     return calls.start(
         Calls.Lane.RELEASE,
         () -> {
-          boolean unmounting = fileSystem.device().filter(kernel::isTearingDown).isPresent();
+          boolean unmounting = fileSystem.devices().stream().anyMatch(kernel::isTearingDown);
           if (!fileSystem.isLustre()) {
             return new Presence(!Surveyor.hasEnded(kernel, fileSystem), List.of(), unmounting);
           }
@@ -212,8 +215,21 @@ public record Actions(
     return calls.start(Calls.Lane.RELEASE, () -> names.stream().map(kernel::lustreTarget).toList());
   }
 
-  Call<List<Writer>> listWriters(Set<Device> devices) {
+  Call<Writers> listWriters(Set<Device> devices) {
     return calls.start(Calls.Lane.SIDE, () -> kernel.writers(devices));
+  }
+
+  Call<Boolean> watchWrites(List<Mount> mounts, BooleanSupplier mayForget) {
+    return calls.start(
+        Calls.Lane.SIDE,
+        () -> {
+          kernel.watchWrites(mounts, mayForget);
+          return true;
+        });
+  }
+
+  Call<List<ClosedFiles>> listClosedFiles() {
+    return calls.start(Calls.Lane.SIDE, kernel::closedFiles);
   }
 
   public FlushActions forFlush(Tuning tuning, Pacing pacing) {

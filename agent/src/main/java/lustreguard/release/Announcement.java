@@ -1,8 +1,7 @@
 package lustreguard.release;
 
-import java.util.List;
 import java.util.Optional;
-import lustreguard.record.OpenFile;
+import lustreguard.record.FileList;
 import lustreguard.record.ReleaseReport;
 import lustreguard.work.Call;
 
@@ -11,10 +10,7 @@ import lustreguard.work.Call;
  *
  * @param number counts from 1
  * @param afterHooks the site's hooks, if any were started for it
- * @param openForWriting for report-dir alone
+ * @param files those that may be incomplete, for report-dir alone
  */
 public record Announcement(
-    int number,
-    ReleaseReport report,
-    Optional<Call<Boolean>> afterHooks,
-    List<OpenFile> openForWriting) {}
+    int number, ReleaseReport report, Optional<Call<Boolean>> afterHooks, FileList files) {}

@@ -193,6 +193,8 @@ final class FileSystemRelease {
   }
 
   private void flush(Tick tick, BooleanSupplier thoseBelowAreInGrace) {
+    // Asked first, so that it runs beside the flush.
+    boolean areFilesNamed = shared.files.hasReadSince(phaseBegan, tick);
     if (!isFlushed && fileSystem.isLustre() && !proof.isGone() && !awaitFlush(tick)) {
       return;
     }
@@ -202,7 +204,7 @@ final class FileSystemRelease {
       return;
     }
     // What was mounted is saved before anything is unmounted, for a successor and for restore.
-    if (!isIdentitySaved(tick)) {
+    if (!isIdentitySaved(tick) || !areFilesNamed) {
       return;
     }
     endStep("kill", tick);

@@ -18,8 +18,8 @@ import lustreguard.journal.Log;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.ProcessId;
 import lustreguard.record.Closure;
+import lustreguard.record.FileList;
 import lustreguard.record.FileSystemReport;
-import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
@@ -94,7 +94,7 @@ public final class Release implements Machine {
     this.options = options;
     this.actions = actions;
     this.flushActions = flushActions;
-    openFiles = new OpenFiles(actions, tick.now());
+    openFiles = new OpenFiles(actions, options.listsOpenFiles(), tick.now());
     this.inventory = inventory;
     this.isStillListed = isStillListed;
     budget = new Budget(request.grace(), request.deadline());
@@ -213,7 +213,8 @@ public final class Release implements Machine {
             budget,
             saver,
             log,
-            resumed.map(progress -> new Moment(progress.startNanos())).orElse(requested));
+            resumed.map(progress -> new Moment(progress.startNanos())).orElse(requested),
+            openFiles);
     startedAt = resumed.map(Progress::startedAt).orElse(startedAt);
     // Whoever has waited for another process has given its holders their grace period.
     succession
@@ -277,7 +278,8 @@ public final class Release implements Machine {
             || announced.report().abandonedBytes() != now.roster().abandonedBytes())
         && now.jobs().isReadyForTheRecord(tick)
         && now.shared().saves.knowsFatesSince(reachedAt, tick)
-        && saver.isSettled(tick)) {
+        && saver.isSettled(tick)
+        && openFiles.isReadyForTheRecord(tick)) {
       announce(now, reached, tick);
     }
   }
@@ -299,13 +301,8 @@ public final class Release implements Machine {
             ? Log.Level.INFO
             : reached.isGone() ? Log.Level.WARNING : Log.Level.ERROR,
         report.summary());
-    if (report.abandonedBytes() > 0) {
-      log.warn(
-          options.listsOpenFiles()
-              ? Text.count(openForWriting().size(), "file")
-                  + " had been open for writing; report-dir has the paths"
-              : "with report-dir set, the files that were open for writing would be listed there");
-    }
+    FileList files = files(report);
+    openFiles.tell(files, report, log);
     // A restarted agent does not repeat what its predecessor did for the same outcome.
     boolean repeated =
         now.succession().ifResumed().filter(progress -> progress.outcome() == reached).isPresent()
@@ -321,7 +318,7 @@ public final class Release implements Machine {
             repeated
                 ? Optional.empty()
                 : Optional.of(actions.runHooks("after", environment, () -> limit, log)),
-            openForWriting());
+            files);
   }
 
   /** Until the first inventory this release knows less than what is saved. */
@@ -378,9 +375,11 @@ public final class Release implements Machine {
     return request.grace();
   }
 
-  /** As far as they have been found. They are for report-dir alone. */
-  public List<OpenFile> openForWriting() {
-    return options.listsOpenFiles() ? openFiles.all() : List.of();
+  /** Those that may be incomplete if it ends as in that report. They are for report-dir alone. */
+  public FileList files(ReleaseReport report) {
+    return underway != null && underway.roster().hasTakenStock()
+        ? openFiles.list(report, underway.roster().fileSystems(), underway.succession().resumed())
+        : openFiles.list(report, inventory.guarded(), true);
   }
 
   public Event cause() {

@@ -33,6 +33,7 @@ final class Shared {
   final Moment start;
   final SignalledProcesses signalled;
   final SaveWatch saves;
+  final OpenFiles files;
 
   /** So that a holder of two file systems is asked once. */
   final Set<ProcessId> asked = new HashSet<>();
@@ -70,7 +71,8 @@ final class Shared {
       Budget budget,
       Saver saver,
       Log log,
-      Moment start) {
+      Moment start,
+      OpenFiles files) {
     this.actions = actions;
     this.flushActions = flushActions;
     this.budget = budget;
@@ -80,6 +82,7 @@ final class Shared {
     lastHandover = start;
     signalled = new SignalledProcesses(actions, saver);
     saves = new SaveWatch(actions, budget, signalled, start);
+    this.files = files;
   }
 
   Call<Map<ProcessId, Boolean>> signal(List<ProcessId> processes, Signal signal) {

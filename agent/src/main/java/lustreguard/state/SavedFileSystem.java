@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What identifies a file system to a later process.
  *
  * @param device "major:minor", or empty if it was never seen
+ * @param otherDevices those of its further clients; null in a file from before 1.2.0
  * @param covered the devices that it was mounted over; null in a file from 1.0.0
  * @param overlays those known to rest on it; null in a file from 1.0.0
  */
@@ -18,6 +19,7 @@ public record SavedFileSystem(
     String type,
     String name,
     String device,
+    @Nullable List<String> otherDevices,
     List<String> sources,
     List<String> points,
     List<SavedMount> mounts,
@@ -31,6 +33,9 @@ public record SavedFileSystem(
     sources = List.copyOf(sources);
     points = List.copyOf(points);
     mounts = List.copyOf(mounts);
+    if (otherDevices != null) {
+      otherDevices = otherDevices.stream().map(Device::parse).map(Device::toString).toList();
+    }
     if (!device.isEmpty() || !mounts.isEmpty() || !type.equals(Mount.LUSTRE)) {
       device = Device.parse(device).toString();
     }
@@ -42,6 +47,7 @@ public record SavedFileSystem(
         mount.type(),
         "",
         mount.device().toString(),
+        List.of(),
         List.of(mount.source()),
         List.of(mount.point()),
         List.of(SavedMount.of(mount)),

@@ -34,7 +34,16 @@ class SealTest {
         Seal.sourceFor(
             FileSystem.of(
                 new SavedFileSystem(
-                    "nfs", "", "0:42", List.of(source), List.of(), List.of(), null, null, false)));
+                    "nfs",
+                    "",
+                    "0:42",
+                    null,
+                    List.of(source),
+                    List.of(),
+                    List.of(),
+                    null,
+                    null,
+                    false)));
     assertThat(text).doesNotContain(source);
     FileSystem behind = Seal.behind(seal(text)).orElseThrow();
     assertThat(behind.seen().sources()).containsExactly(source);
@@ -46,7 +55,16 @@ class SealTest {
     List<String> sources = List.of("10.0.0.4@tcp:/lustrefs", "10.0.0.4@tcp:/lustrefs/apps");
     SavedFileSystem saved =
         new SavedFileSystem(
-            "lustre", "lustrefs", "1273:181606", sources, List.of(), List.of(), null, null, false);
+            "lustre",
+            "lustrefs",
+            "1273:181606",
+            null,
+            sources,
+            List.of(),
+            List.of(),
+            null,
+            null,
+            false);
     FileSystem behind = Seal.behind(seal(Seal.sourceFor(FileSystem.of(saved)))).orElseThrow();
     assertThat(behind.name()).isEqualTo("lustrefs");
     assertThat(behind.seen().sources()).containsExactlyInAnyOrderElementsOf(sources);

@@ -18,12 +18,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import lustreguard.kernel.ClosedFiles;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Holders;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Resident;
 import lustreguard.kernel.Role;
 import lustreguard.kernel.Writer;
+import lustreguard.kernel.Writers;
 import lustreguard.linux.Device;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
@@ -65,6 +67,10 @@ final class FakeLustreNode implements Kernel {
 
   Runnable onSync = () -> {};
   List<Writer> writers = List.of();
+  List<ClosedFiles> closed = List.of();
+  BooleanSupplier answersWithClosed = () -> true;
+  List<Mount> watched = List.of();
+  BooleanSupplier mayForget = () -> false;
 
   /** When the holder ends after its SIGTERM. */
   BooleanSupplier jobHasFinished = () -> true;
@@ -233,8 +239,22 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public List<Writer> writers(Set<Device> devices) {
-    return writers;
+  public Writers writers(Set<Device> devices) {
+    return new Writers(writers, false, true);
+  }
+
+  @Override
+  public void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) {
+    watched = mounts;
+    this.mayForget = mayForget;
+  }
+
+  @Override
+  public List<ClosedFiles> closedFiles() throws IOException {
+    if (!answersWithClosed.getAsBoolean()) {
+      throw new IOException("no answer");
+    }
+    return closed;
   }
 
   @Override

@@ -5,14 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import lustreguard.kernel.Writer;
-import lustreguard.linux.ProcessId;
-import lustreguard.linux.ProcessInfo;
 import lustreguard.record.EventRecord;
-import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
 import org.junit.jupiter.api.BeforeEach;
@@ -269,26 +263,5 @@ class FlushTest {
         .containsSubsequence(RECONNECT, "unmount /lustre");
     assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.UNCONFIRMED);
     assertThat(vm.lastRecord().abandonedBytes()).isGreaterThan(3900 * VirtualAgent.MIB);
-  }
-
-  @Test
-  void oneJobsOpenFilesCannotCrowdOutAnothers() {
-    vm.options = new ReleaseOptions(true, true);
-    vm.node.writers =
-        IntStream.rangeClosed(1, 3000)
-            .mapToObj(
-                pid ->
-                    new Writer(
-                        new ProcessInfo(new ProcessId(pid, 1), 1, 20001, "wrf", false),
-                        pid < 3000 ? "greedy" : "modest",
-                        "7",
-                        List.of("/lustre/" + pid)))
-            .toList();
-    evict(0, 0, 31);
-    vm.secondOf(() -> vm.isAcknowledged);
-    assertThat(vm.agent.evictions().latestRelease().orElseThrow().openForWriting())
-        .hasSize(101)
-        .contains(new OpenFile("/lustre/3000", 20001, "modest", "7"));
-    assertThat(vm.log.with("/lustre/")).isEmpty();
   }
 }

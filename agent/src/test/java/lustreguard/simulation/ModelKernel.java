@@ -15,12 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import lustreguard.kernel.ClosedFiles;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Holders;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Resident;
 import lustreguard.kernel.Role;
-import lustreguard.kernel.Writer;
+import lustreguard.kernel.Writers;
 import lustreguard.linux.Device;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
@@ -476,8 +477,16 @@ final class ModelKernel implements Kernel {
   }
 
   @Override
-  public List<Writer> writers(Set<Device> devices) throws IOException {
+  public Writers writers(Set<Device> devices) throws IOException {
     trouble.strike("list the open files");
+    return Writers.NONE;
+  }
+
+  @Override
+  public void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) {}
+
+  @Override
+  public List<ClosedFiles> closedFiles() {
     return List.of();
   }
 
