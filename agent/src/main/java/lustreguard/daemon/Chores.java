@@ -192,6 +192,10 @@ record Chores(RunningAgent agent, Clock clock, Log log) {
         () -> {
           while (true) {
             LockSupport.parkNanos(RETURN_MEMORY_EVERY.toNanos());
+            // Java would grow the heap before it collected what a cancelled release left behind.
+            if (agent.takeEndOfRelease()) {
+              System.gc();
+            }
             Host.returnFreeMemory();
           }
         });

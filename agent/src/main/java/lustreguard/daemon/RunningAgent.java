@@ -3,6 +3,7 @@ package lustreguard.daemon;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import lustreguard.events.Document;
 import lustreguard.events.Event;
@@ -16,6 +17,7 @@ import lustreguard.inventory.FileSystem;
 import lustreguard.journal.Log;
 import lustreguard.linux.Processes;
 import lustreguard.record.Version;
+import lustreguard.release.Release;
 import lustreguard.report.Figures;
 import lustreguard.report.Status;
 import lustreguard.shield.Exposure;
@@ -41,6 +43,7 @@ public final class RunningAgent implements Poller.Listener {
   private final Wakeup changed;
   private final AtomicBoolean wasAnswered = new AtomicBoolean();
   private boolean failing = true;
+  private Optional<Release> ended = Optional.empty();
 
   /** The wake-up is signalled when the status has changed in a way that should not wait. */
   public RunningAgent(
@@ -128,6 +131,17 @@ public final class RunningAgent implements Poller.Listener {
     return loop.ask(agent.evictions()::isReleasing);
   }
 
+  /** Whether a release has ended since the last call, and no other has begun. */
+  boolean takeEndOfRelease() {
+    return loop.ask(
+        () -> {
+          Optional<Release> latest = agent.evictions().latestRelease();
+          boolean isNews = agent.evictions().isAtRest() && !latest.equals(ended);
+          ended = isNews ? latest : ended;
+          return isNews;
+        });
+  }
+
   boolean isAtPeace() {
     return loop.ask(agent.evictions()::isAtPeace);
   }
@@ -197,7 +211,7 @@ public final class RunningAgent implements Poller.Listener {
               status,
               agent.books().eventCounts(),
               agent.books().outcomeCounts(),
-              acknowledged.size(),
+              agent.books().ledger().acknowledgements(),
               evictions.latestRelease().map(release -> release.report(clock.now())));
         });
   }

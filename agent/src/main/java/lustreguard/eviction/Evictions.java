@@ -312,6 +312,7 @@ public final class Evictions implements Machine {
                 : ": run lustre-guard restore to put it back to work"));
     keepsSealsUntil = neighbours.wereInvolved() ? tick.now().plus(Budget.LONGEST_NOTICE) : null;
     stopRelease();
+    books.note(books.ledger().trimmed(listed().stream().map(Event::id).toList()));
     running.advance(tick);
   }
 

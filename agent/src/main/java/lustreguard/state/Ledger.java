@@ -1,6 +1,10 @@
 package lustreguard.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import lustreguard.record.Outcome;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +14,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reported each an event's id and an outcome
  * @param dismissed the evictions that an administrator has undone
+ * @param forgotten how many more events were acknowledged, long ago
  */
-public record Ledger(List<String> reported, List<String> acknowledged, List<String> dismissed) {
+public record Ledger(
+    List<String> reported,
+    List<String> acknowledged,
+    List<String> dismissed,
+    @Nullable Integer forgotten) {
   public static final String FILE = "events.json";
-  public static final Ledger EMPTY = new Ledger(List.of(), List.of(), List.of());
+  public static final Ledger EMPTY = new Ledger(List.of(), List.of(), List.of(), 0);
+
+  // Beyond those that are listed, since a poll can miss an event that the next one has again.
+  private static final int REMEMBERED = 16;
 
   public Ledger {
     reported = List.copyOf(reported);
@@ -26,15 +38,38 @@ public record Ledger(List<String> reported, List<String> acknowledged, List<Stri
   }
 
   public Ledger withReported(String eventId, @Nullable Outcome outcome) {
-    return new Ledger(with(reported, reportKey(eventId, outcome)), acknowledged, dismissed);
+    return new Ledger(
+        with(reported, reportKey(eventId, outcome)), acknowledged, dismissed, forgotten);
   }
 
   public Ledger withAcknowledged(String eventId) {
-    return new Ledger(reported, with(acknowledged, eventId), dismissed);
+    return new Ledger(reported, with(acknowledged, eventId), dismissed, forgotten);
   }
 
   public Ledger withDismissed(String eventId) {
-    return new Ledger(reported, acknowledged, with(dismissed, eventId));
+    return new Ledger(reported, acknowledged, with(dismissed, eventId), forgotten);
+  }
+
+  /** Without the oldest of the events that are no longer listed. */
+  public Ledger trimmed(List<String> listedIds) {
+    List<String> stillKnown = trimmed(acknowledged, listedIds::contains);
+    return new Ledger(
+        trimmed(reported, key -> listedIds.stream().anyMatch(id -> key.startsWith(id + " "))),
+        stillKnown,
+        trimmed(dismissed, listedIds::contains),
+        acknowledgements() - stillKnown.size());
+  }
+
+  private static List<String> trimmed(List<String> keys, Predicate<String> isListed) {
+    return IntStream.range(0, keys.size())
+        .filter(i -> i >= keys.size() - REMEMBERED || isListed.test(keys.get(i)))
+        .mapToObj(keys::get)
+        .toList();
+  }
+
+  /** Since the boot. */
+  public int acknowledgements() {
+    return acknowledged.size() + requireNonNullElse(forgotten, 0);
   }
 
   private static String reportKey(String eventId, @Nullable Outcome outcome) {

@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import lustreguard.events.Event;
+import lustreguard.linux.Mount;
 import lustreguard.linux.ProcessId;
 import lustreguard.record.Abandoned;
 import lustreguard.record.Closure;
@@ -148,9 +152,17 @@ public record Progress(
     return Optional.ofNullable(graceEndNanos).map(Moment::new);
   }
 
-  /** Everything that {@code restore} should bring back, oldest first. */
+  /** Everything that {@code restore} should bring back, oldest first, and each mount point once. */
   public List<SavedFileSystem> released() {
-    return Stream.concat(unrestored.stream(), fileSystems.stream().map(Part::identity)).toList();
+    List<SavedFileSystem> all = new ArrayList<>(unrestored);
+    fileSystems.forEach(part -> all.add(part.identity()));
+    Set<String> later = new HashSet<>();
+    for (int i = all.size() - 1; i >= 0; i--) {
+      if (!later.addAll(all.get(i).toMounts().stream().map(Mount::point).toList())) {
+        all.remove(i);
+      }
+    }
+    return all;
   }
 
   public List<SavedFileSystem> bystanders() {

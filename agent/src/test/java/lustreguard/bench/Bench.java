@@ -18,7 +18,8 @@ import lustreguard.testing.Sandbox;
 /** What scripts/bench runs. It prints figures, and fails only if a promise is broken. */
 public final class Bench {
   private static final Pattern PART =
-      Pattern.compile("(speed|idle|soak|chaos|report|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
+      Pattern.compile(
+          "(speed|idle|giving-up|cancelled|soak|chaos|report|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
 
   private interface Part {
     void run() throws IOException, InterruptedException;
@@ -45,7 +46,7 @@ public final class Bench {
     if (!words.matches() || (words.group(3) != null && !words.group(1).equals("speed"))) {
       throw new IllegalArgumentException(
           argument
-              + " is not speed[=RUNS][:ROW,...], or idle, soak, chaos, report or simulate[=NUMBER]");
+              + " is not speed[=RUNS][:ROW,...], or idle, giving-up, cancelled, soak, chaos, report or simulate[=NUMBER]");
     }
     Optional<Integer> count = Optional.ofNullable(words.group(2)).map(Integer::valueOf);
     List<Load> rows =
@@ -55,6 +56,8 @@ public final class Bench {
     return switch (words.group(1)) {
       case "speed" -> () -> Speed.report(count.orElse(7), rows, Build.released());
       case "idle" -> () -> Idle.report(Duration.ofSeconds(count.orElse(300)), Build.released());
+      case "giving-up" -> () -> GivingUp.report(count.orElse(5));
+      case "cancelled" -> () -> Cancelled.report(count.orElse(56));
       case "soak" -> () -> Idle.soak(count.orElse(100_000));
       case "chaos" -> () -> chaos(count.orElse(500));
       case "report" -> () -> Morning.report(count.orElse(50_000));

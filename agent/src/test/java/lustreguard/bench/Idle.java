@@ -19,30 +19,6 @@ final class Idle {
   // One that shared its core with the next agent's start would compile less, and so look smaller.
   private static final Duration REHEARSAL = Duration.ofSeconds(4);
 
-  private record Usage(long nanoTime, double residentMb, long cpuNanos, long wakeUps) {
-    static Usage of(Node node) {
-      String process = "/proc/" + node.agent().pid();
-      return new Usage(
-          System.nanoTime(),
-          sum(node, "awk '/^VmRSS/ { print $2 }' " + process + "/status") * 1024 / 1e6,
-          sum(node, "cut -d ' ' -f 1 " + process + "/task/*/schedstat"),
-          sum(node, "awk '/^voluntary/ { print $2 }' " + process + "/task/*/status"));
-    }
-
-    String since(Usage before) {
-      double nanos = nanoTime - before.nanoTime;
-      return "%.1f MB resident, %.3f%% of a core, %.1f wake-ups a second"
-          .formatted(
-              residentMb,
-              100 * (cpuNanos - before.cpuNanos) / nanos,
-              1e9 * (wakeUps - before.wakeUps) / nanos);
-    }
-
-    private static long sum(Node node, String command) {
-      return node.box.sh(command).lines().mapToLong(Long::parseLong).sum();
-    }
-  }
-
   private record Row(String name, Node node) {
     void start() throws InterruptedException {
       FakeJetpack.install(node, true);
@@ -56,17 +32,17 @@ final class Idle {
   /** All at once. Warms up for the period, then measures for as long again. */
   static void report(Duration period, Path released) throws InterruptedException {
     try (Node current = new Node().use(Sandbox.LAUNCHER);
-        Node shielded = new Node().use(Sandbox.LAUNCHER).set("shield", "on");
-        Node large = new Node().use(Sandbox.LAUNCHER).set("shield", "on");
+        Node shielded = withShield(2);
+        Node large = withShield(MANY_OSTS);
+        Node huge = withShield(GivingUp.OSTS).set("lock-age", "5s");
         Node earlier = new Node().use(released)) {
-      CapturedClient.showIdle(shielded, "2.17");
-      CapturedClient.showIdle(large, "2.17");
-      CapturedClient.growTo(large, MANY_OSTS);
+      huge.set("metrics-file", huge.box.path("metrics.prom"));
       List<Row> rows =
           List.of(
               new Row("this build", current),
               new Row("shielded, 2 OSTs", shielded),
               new Row("shielded, " + MANY_OSTS + " OSTs", large),
+              new Row("the same, " + GivingUp.OSTS + " OSTs, lock-age, metrics", huge),
               new Row("1.0.0", earlier));
       for (Row row : rows) {
         row.start();
@@ -77,9 +53,16 @@ final class Idle {
       for (int i = 0; i < rows.size(); i++) {
         Row row = rows.get(i);
         System.out.printf(
-            "idle, %-18s %s%n", row.name() + ":", Usage.of(row.node()).since(before.get(i)));
+            "idle, %-39s %s%n", row.name() + ":", Usage.of(row.node()).since(before.get(i)));
       }
     }
+  }
+
+  private static Node withShield(int osts) {
+    Node node = new Node().use(Sandbox.LAUNCHER).set("shield", "on");
+    CapturedClient.showIdle(node, "2.17");
+    CapturedClient.growTo(node, osts);
+    return node;
   }
 
   static void soak(int polls) throws InterruptedException {

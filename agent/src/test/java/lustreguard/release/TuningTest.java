@@ -12,6 +12,7 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 import lustreguard.lustre.Parameter;
 import lustreguard.shield.ShieldPolicy;
+import lustreguard.state.Progress;
 import lustreguard.state.Tuned;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -166,6 +167,21 @@ class TuningTest {
     vm.cancel();
     vm.runTo(12);
     assertThat(value(Parameter.ACTIVE)).isEqualTo("1");
+  }
+
+  @Test
+  void cancelledEventsLeaveOneFileSystemToRestoreAndNoMore() {
+    vm.node.lastUnmount = () -> {};
+    vm.start();
+    for (int second = 0; second < 100; second += 10) {
+      vm.preemptAt(second + 30);
+      vm.runTo(second + 7);
+      vm.cancel();
+      vm.runTo(second + 10);
+    }
+    assertThat(Progress.load(vm.store).orElseThrow().released())
+        .singleElement()
+        .satisfies(saved -> assertThat(saved.points()).containsExactly("/lustre"));
   }
 
   @Test

@@ -30,8 +30,8 @@ public final class CapturedClient {
   public static void growTo(Node node, int osts) {
     node.box.sh(
         """
-        for first in /sys/fs/lustre/{osc,ldlm/namespaces}/*-OST0000-*; do
-            for name in $(printf 'OST%%04x ' {2..%d}); do cp -r "$first" "${first/OST0000/$name}"; done
+        for first in /sys/{fs,kernel/debug}/lustre/osc/*-OST0000-* /sys/fs/lustre/ldlm/namespaces/*-OST0000-*; do
+            for name in $(seq 2 %d | xargs -r printf 'OST%%04x '); do cp -r "$first" "${first/OST0000/$name}"; done
         done
         """
             .formatted(osts - 1));
