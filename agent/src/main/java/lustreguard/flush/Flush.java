@@ -21,6 +21,7 @@ import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.tuning.Limits;
+import lustreguard.tuning.Tuning;
 import lustreguard.work.CallQueue;
 
 /**
@@ -127,7 +128,18 @@ public final class Flush {
     if (abandonment.isReconnecting()) {
       return lastReading.plus(Collections.min(List.of(interval, WHILE_RECONNECTING)));
     }
-    return unwritten().isEmpty() ? drops.wantedSince() : lastReading.plus(interval);
+    if (isWriting()) {
+      return lastReading.plus(interval);
+    }
+    return lastReading.isBefore(drops.wantedSince())
+        ? drops
+            .wantedSince()
+            .orLater(lastReading.plus(Target.readingInterval(Duration.ZERO, backlogs.size())))
+        : drops.wantedSince();
+  }
+
+  public boolean needsOnlyDirtyBytes() {
+    return isWriting() && !abandonment.isReconnecting();
   }
 
   /** Nobody is left to write, but for newcomers. */
@@ -135,11 +147,12 @@ public final class Flush {
     holdersHaveEnded = true;
     mayHaveWriters = false;
     backlogs.values().forEach(Backlog::restart);
-    dropLocksAgain(now);
+    drops.again(now);
   }
 
-  public void dropLocksAgain(Moment now) {
-    drops.again(now);
+  public void dropLocksAgain(Tick tick) {
+    drops.again(tick.now());
+    tick.wakeAt(tick.now());
   }
 
   /**
@@ -152,8 +165,7 @@ public final class Flush {
       Tick tick, FileSystem fileSystem, Optional<Sighting> sighting, Optional<Moment> deadline) {
     bandwidth = actions.pacing().bandwidth(fileSystem);
     if (!holdersHaveEnded && tick.hasReached(drops.wantedSince().plus(BETWEEN_DROPS))) {
-      drops.again(tick.now());
-      tick.wakeAt(tick.now());
+      dropLocksAgain(tick);
     }
     drops.advance(tick);
     advanceSyncs(tick);
@@ -172,17 +184,15 @@ public final class Flush {
     keepTo(deadline, unwritten, tick);
   }
 
-  /** The targets that have a backlog, or whose drop is still writing. */
   private List<Backlog> unwritten() {
-    List<Backlog> unwritten = new ArrayList<>();
-    for (Backlog backlog : backlogs.values()) {
-      Target target = backlog.target();
-      if ((target.hasBacklog() || (target.dirtyBytes() > 0 && drops.isUnderway(target.name())))
-          && !abandonment.has(target.name())) {
-        unwritten.add(backlog);
-      }
-    }
-    return unwritten;
+    return backlogs.values().stream().filter(this::isUnwritten).toList();
+  }
+
+  /** It has a backlog, or its drop is still writing. */
+  private boolean isUnwritten(Backlog backlog) {
+    Target target = backlog.target();
+    return (target.hasBacklog() || (target.dirtyBytes() > 0 && drops.isUnderway(target.name())))
+        && !abandonment.has(target.name());
   }
 
   private void write(
@@ -258,7 +268,8 @@ public final class Flush {
       return false;
     }
     if (backlog.isMeasured() && !abandonment.has(target)) {
-      queue.fitTo(backlog.bytesPerSecond(), !tick.hasReached(near.get().minus(DRAINING)), tick);
+      boolean varies = backlog.bytesPerSecond() > 0 && !tick.hasReached(near.get().minus(DRAINING));
+      queue.fitTo(backlog.bytesPerSecond(), varies, Tuning.changeInterval(queues.size()), tick);
     }
     return true;
   }
@@ -290,8 +301,9 @@ public final class Flush {
     }
   }
 
-  private boolean isWriting() {
-    return !unwritten().isEmpty() || abandonment.isReconnecting();
+  /** Whether a target has yet to write its data, or to connect again. */
+  public boolean isWriting() {
+    return backlogs.values().stream().anyMatch(this::isUnwritten) || abandonment.isReconnecting();
   }
 
   /** Whether every target that had little to write has given back its locks. */

@@ -14,7 +14,6 @@ import lustreguard.tuning.Tunable;
  */
 final class RpcQueue {
   private static final double SECONDS_IN_FLIGHT = 0.25;
-  private static final Duration BETWEEN_CHANGES = Duration.ofSeconds(1);
 
   private final Limits limits;
   private final Tunable window;
@@ -34,13 +33,13 @@ final class RpcQueue {
    *     full, the next file loses its turn. With a steady length that is always the same one of
    *     two, which may be a checkpoint beside a large output.
    */
-  void fitTo(double bytesPerSecond, boolean varies, Tick tick) {
+  void fitTo(double bytesPerSecond, boolean varies, Duration betweenChanges, Tick tick) {
     long fitting =
         Math.max(1, (long) (bytesPerSecond * SECONDS_IN_FLIGHT / Target.USUAL_RPC_BYTES));
     long wanted = varies && length == fitting ? fitting + 1 : fitting;
-    if (wanted != length && tick.hasReached(nextChange)) {
+    if (wanted != length && ((!varies && wanted == 1) || tick.hasReached(nextChange))) {
       length = wanted;
-      nextChange = tick.now().plus(BETWEEN_CHANGES);
+      nextChange = tick.now().plus(betweenChanges);
       limits.set(window, Long.toString(length));
     }
   }

@@ -103,19 +103,19 @@ public final class LustreFiles {
 
   public Target target(String name) {
     boolean ost = Target.isOst(name);
-    long dirty = Parameter.number(read(name, Parameter.UNWRITTEN_BYTES));
     // "lustrefs-OST0000_UUID", the state, and perhaps DEACTIVATED.
     List<String> connection =
         readInAnyTree(name, ost ? "ost_server_uuid" : "mds_server_uuid", SHORT)
             .map(line -> List.of(BLANKS.split(line)))
             .orElse(List.of());
     return new Target(
-        name,
-        connection.size() > 1 ? connection.get(1) : "",
-        !connection.contains("DEACTIVATED") && Parameter.number(read(name, Parameter.ACTIVE)) != 0,
-        Parameter.number(read(name, Parameter.LOCKED_OBJECTS)),
-        // Not every version shows an MDT's.
-        ost ? dirty : Math.max(0, dirty));
+            name,
+            connection.size() > 1 ? connection.get(1) : "",
+            !connection.contains("DEACTIVATED")
+                && Parameter.number(read(name, Parameter.ACTIVE)) != 0,
+            Parameter.number(read(name, Parameter.LOCKED_OBJECTS)),
+            -1)
+        .withDirtyBytes(read(name, Parameter.UNWRITTEN_BYTES));
   }
 
   /** Empty where debugfs cannot be read. */

@@ -35,6 +35,12 @@ public record Target(
     return dirtyBytes > LITTLE;
   }
 
+  public Target withDirtyBytes(Optional<String> read) {
+    // Not every version shows an MDT's.
+    long bytes = Math.max(isOst(name) ? -1 : 0, Parameter.number(read));
+    return new Target(name, state, active, lockedObjects, bytes);
+  }
+
   /** "lustrefs-OST0000". */
   public String label() {
     return name.substring(0, Math.max(name.lastIndexOf("-osc-"), name.lastIndexOf("-mdc-")));

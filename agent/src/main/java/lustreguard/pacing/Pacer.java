@@ -120,10 +120,9 @@ final class Pacer {
    * loses its turn. With a steady length that is always the same one of two, which may be a
    * checkpoint beside a large output.
    */
-  private static OptionalLong varied(OptionalLong window, Moment now) {
-    return window.stream()
-        .map(rpcs -> rpcs + (Duration.ofNanos(now.nanos()).toSeconds() & 1))
-        .findFirst();
+  private OptionalLong varied(OptionalLong window, Moment now) {
+    long extra = (now.nanos() / Tuning.changeInterval(lastBusy.size()).toNanos()) & 1;
+    return window.isPresent() ? OptionalLong.of(window.getAsLong() + extra) : window;
   }
 
   void lift() {

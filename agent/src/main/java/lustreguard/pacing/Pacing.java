@@ -146,7 +146,8 @@ public final class Pacing {
     } else {
       paced = isWriting(part) ? WHILE_WRITING : WHILE_IDLE;
     }
-    paced = Target.readingInterval(paced, part.entry().targets().size());
+    // A sample reads up to three files of each target.
+    paced = Target.readingInterval(paced, 2 * part.entry().targets().size());
     return Collections.min(List.of(paced, mode.flushInterval().orElse(paced)));
   }
 

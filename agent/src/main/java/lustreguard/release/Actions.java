@@ -34,6 +34,7 @@ import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
+import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 import lustreguard.pacing.Pacing;
 import lustreguard.proof.Presence;
@@ -213,6 +214,16 @@ public record Actions(
 
   Call<List<Target>> readTargets(List<String> names) {
     return calls.start(Calls.Lane.RELEASE, () -> names.stream().map(kernel::lustreTarget).toList());
+  }
+
+  /** The same targets, each with what it has to write now. */
+  Call<List<Target>> readDirtyBytes(List<Target> known) {
+    return calls.start(
+        Calls.Lane.RELEASE,
+        () ->
+            known.stream()
+                .map(one -> one.withDirtyBytes(kernel.read(one.name(), Parameter.UNWRITTEN_BYTES)))
+                .toList());
   }
 
   Call<Writers> listWriters(Set<Device> devices) {

@@ -21,12 +21,16 @@ final class Evidence {
   private static final Duration LATEST = Duration.ofMillis(50);
   private static final Duration WHILE_MOUNTED = Duration.ofMillis(250);
 
+  private static final int DIRTY_READINGS_PER_WHOLE = 8;
+
   private final Actions actions;
   private final Proof proof;
   private final Flush flush;
   private final Probe<Presence> presence = new Probe<>();
   private final Probe<List<Target>> targets = new Probe<>();
+  private final Probe<List<Target>> dirtyBytes = new Probe<>();
   private final Pace eager;
+  private List<Target> lastTargets = List.of();
   private @Nullable Moment presenceAsOf;
   private @Nullable Moment targetsAsOf;
   private Moment targetsWantedSince;
@@ -48,28 +52,52 @@ final class Evidence {
     if (proof.isGone()) {
       return;
     }
-    if (!presence.isIdle()
-        || (endIsExpected ? eager.isDue(tick) : tick.hasReached(lastTry.plus(WHILE_MOUNTED)))) {
+    if (!presence.isIdle() || isPresenceDue(endIsExpected, tick)) {
       presence.ask(tick, () -> actions.readPresence(fileSystem));
     }
-    Optional<Call<List<Target>>> read = targets.take();
-    if (read.isPresent()) {
-      Moment begun = read.get().started();
-      targetsAsOf = begun;
-      read.get()
-          .value()
-          .ifPresent(
-              found -> {
-                proof.sawTargets(found, tick.now());
-                flush.saw(found, begun);
-              });
+    if (fileSystem.isLustre() && presenceAsOf != null) {
+      followTargets(tick);
     }
-    if (tick.hasReached(flush.nextReading())) {
-      targetsWantedSince = targetsWantedSince.orLater(flush.nextReading());
+  }
+
+  private boolean isPresenceDue(boolean endIsExpected, Tick tick) {
+    Duration rest = Target.readingInterval(Duration.ZERO, lastTargets.size());
+    return endIsExpected && !flush.isWriting()
+        ? tick.hasReached(lastTry.plus(rest.dividedBy(10))) && eager.isDue(tick)
+        : tick.hasReached(lastTry.plus(WHILE_MOUNTED).plus(rest));
+  }
+
+  private void followTargets(Tick tick) {
+    Call<List<Target>> whole = targets.take().orElse(null);
+    if (whole != null) {
+      targetsAsOf = whole.started();
+      if (whole.value().isPresent()) {
+        lastTargets = whole.value().get();
+        proof.sawTargets(lastTargets, tick.now());
+        flush.saw(lastTargets, whole.started());
+      }
     }
-    if (fileSystem.isLustre() && presenceAsOf != null && !hasTargetsSince(targetsWantedSince)) {
+    dirtyBytes
+        .take()
+        .filter(read -> !hasTargetsSince(read.started()))
+        .ifPresent(read -> read.value().ifPresent(found -> flush.saw(found, read.started())));
+    Moment due = flush.nextReading();
+    boolean isDue = !hasTargetsSince(due) && tick.hasReached(due);
+    if (isDue && !isWholeReadingFresh(tick.now())) {
+      targetsWantedSince = targetsWantedSince.orLater(due);
+    }
+    if (!hasTargetsSince(targetsWantedSince)) {
       targets.ask(tick, () -> actions.readTargets(proof.targetNames()));
+    } else if (isDue) {
+      dirtyBytes.ask(tick, () -> actions.readDirtyBytes(lastTargets));
     }
+  }
+
+  /** A whole reading takes four files of each target, and a flush mostly needs only one. */
+  private boolean isWholeReadingFresh(Moment now) {
+    Duration rest = Target.readingInterval(Duration.ZERO, lastTargets.size());
+    return flush.needsOnlyDirtyBytes()
+        && hasTargetsSince(now.minus(rest.multipliedBy(DIRTY_READINGS_PER_WHOLE)));
   }
 
   private void accept(Call<Presence> call, Moment now) {

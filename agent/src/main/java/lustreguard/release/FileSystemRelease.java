@@ -298,8 +298,7 @@ final class FileSystemRelease {
       unmounter.sealBarePoints(fileSystem, look.sighting().graph().tables().own());
     }
     rounds.round(look, fileSystem, causesElsewhere(look, tick), tick);
-    flush.dropLocksAgain(tick.now());
-    evidence.readTargets(tick.now());
+    flush.dropLocksAgain(tick);
     tick.wakeAt(rounds.nextLook());
   }
 

@@ -65,8 +65,7 @@ final class LastFlush {
     if (look.isPresent()) {
       victims.askLate(look.get().lateHolders(), tick.now());
       victims.kill(victims.due(look.get().running(Role::isAsked), tick.now()));
-      flush.dropLocksAgain(tick.now());
-      evidence.readTargets(tick.now());
+      flush.dropLocksAgain(tick);
       nextLook = tick.now().plus(BETWEEN_LOOKS).plus(tick.now().since(look.get().begun()));
       tick.wakeAt(nextLook);
     }

@@ -83,6 +83,11 @@ public final class Tuning implements Machine {
     return originals.saved();
   }
 
+  /** How often to change a limit on so many targets, since each change is read and saved first. */
+  public static Duration changeInterval(int targets) {
+    return Duration.ofMillis(Math.max(1000, 16L * targets));
+  }
+
   public Limits newLimits() {
     return new Limits(
         (owner, tunable) -> {
