@@ -95,8 +95,10 @@ final class Abandonment {
     return losses.containsKey(target);
   }
 
-  void advance(Tick tick, boolean isAllowed) {
-    if (losses.values().removeIf(loss -> !proceed(loss, isAllowed, tick))) {
+  /** Returns whether a target that was to be given up has not been. */
+  boolean advance(Tick tick, boolean isAllowed) {
+    boolean isAnySpared = losses.values().removeIf(loss -> !proceed(loss, isAllowed, tick));
+    if (isAnySpared) {
       saver.changed();
     }
     if (!isAllowed) {
@@ -104,6 +106,7 @@ final class Abandonment {
       limits.clear();
     }
     reconnections.values().forEach(reconnection -> reconnection.advance(tick));
+    return isAnySpared;
   }
 
   /** Returns false if nothing has been given up, and nothing will be. */

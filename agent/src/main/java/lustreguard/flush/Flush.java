@@ -1,7 +1,6 @@
 package lustreguard.flush;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,6 +17,7 @@ import lustreguard.proof.Proof;
 import lustreguard.record.Abandoned;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
+import lustreguard.time.LazyTurn;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.tuning.Limits;
@@ -49,6 +49,8 @@ public final class Flush {
   private static final Duration BETWEEN_DROPS = Duration.ofSeconds(1);
   // A backlog that takes no longer than this, as a paced one does, need not keep its locks.
   private static final double QUICK_SECONDS = 4;
+  private static final double SENT_AT_ONCE_SECONDS = 0.5;
+  private static final long A_FEW_FILES = 512 << 10;
   // A drop that takes longer may be discarding clean pages, with unwritten ones behind them.
   private static final Duration SLOW_DROP = Duration.ofMillis(50);
   private static final Duration WHILE_WRITING = Duration.ofMillis(100);
@@ -66,8 +68,15 @@ public final class Flush {
   private final Limits windows;
   private final Moment began;
 
+  // A turn comes with every call's answer, and there may be hundreds of targets to judge.
+  private final LazyTurn judgement = new LazyTurn();
+
+  private List<Backlog> unwritten = List.of();
+  private Optional<Moment> judgedAgainst = Optional.empty();
+  private boolean hasSighting;
   private Moment nextSync;
   private Moment lastReading;
+  private long little = Long.MAX_VALUE;
   private Bandwidth bandwidth = Bandwidth.UNKNOWN;
   private boolean hasReading;
   private boolean hasMetBacklog;
@@ -119,7 +128,20 @@ public final class Flush {
             && began.plus(IDLE).isBefore(begun)
             && targets.stream().mapToLong(Target::dirtyBytes).sum()
                 < bandwidth.atLeast() * QUICK_SECONDS;
-    drops.saw(targets, begun, isQuick);
+    long writing = targets.stream().filter(target -> target.dirtyBytes() > A_FEW_FILES).count();
+    little =
+        bandwidth.atLeast() == 0
+            ? Long.MAX_VALUE
+            : Math.max(
+                A_FEW_FILES,
+                (long) (bandwidth.atLeast() * SENT_AT_ONCE_SECONDS / Math.max(1, writing)));
+    drops.saw(targets, begun, target -> isQuick || !hasBacklog(target));
+    review();
+  }
+
+  /** What a drop has sent cannot be called back, so on a slow link less counts as too much. */
+  private boolean hasBacklog(Target target) {
+    return target.hasBacklog() || target.dirtyBytes() > little;
   }
 
   /** It needs a reading that is begun at this moment or later. */
@@ -148,6 +170,7 @@ public final class Flush {
     mayHaveWriters = false;
     backlogs.values().forEach(Backlog::restart);
     drops.again(now);
+    review();
   }
 
   public void dropLocksAgain(Tick tick) {
@@ -167,36 +190,48 @@ public final class Flush {
     if (!holdersHaveEnded && tick.hasReached(drops.wantedSince().plus(BETWEEN_DROPS))) {
       dropLocksAgain(tick);
     }
-    drops.advance(tick);
+    if (drops.advance(tick)
+        || !deadline.equals(judgedAgainst)
+        || sighting.isPresent() != hasSighting) {
+      judgedAgainst = deadline;
+      hasSighting = sighting.isPresent();
+      review();
+    }
     advanceSyncs(tick);
-    List<Backlog> unwritten = unwritten();
-    List<Backlog> large = new ArrayList<>();
-    for (Backlog backlog : unwritten) {
-      if (backlog.target().hasBacklog()) {
-        large.add(backlog);
-      }
+    judgement.run(
+        tick,
+        own -> {
+          write(fileSystem, sighting, own);
+          keepTo(deadline, own);
+        });
+    if (abandonment.advance(tick, deadline.isPresent())) {
+      review();
     }
-    if (!large.isEmpty()) {
-      write(large, fileSystem, sighting, tick);
-    } else if (unwritten.stream().anyMatch(backlog -> waitsBehindADrop(backlog.target(), tick))) {
-      sync(sighting, tick);
-    }
-    keepTo(deadline, unwritten, tick);
+    proof.noteLoss(abandonment.hasLosses());
   }
 
-  private List<Backlog> unwritten() {
-    return backlogs.values().stream().filter(this::isUnwritten).toList();
+  /** Something has changed that the judgement rests on. */
+  private void review() {
+    unwritten = backlogs.values().stream().filter(this::isUnwritten).toList();
+    judgement.wake();
   }
 
   /** It has a backlog, or its drop is still writing. */
   private boolean isUnwritten(Backlog backlog) {
     Target target = backlog.target();
-    return (target.hasBacklog() || (target.dirtyBytes() > 0 && drops.isUnderway(target.name())))
+    return (hasBacklog(target) || (target.dirtyBytes() > 0 && drops.isUnderway(target.name())))
         && !abandonment.has(target.name());
   }
 
-  private void write(
-      List<Backlog> large, FileSystem fileSystem, Optional<Sighting> sighting, Tick tick) {
+  private void write(FileSystem fileSystem, Optional<Sighting> sighting, Tick tick) {
+    List<Backlog> large =
+        unwritten.stream().filter(backlog -> hasBacklog(backlog.target())).toList();
+    if (large.isEmpty()) {
+      if (unwritten.stream().anyMatch(backlog -> waitsBehindADrop(backlog.target(), tick))) {
+        sync(sighting, tick);
+      }
+      return;
+    }
     if (!hasMetBacklog) {
       hasMetBacklog = true;
       log.info(
@@ -237,7 +272,7 @@ public final class Flush {
     syncs.advance(tick, (mount, sync) -> hasSynced |= sync.value().orElse(false));
   }
 
-  private void keepTo(Optional<Moment> deadline, List<Backlog> unwritten, Tick tick) {
+  private void keepTo(Optional<Moment> deadline, Tick tick) {
     Optional<Moment> near = deadline.filter(end -> tick.hasReached(end.minus(SHORTENING)));
     if (near.isPresent() && !unwritten.isEmpty()) {
       Forecast forecast =
@@ -252,8 +287,7 @@ public final class Flush {
       unwritten.forEach(backlog -> judge(backlog, forecast, tick));
     }
     queues.entrySet().removeIf(queue -> !keepShort(queue.getKey(), queue.getValue(), near, tick));
-    abandonment.advance(tick, deadline.isPresent());
-    proof.noteLoss(abandonment.hasLosses());
+    unwritten = unwritten.stream().filter(this::isUnwritten).toList();
   }
 
   /**
@@ -263,7 +297,7 @@ public final class Flush {
     Backlog backlog = backlogs.get(target);
     if (near.isEmpty()
         || backlog == null
-        || !(backlog.target().hasBacklog() || abandonment.has(target))) {
+        || !(hasBacklog(backlog.target()) || abandonment.has(target))) {
       queue.putBack();
       return false;
     }
@@ -284,7 +318,7 @@ public final class Flush {
     if (!isStuck && !forecast.isTooSlow(backlog)) {
       return;
     }
-    if (target.hasBacklog() && Target.isOst(target.name()) && !queues.containsKey(target.name())) {
+    if (hasBacklog(target) && Target.isOst(target.name()) && !queues.containsKey(target.name())) {
       if (queues.isEmpty()) {
         log.warn(
             Text.bytes(forecast.unwritten())
@@ -303,7 +337,7 @@ public final class Flush {
 
   /** Whether a target has yet to write its data, or to connect again. */
   public boolean isWriting() {
-    return backlogs.values().stream().anyMatch(this::isUnwritten) || abandonment.isReconnecting();
+    return !unwritten.isEmpty() || abandonment.isReconnecting();
   }
 
   /** Whether every target that had little to write has given back its locks. */
@@ -320,7 +354,7 @@ public final class Flush {
       return true;
     }
     if (deadline.isPresent()) {
-      for (Backlog backlog : unwritten()) {
+      for (Backlog backlog : unwritten) {
         // Where no path leads to the mount, only the teardown can set scattered pages moving.
         boolean isBeyondSync =
             hasTriedSync && !hasSynced && syncs.isEmpty() && backlog.isUnchangedFor(UNMOVED);
@@ -333,7 +367,6 @@ public final class Flush {
   }
 
   public boolean hasStalled() {
-    List<Backlog> unwritten = unwritten();
     return !unwritten.isEmpty()
         && unwritten.stream().allMatch(backlog -> backlog.isUnchangedFor(STALLED));
   }

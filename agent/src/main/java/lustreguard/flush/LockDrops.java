@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import lustreguard.lustre.Target;
 import lustreguard.proof.Proof;
 import lustreguard.time.Moment;
@@ -49,25 +50,23 @@ final class LockDrops {
     return wantedSince;
   }
 
-  /**
-   * Takes a reading that was begun at that moment.
-   *
-   * @param evenOverBacklogs all that is unwritten will soon have arrived
-   */
-  void saw(List<Target> targets, Moment begun, boolean evenOverBacklogs) {
+  /** Takes a reading that was begun at that moment. */
+  void saw(List<Target> targets, Moment begun, Predicate<Target> isReady) {
     if (begun.isBefore(wantedSince)) {
       return;
     }
     hasBegun = !targets.isEmpty();
     targets.stream()
-        .filter(target -> evenOverBacklogs || !target.hasBacklog())
+        .filter(isReady)
         .sorted(URGENCY)
         .map(Target::name)
         .filter(dropped::add)
         .forEach(target -> drops.add(target, begun, () -> actions.dropLocks(target)));
   }
 
-  void advance(Tick tick) {
+  /** Returns whether any has ended. */
+  boolean advance(Tick tick) {
+    int before = drops.size();
     drops.advance(
         tick,
         (target, drop) -> {
@@ -75,6 +74,7 @@ final class LockDrops {
             proof.sawWithoutLocks(target);
           }
         });
+    return drops.size() < before;
   }
 
   /** Of those that had little to write. */

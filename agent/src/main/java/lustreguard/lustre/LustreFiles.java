@@ -13,7 +13,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +39,11 @@ public final class LustreFiles {
   private static final int SHORT = 128;
   private static final int LONG = 4096;
 
+  private record Listing(Map<String, List<String>> entries, List<Client> clients) {}
+
+  // The names seldom change, and to sort and match hundreds takes longer than to list them.
+  private volatile Listing latest = new Listing(Map.of(), List.of());
+
   private final String sysfs;
   private final Path fileSystemTypes;
   private final List<String> trees;
@@ -57,10 +61,24 @@ public final class LustreFiles {
 
   /** Every client that the kernel still has, mounted or not. Fails if that cannot be known. */
   public List<Client> clients() throws IOException {
+    Map<String, List<String>> entries = new LinkedHashMap<>();
+    for (String kind : List.of("llite", "osc", "mdc")) {
+      entries.put(kind, entries(Path.of(sysfs, kind)));
+    }
+    Listing listing = latest;
+    if (!listing.entries().equals(entries)) {
+      listing = new Listing(entries, clientsOf(entries));
+      latest = listing;
+    }
+    return listing.clients();
+  }
+
+  private static List<Client> clientsOf(Map<String, List<String>> entries) {
     Map<List<String>, List<String>> targets = new LinkedHashMap<>();
     Set<List<String>> whole = new HashSet<>();
-    for (String kind : List.of("llite", "osc", "mdc")) {
-      for (String entry : entries(Path.of(sysfs, kind))) {
+    for (Map.Entry<String, List<String>> directory : entries.entrySet()) {
+      String kind = directory.getKey();
+      for (String entry : directory.getValue().stream().sorted().toList()) {
         Matcher match = (kind.equals("llite") ? MOUNT : TARGET).matcher(entry);
         if (match.matches()) {
           List<String> key = List.of(match.group(1), match.group(2));
@@ -78,7 +96,7 @@ public final class LustreFiles {
         (key, names) ->
             clients.add(
                 new Client(key.get(0), key.get(1), !whole.contains(key), List.copyOf(names))));
-    return clients;
+    return List.copyOf(clients);
   }
 
   /** Only a directory that sysfs says is not there counts as empty. */
@@ -97,7 +115,6 @@ public final class LustreFiles {
     } catch (DirectoryIteratorException e) {
       throw new IOException(directory + ": " + Text.reason(e), e);
     }
-    Collections.sort(names);
     return names;
   }
 

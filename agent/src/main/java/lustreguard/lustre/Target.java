@@ -22,7 +22,7 @@ public record Target(
   private static final long REST_MILLIS_PER_TARGET = 2;
 
   public static boolean isOst(String name) {
-    return name.lastIndexOf("-osc-") > name.lastIndexOf("-mdc-");
+    return name.startsWith("-osc", name.lastIndexOf('-') - "-osc".length());
   }
 
   /** The interval, or a longer one for very many targets. */

@@ -104,7 +104,8 @@ final class WriteRate {
   Bandwidth bandwidth() {
     double best =
         isMeasured() ? Math.max(average(SHORT_SECONDS), average(LONG_SECONDS)) : bytesPerSecond;
-    return new Bandwidth(bytesPerSecond, Math.max(bytesPerSecond, best) / TRUSTED_FALL);
+    return new Bandwidth(
+        isMeasured() ? bytesPerSecond : 0, Math.max(bytesPerSecond, best) / TRUSTED_FALL);
   }
 
   /** Whether the figure is more than a lower bound. */

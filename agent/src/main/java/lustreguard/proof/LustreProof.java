@@ -29,6 +29,7 @@ public final class LustreProof implements Proof {
   // An unanswered disconnect takes 5 s at the least.
   private static final Duration UNANSWERED = Duration.ofSeconds(3);
 
+  private static final int MOST_REASONS = 20;
   private static final String LOSS = "files that were being written may have holes";
 
   private final Map<String, Moment> troubledSince = new HashMap<>();
@@ -150,6 +151,7 @@ public final class LustreProof implements Proof {
               ? "/sys/fs/lustre shows no client for it, so nothing can be proved"
               : "/sys/fs/lustre cannot be read");
     }
+    int unlisted = 0;
     for (Target target : lastTargets()) {
       if (isGone()) {
         // With no state to read, an answered drop is the only sign that the server was there.
@@ -158,7 +160,11 @@ public final class LustreProof implements Proof {
             && !seenWithoutLocks.contains(target.name())) {
           reasons.add(target.label() + " never gave up its locks");
         }
-      } else if (target.lockedObjects() > 0 || target.dirtyBytes() > 0) {
+      } else if (target.lockedObjects() <= 0 && target.dirtyBytes() <= 0) {
+        continue;
+      } else if (reasons.size() >= MOST_REASONS) {
+        unlisted++;
+      } else {
         reasons.add(
             target.label()
                 + " has "
@@ -169,6 +175,9 @@ public final class LustreProof implements Proof {
                     : Text.count(target.dirtyBytes(), "unwritten byte"))
                 + (isSilent.test(target.name()) ? ", and has not answered" : ""));
       }
+    }
+    if (unlisted > 0) {
+      reasons.add("locks or unwritten data are left on " + Text.count(unlisted, "more target"));
     }
     return List.copyOf(reasons);
   }

@@ -14,8 +14,16 @@ public final class Tick {
   private @Nullable Moment alarm;
 
   public Tick(Clock clock) {
-    now = clock.now();
-    wallTime = clock.wallTime();
+    this(clock.now(), clock.wallTime());
+  }
+
+  private Tick(Moment now, Instant wallTime) {
+    this.now = now;
+    this.wallTime = wallTime;
+  }
+
+  Tick withoutAlarm() {
+    return new Tick(now, wallTime);
   }
 
   public Moment now() {

@@ -94,6 +94,10 @@ public final class CallBatch<K, T> {
     return call != null && call.isSettled(tick, patience);
   }
 
+  public int size() {
+    return unfinished.size();
+  }
+
   public boolean isEmpty() {
     return unfinished.isEmpty();
   }
