@@ -17,6 +17,7 @@ record Forecast(Moment now, Moment deadline, long unwritten, int targets, double
   // To connect again, unmount and acknowledge, once the RPCs in flight have ended.
   private static final Duration AFTER_THE_LAST_RPC = Duration.ofMillis(2500);
   private static final Duration EARLIEST = Duration.ofSeconds(12);
+  private static final double NEVER_SECONDS = 1e6;
 
   /**
    * One target's fall says too little alone: on a slow link it comes in steps of whole RPCs, and it
@@ -46,6 +47,6 @@ record Forecast(Moment now, Moment deadline, long unwritten, int targets, double
 
   private Duration timeFor(long bytes) {
     double seconds = bytesPerSecond > 0 ? bytes / bytesPerSecond : Double.MAX_VALUE;
-    return Duration.ofMillis((long) (Math.min(seconds, Duration.ofDays(1).toSeconds()) * 1000));
+    return Duration.ofMillis((long) (Math.min(seconds, NEVER_SECONDS) * 1000));
   }
 }
