@@ -13,6 +13,7 @@ final class Server implements AutoCloseable {
   static final String DIRECTORY = "/lustre/job";
 
   private static final String PEER = "/usr/local/lib/trial/peer.py";
+  private static final int BOOTS = 3;
   private static final String NODE = Machine.NODE.address;
 
   final Guest guest;
@@ -23,15 +24,33 @@ final class Server implements AutoCloseable {
 
   /** With static ARP a dead node is silent, as it is in Azure. */
   void start() throws IOException, InterruptedException {
-    guest.awaitBoot();
+    for (int boots = 1; !bootsAndServes(); boots++) {
+      if (boots == BOOTS) {
+        throw new Failure("the server hung at its start " + BOOTS + " times");
+      }
+      guest.send("sync -f /; echo b >/proc/sysrq-trigger");
+    }
     guest.run(
         """
         ip neighbour add %s lladdr %s dev eth0
-        lustre-server start
         mkdir -m 777 %3$s
         lfs setstripe --stripe-count 2 --stripe-size 64k %3$s
         """
             .formatted(NODE, Machine.NODE.mac, DIRECTORY));
+  }
+
+  /** A start takes about 15 s by the guest's clock. One that hangs leaves its state in the log. */
+  private boolean bootsAndServes() throws IOException, InterruptedException {
+    guest.awaitBoot();
+    return guest
+        .run(
+            """
+            timeout --signal=KILL 90 lustre-server start >/dev/console && exit
+            (($? == 137))
+            lctl get_param '*.*.*_server_uuid' &>/dev/console || true
+            echo hung
+            """)
+        .endsWith("hung");
   }
 
   /** Its memory goes with it, so nothing on it can be read afterwards. */
