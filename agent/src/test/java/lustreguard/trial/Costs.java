@@ -1,6 +1,6 @@
 package lustreguard.trial;
 
-import static lustreguard.trial.Commands.WIDE_STRIPES;
+import static lustreguard.trial.Commands.CHEAP_BULK;
 import static lustreguard.trial.Expectation.costAtMost;
 
 import java.util.List;
@@ -12,13 +12,12 @@ final class Costs {
           new Scenario(
                   "shield-cost",
                   "Streams, bursts, small files and reads, with and without the agent")
-              .jobs(WIDE_STRIPES + "job append $D/log; python3 -S /usr/local/lib/trial/cost.py $D")
+              .jobs(CHEAP_BULK + "job append $D/log; python3 -S /usr/local/lib/trial/cost.py $D")
               .expecting(
                   costAtMost("streaming", 2),
                   costAtMost("faster link", 2),
                   costAtMost("small files", 3),
-                  costAtMost("re-reading", 5),
-                  costAtMost("stat", 5)),
+                  costAtMost("cached reads", 5)),
           new Scenario("clean-cache", "How fast 400 MiB of clean cache is dropped; then a Preempt")
               .jobs("job append $D/log; python3 -S /usr/local/lib/trial/cache.py $D/input 400"));
 

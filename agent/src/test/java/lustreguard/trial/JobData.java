@@ -1,8 +1,8 @@
 package lustreguard.trial;
 
+import static lustreguard.trial.Commands.CHEAP_BULK;
 import static lustreguard.trial.Commands.SHORT_WINDOW;
 import static lustreguard.trial.Commands.SMALL_FILES;
-import static lustreguard.trial.Commands.WIDE_STRIPES;
 import static lustreguard.trial.Commands.link;
 import static lustreguard.trial.Expectation.DISCONNECTED;
 import static lustreguard.trial.Expectation.LOSS_COUNTED;
@@ -39,12 +39,12 @@ final class JobData {
           saver("save-fits", "The same with 48 MiB and 30 s", 48)
               .alsoExpecting(whole(CHECKPOINT, 48 * MIB), onlyFate("saved")),
           saver("dies-early", "The VM dies 10 s into 30 s of notice, while a job saves", 96)
-              .prelude((node, server) -> node.run(WIDE_STRIPES + SMALL_FILES))
+              .prelude((node, server) -> node.run(CHEAP_BULK + SMALL_FILES))
               .inUse(CHECKPOINT + ".new", CHECKPOINT + ".log")
               .ending(Ending.earlyDeath(30, 10))
               .expecting(NO_STALL, unfinished(CHECKPOINT + ".new")),
           new Scenario("exited", "A job wrote 96 MiB and exited just before 15 s of notice")
-              .jobs(WIDE_STRIPES + link(4) + "job finish $D/result 96")
+              .jobs(CHEAP_BULK + link(4) + SHORT_WINDOW + "job finish $D/result 96")
               .ending(Ending.preempt(15)),
           flood(15),
           flood(6),
@@ -52,7 +52,7 @@ final class JobData {
           tooMuch("stubborn", "The same, and the writer ignores SIGTERM", "stubborn"),
           new Scenario("default-window", "Too much for 15 s, with Lustre's default RPC window")
               // The small files come first, since each RPC to the MDT waits behind a whole window.
-              .jobs(WIDE_STRIPES + link(8) + SMALL_FILES + "job burst $D/big 160")
+              .jobs(CHEAP_BULK + link(8) + SMALL_FILES + "job burst $D/big 160")
               .ending(Ending.preempt(15)),
           tooMuch("ost-down", "Too much for 15 s, and an OST with data due is down", "burst")
               .prelude(JobData::strandDataOnAnOst)
@@ -74,22 +74,26 @@ final class JobData {
 
   private JobData() {}
 
+  /** With the default window, the rename would wait for the data on so slow a link. */
   private static Scenario saver(String name, String description, int mebibytes) {
     return new Scenario(name, description)
-        .prelude((node, server) -> node.run(WIDE_STRIPES))
-        .jobs(link(4) + "job saver $D/%s %d %d".formatted(CHECKPOINT, OLD_MEBIBYTES, mebibytes));
+        .prelude((node, server) -> node.run(CHEAP_BULK))
+        .jobs(
+            link(4)
+                + SHORT_WINDOW
+                + "job saver $D/%s %d %d".formatted(CHECKPOINT, OLD_MEBIBYTES, mebibytes));
   }
 
   /** It goes on for long enough that the agent has seen the link's whole rate. */
   private static Scenario flood(int notice) {
     return new Scenario("flood-" + notice, notice + " s of notice, under a job that never pauses")
-        .jobs(WIDE_STRIPES + link(8) + SMALL_FILES + "job flood $D/big; sleep 6")
+        .jobs(CHEAP_BULK + link(8) + SMALL_FILES + "job flood $D/big; sleep 6")
         .ending(Ending.preempt(notice));
   }
 
   private static Scenario tooMuch(String name, String description, String writer) {
     return new Scenario(name, description)
-        .prelude((node, server) -> node.run(WIDE_STRIPES))
+        .prelude((node, server) -> node.run(CHEAP_BULK))
         .jobs(link(4) + SHORT_WINDOW + "job " + writer + " $D/big 96\n" + SMALL_FILES)
         .ending(Ending.preempt(15));
   }
@@ -98,7 +102,8 @@ final class JobData {
   private static void strandDataOnAnOst(Node node, Server server)
       throws IOException, InterruptedException {
     node.run(
-        """
+        CHEAP_BULK
+            + """
         lfs setstripe --stripe-count 1 --stripe-index 0 $D
         mkdir -m 777 $D/down
         lfs setstripe --stripe-count 1 --stripe-index 1 $D/down

@@ -1,8 +1,8 @@
 package lustreguard.trial;
 
+import static lustreguard.trial.Commands.CHEAP_BULK;
 import static lustreguard.trial.Commands.SHORT_WINDOW;
 import static lustreguard.trial.Commands.SMALL_FILES;
-import static lustreguard.trial.Commands.WIDE_STRIPES;
 import static lustreguard.trial.Commands.link;
 import static lustreguard.trial.Expectation.NO_LOSS;
 import static lustreguard.trial.Expectation.NO_STALL;
@@ -36,7 +36,7 @@ final class ShortNotice {
           little(10),
           little(30),
           new Scenario("fits", "A job writes 80 MiB, which 30 s of notice can carry")
-              .jobs(WIDE_STRIPES + link(4) + SHORT_WINDOW + "job burst $D/big 80\n" + SMALL_FILES));
+              .jobs(CHEAP_BULK + link(4) + SHORT_WINDOW + "job burst $D/big 80\n" + SMALL_FILES));
 
   private ShortNotice() {}
 

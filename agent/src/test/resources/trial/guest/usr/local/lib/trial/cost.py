@@ -10,7 +10,9 @@ import sys
 import time
 from contextlib import contextmanager, nullcontext
 from itertools import count
+from operator import sub
 from pathlib import Path
+from statistics import stdev
 
 MIB = 1 << 20
 BLOCK = b"x" * MIB
@@ -103,13 +105,10 @@ def small_files():
     return timed("small files", create)
 
 
-def reread():
+def read_and_stat():
     with open("input", "rb", buffering=0) as file:
         while file.read(64 * 1024):
             pass
-
-
-def stat():
     for name in NAMES:
         os.stat(name)
 
@@ -132,22 +131,31 @@ def without_agent(measure, *arguments):
         return measure(*arguments)
 
 
-def in_turns(measure):
-    """With the agent and without it, each going first as often as the other, so that a drift cancels out."""
-    seconds = {nullcontext: 0, unguarded: 0}
+def cost(guarded, free):
+    return f"{guarded / free - 1:+.1%}"
+
+
+def cost_in_turns(measure):
+    """With the agent and without it, each going first as often as the other, so that a drift cancels out.
+
+    The server answers at the host's speed, which varies. So the standard error is given too.
+    """
+    seconds = {nullcontext: [], unguarded: []}
     for turn in range(ROUNDS):
         for condition in list(seconds)[:: -1 if turn % 2 else 1]:
             with condition():
-                seconds[condition] += measure()
-    return tuple(seconds.values())
+                seconds[condition].append(measure())
+    guarded, free = seconds.values()
+    error = stdev(map(sub, guarded, free)) * ROUNDS**0.5 / sum(free)
+    return f"{cost(sum(guarded), sum(free))} (error {error:.1%})"
 
 
-def cached(work):
+def cost_in_cache(work):
     """This needs no server, so a short time is exact. With the agent it spans a whole cycle of the shield."""
     work()
-    before = without_agent(timed, work.__name__, work, 0.1)
-    guarded = timed(work.__name__, work, FLUSH_INTERVAL)
-    return guarded, (before + without_agent(timed, work.__name__, work, 0.1)) / 2
+    before = without_agent(timed, "cached reads", work, 0.1)
+    guarded = timed("cached reads", work, FLUSH_INTERVAL)
+    return cost(guarded, (before + without_agent(timed, "cached reads", work, 0.1)) / 2)
 
 
 os.chdir(sys.argv[1])
@@ -160,13 +168,14 @@ NAMES = [f"empty-{letter}" for letter in "abcdefghijklmnopqrst"]
 # The agent meets these in a row, so that it has the slow link's rate when the link changes.
 with_agent = stream(SLOW), stream(FAST), bursts()
 without = without_agent(stream, SLOW), without_agent(stream, FAST), without_agent(bursts)
-times = dict(zip(("streaming", "faster link", "bursts"), zip(with_agent, without)))
+costs = dict(zip(("streaming", "faster link", "bursts"), map(cost, with_agent, without)))
+run("lfs setstripe --stripe-count 1 .")
 os.sync()
-times["small files"] = in_turns(small_files)
+costs["small files"] = cost_in_turns(small_files)
 for name in NAMES:
     open(name, "x").close()
 with open("input", "xb") as file:
-    file.writelines(4 * [BLOCK])
+    file.write(BLOCK)
 os.sync()
-times["re-reading"], times["stat"] = cached(reread), cached(stat)
-print(", ".join(f"{work} {guarded / free - 1:+.1%}" for work, (guarded, free) in times.items()))
+costs["cached reads"] = cost_in_cache(read_and_stat)
+print(", ".join(map(" ".join, costs.items())))
