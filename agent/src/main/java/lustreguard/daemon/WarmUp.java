@@ -45,11 +45,11 @@ record WarmUp(Kernel kernel) {
 
   /** A search that finds nobody never gets to the code that tells holders apart. */
   private void findHoldersOfTheSystem(MountTable own) throws IOException {
-    Map<Integer, Device> mounts = new HashMap<>();
+    Map<Integer, Mount> mounts = new HashMap<>();
     own.mounts().stream()
         .filter(mount -> mount.point().equals("/") || mount.point().equals("/dev"))
         .filter(mount -> !mount.isLustre())
-        .forEach(mount -> mounts.put(mount.id(), mount.device()));
+        .forEach(mount -> mounts.put(mount.id(), mount));
     kernel.holders(
         "warm-up",
         new Quarry(

@@ -18,9 +18,9 @@ final class HolderQuery {
 
   /** Takes the ids of the mounts that the last search found held, which may be detached by now. */
   static Quarry of(MountGraph graph, Set<Integer> heldBefore) {
-    Map<Integer, Device> members = new HashMap<>();
+    Map<Integer, Mount> members = new HashMap<>();
     for (Mount mount : graph.members()) {
-      members.put(mount.id(), mount.device());
+      members.put(mount.id(), mount);
     }
     Set<Device> loops = new HashSet<>();
     for (LoopDevice loop : graph.loops()) {

@@ -156,6 +156,16 @@ public final class DryRunKernel implements Kernel {
   }
 
   @Override
+  public List<Holder> tracersOf(List<ProcessId> stuck) {
+    return List.of();
+  }
+
+  @Override
+  public List<ProcessId> thaw(List<ProcessId> stuck) {
+    return List.of();
+  }
+
+  @Override
   public List<String> abortFuseBlocking(List<ProcessId> stuck) {
     return List.of();
   }

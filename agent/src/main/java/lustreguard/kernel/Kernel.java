@@ -63,6 +63,12 @@ public interface Kernel {
   /** What became of each: true if it got the signal, false if it had ended; absent if refused. */
   Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal);
 
+  /** Those that keep these killed processes from exiting. */
+  List<Holder> tracersOf(List<ProcessId> stuck) throws IOException;
+
+  /** Returns those of these killed processes that were frozen, and now are not. */
+  List<ProcessId> thaw(List<ProcessId> stuck) throws IOException;
+
   /** See {@link FuseConnections}. */
   List<String> abortFuseBlocking(List<ProcessId> stuck) throws IOException;
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import lustreguard.linux.Detachment;
 import lustreguard.linux.Device;
+import lustreguard.linux.Freezer;
 import lustreguard.linux.FuseConnections;
 import lustreguard.linux.HolderSearch;
 import lustreguard.linux.Liveness;
@@ -29,6 +31,7 @@ import lustreguard.linux.Namespace;
 import lustreguard.linux.Namespaces;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
 import lustreguard.linux.Quarry;
 import lustreguard.linux.Relative;
@@ -36,6 +39,7 @@ import lustreguard.linux.Relatives;
 import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Superblocks;
+import lustreguard.linux.Tracers;
 import lustreguard.linux.Unmount;
 import lustreguard.linux.Writeback;
 import lustreguard.linux.WrittenFiles;
@@ -63,6 +67,8 @@ public final class LinuxKernel implements Kernel {
   private final Map<Signal, FanOut<ProcessId, Boolean>> signals = new EnumMap<>(Signal.class);
   private final FanOut<Integer, Optional<String>> instances;
   private final Relatives relatives;
+  private final FanOut<ProcessId, List<ProcessInfo>> tracers;
+  private final FanOut<ProcessId, Boolean> thaws;
   private final Map<Integer, FanOut<ProcessId, SignalTarget>> targets = new ConcurrentHashMap<>();
   private final WriteWatches writes;
   // The agent's own references, the last of which runs the teardown.
@@ -75,6 +81,8 @@ public final class LinuxKernel implements Kernel {
     namespaces = new Namespaces(crew);
     loops = new LoopDevices(crew);
     relatives = new Relatives(crew);
+    tracers = new FanOut<>(crew.clock(), crew.release(), TARGET_PATIENCE);
+    thaws = new FanOut<>(crew.clock(), crew.release(), TARGET_PATIENCE);
     superblocks = new Superblocks(crew);
     writes = new WriteWatches(crew, lustre, roles);
     instances = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
@@ -149,6 +157,22 @@ public final class LinuxKernel implements Kernel {
   public Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal) {
     return requireNonNull(signals.get(signal))
         .ask(processes, process -> Processes.signal(process, signal));
+  }
+
+  @Override
+  public List<Holder> tracersOf(List<ProcessId> stuck) {
+    Map<ProcessInfo, ProcessId> tracees = new LinkedHashMap<>();
+    tracers
+        .ask(stuck, Tracers::holdingBack)
+        .forEach((tracee, found) -> found.forEach(tracer -> tracees.putIfAbsent(tracer, tracee)));
+    return roles.asTracers(tracees);
+  }
+
+  @Override
+  public List<ProcessId> thaw(List<ProcessId> stuck) throws IOException {
+    Freezer freezer = new Freezer(MountTable.own());
+    Map<ProcessId, Boolean> wasFrozen = thaws.ask(stuck, freezer::thaw);
+    return stuck.stream().filter(process -> wasFrozen.getOrDefault(process, false)).toList();
   }
 
   @Override

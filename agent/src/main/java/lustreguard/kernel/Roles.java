@@ -17,6 +17,7 @@ import lustreguard.linux.Accounts;
 import lustreguard.linux.HolderSearch;
 import lustreguard.linux.Mount;
 import lustreguard.linux.Namespaces;
+import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
 import lustreguard.linux.Subprocess;
@@ -72,6 +73,21 @@ public final class Roles {
 
   LongFunction<String> namesOfUids(Collection<Long> uids) {
     return accounts.namesOfUids(uids);
+  }
+
+  /** Takes each tracer with a process that it keeps from exiting. */
+  List<Holder> asTracers(Map<ProcessInfo, ProcessId> tracees) {
+    LongFunction<String> names = accounts.namesOf(tracees.keySet());
+    List<Holder> holders = new ArrayList<>();
+    tracees.forEach(
+        (tracer, tracee) ->
+            holders.add(
+                new Holder(
+                    tracer,
+                    names.apply(tracer.uid()),
+                    "tracer of pid " + tracee.pid(),
+                    Role.ORDINARY)));
+    return holders;
   }
 
   /** A generation at a time, on workers: a process that is stuck in exec cannot be read. */

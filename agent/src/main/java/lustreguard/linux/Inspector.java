@@ -1,19 +1,14 @@
 package lustreguard.linux;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 
 /** Decides whether one process holds the quarry. Serves one search, from any number of threads. */
 final class Inspector {
@@ -24,23 +19,14 @@ final class Inspector {
   // A FUSE daemon opens its channel before much else.
   private static final int EARLY_DESCRIPTORS = 32;
 
-  private enum Verdict {
-    HELD,
-    UNRELATED,
-    NAMESPACE,
-    DEVICE_NODE
-  }
-
   private final Quarry quarry;
   private final Namespaces namespaces;
   private final AtomicInteger readingMaps;
   private final Runnable progress;
-  // From 2.16, three stats of names that end in a digit, even without a round trip, start a
-  // statahead thread. The unmount then waits 30 s for it.
-  private final boolean mayBeLustre;
-  private final Map<Integer, Verdict> verdicts = new ConcurrentHashMap<>();
+  private final MountVerdicts verdicts;
+
   private final Set<String> ended = ConcurrentHashMap.newKeySet();
-  private final Map<Device, Boolean> lustreDevices = new ConcurrentHashMap<>();
+
   // A job's ranks have their files under the same numbers, so the last one found is tried first.
   private volatile String lastHeld = "";
 
@@ -49,17 +35,12 @@ final class Inspector {
     this.readingMaps = readingMaps;
     this.quarry = quarry;
     this.namespaces = namespaces;
-    mayBeLustre =
-        quarry.unseenLustre().isPresent()
-            || Stream.concat(quarry.devices().stream(), quarry.sharedDevices().stream())
-                .anyMatch(device -> device.major() != 0);
+    verdicts = new MountVerdicts(quarry);
   }
 
   /** The mounts that turned out to be held. */
   Set<Integer> heldMountIds() {
-    return verdicts.keySet().stream()
-        .filter(id -> verdicts.get(id) == Verdict.HELD)
-        .collect(toSet());
+    return verdicts.heldMountIds();
   }
 
   /** Whether this search has seen that no process with that pid is left. */
@@ -76,8 +57,12 @@ final class Inspector {
         return Optional.empty();
       }
       List<String> threads = stat.threads() > 1 ? process.numbers("task") : List.of(pid);
+      SharedTable directories = new SharedTable(stat.id().pid(), KCMP_FS);
+      SharedTable files = new SharedTable(stat.id().pid(), KCMP_FILES);
       for (String thread : threads) {
-        Optional<String> how = inspectThread(process, stat, thread);
+        int tid = Integer.parseInt(thread);
+        Optional<String> how =
+            inspectThread(process, stat, thread, directories.isNewIn(tid), files.isNewIn(tid));
         if (how.isPresent()) {
           return Optional.of(
               new HolderSearch.Hold(
@@ -120,13 +105,13 @@ final class Inspector {
   }
 
   /** A thread can have a directory, descriptors and a namespace of its own, or outlive main. */
-  private Optional<String> inspectThread(Fd process, ProcessStat stat, String thread)
+  private Optional<String> inspectThread(
+      Fd process, ProcessStat stat, String thread, boolean ownDirectories, boolean ownFiles)
       throws IOException {
     int pid = stat.id().pid();
     int tid = Integer.parseInt(thread);
     boolean main = tid == pid;
-    boolean ownDirectories = main || !shares(pid, tid, KCMP_FS);
-    boolean ownFiles = main || !shares(pid, tid, KCMP_FILES);
+
     if (!ownDirectories && !ownFiles) {
       return Optional.empty();
     }
@@ -139,14 +124,14 @@ final class Inspector {
       if (ownFiles && hasOpenFile(task, path)) {
         return Optional.of("open file");
       }
-      if (ownDirectories && leadsThere(task, "cwd")) {
+      if (ownDirectories && leadsThere(task, path, "cwd")) {
         return Optional.of("working directory");
       }
-      if (ownDirectories && leadsThere(task, "root")) {
+      if (ownDirectories && leadsThere(task, path, "root")) {
         return Optional.of("root directory");
       }
       if (main || stat.state() == 'Z') {
-        if (leadsThere(task, "exe")) {
+        if (leadsThere(task, path, "exe")) {
           return Optional.of("running program");
         }
         if (hasMapping(task, thread)) {
@@ -159,8 +144,30 @@ final class Inspector {
     }
   }
 
-  private static boolean shares(int pid, int tid, int what) {
-    return Libc.syscall(Libc.SYS_KCMP, pid, tid, what, 0, 0) == 0;
+  /** Threads mostly share their descriptors and directories, which are then read only once. */
+  private static final class SharedTable {
+    private final int pid;
+    private final int kind;
+    // A main thread that has left shares nothing, so the last that had its own is compared too.
+    private int lastRead;
+
+    SharedTable(int pid, int kind) {
+      this.pid = pid;
+      this.kind = kind;
+      lastRead = pid;
+    }
+
+    boolean isNewIn(int tid) {
+      if (tid != pid && (shares(lastRead, tid) || (lastRead != pid && shares(pid, tid)))) {
+        return false;
+      }
+      lastRead = tid;
+      return true;
+    }
+
+    private boolean shares(int one, int other) {
+      return Libc.syscall(Libc.SYS_KCMP, one, other, kind, 0, 0) == 0;
+    }
   }
 
   private boolean hasOpenFile(Fd task, String path) throws IOException {
@@ -175,7 +182,7 @@ final class Inspector {
     progress.run();
     try {
       String link = "fd/" + fd;
-      return switch (judge(Proc.mountId(descriptors, fd), task, link)) {
+      return switch (verdicts.judge(Proc.mountId(descriptors, fd), task, path, link)) {
         case HELD -> {
           lastHeld = fd;
           yield true;
@@ -195,9 +202,9 @@ final class Inspector {
     }
   }
 
-  private boolean leadsThere(Fd task, String link) throws IOException {
+  private boolean leadsThere(Fd task, String path, String link) throws IOException {
     try (Fd target = task.open(link, Libc.O_PATH)) {
-      return judge(Proc.mountId(target), task, link) == Verdict.HELD;
+      return verdicts.judge(Proc.mountId(target), task, path, link) == MountVerdicts.Verdict.HELD;
     } catch (Errno e) {
       return noHold(e).isPresent();
     }
@@ -215,80 +222,23 @@ final class Inspector {
   }
 
   private boolean readMaps(Fd task, String thread) throws IOException {
-    Maps maps = new Maps(device -> isWanted(device) || quarry.sharedDevices().contains(device));
+    Maps maps =
+        new Maps(device -> verdicts.isWanted(device) || quarry.sharedDevices().contains(device));
     return task.anyChunk(
         "maps",
         (chunk, size) -> {
           progress.run();
           for (Maps.Mapping mapping : maps.feed(chunk, size)) {
-            if (isWanted(mapping.device())) {
+            if (verdicts.isWanted(mapping.device())) {
               return true;
             }
             try (Fd owner = Proc.ROOT.open(thread)) {
-              if (leadsThere(owner, "map_files/" + mapping.range())) {
+              if (leadsThere(owner, "/proc/" + thread, "map_files/" + mapping.range())) {
                 return true;
               }
             }
           }
           return false;
         });
-  }
-
-  private Verdict judge(int mountId, Fd task, String link) throws IOException {
-    Verdict known = verdicts.get(mountId);
-    if (known != null) {
-      return known;
-    }
-    Verdict verdict = examine(mountId, task, link);
-    verdicts.put(mountId, verdict);
-    return verdict;
-  }
-
-  private Verdict examine(int mountId, Fd task, String link) throws IOException {
-    Device listed = quarry.mounts().get(mountId);
-    if (listed == null && quarry.listed().test(mountId)) {
-      return quarry.deviceDirectories().contains(mountId) ? Verdict.DEVICE_NODE : Verdict.UNRELATED;
-    }
-    boolean isKnown = listed != null || quarry.detachedIds().contains(mountId);
-    if (isKnown && mayBeLustre) {
-      return byTheMountTable(mountId, task);
-    }
-    // Pinned, or the link could lead elsewhere by now, and the verdict stick to the wrong id.
-    try (Fd target = task.open(link, Libc.O_PATH)) {
-      if (Proc.mountId(target) != mountId) {
-        throw new Errno(link, Errno.ENOENT);
-      }
-      Device device = target.stat("").on();
-      if (device.equals(Proc.namespaceDevice())) {
-        return Verdict.NAMESPACE;
-      }
-      if (device.equals(listed) || isWanted(device)) {
-        return Verdict.HELD;
-      }
-    }
-    // A file in an overlay has a device of its own.
-    return isKnown ? byTheMountTable(mountId, task) : Verdict.UNRELATED;
-  }
-
-  /** The id may have gone to a new mount since the quarry was made. */
-  private Verdict byTheMountTable(int mountId, Fd task) throws IOException {
-    Optional<Device> now = Proc.deviceOfMount(task, "mountinfo", mountId);
-    boolean isSame =
-        now.isEmpty() || now.get().equals(quarry.mounts().get(mountId)) || isWanted(now.get());
-    return isSame ? Verdict.HELD : Verdict.UNRELATED;
-  }
-
-  private boolean isWanted(Device device) {
-    return quarry.devices().contains(device)
-        || (quarry.unseenLustre().isPresent()
-            && lustreDevices.computeIfAbsent(device, this::isDetachedLustre));
-  }
-
-  /** Only Lustre makes up a device that has a major number and is no block device. */
-  private boolean isDetachedLustre(Device device) {
-    return device.major() != 0
-        && !quarry.unseenLustre().orElseThrow().contains(device)
-        && Files.isDirectory(Path.of("/sys/dev/block"))
-        && !Files.exists(Path.of("/sys/dev/block", device.toString()));
   }
 }

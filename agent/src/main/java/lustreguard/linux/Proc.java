@@ -37,15 +37,19 @@ final class Proc {
     return (int) number(directory.head(fdinfo, 128), "mnt_id:\t");
   }
 
-  /** The device of the mount with that id, if that mountinfo file lists one. */
   static Optional<Device> deviceOfMount(Fd directory, String mountinfo, int id) throws IOException {
-    List<Device> found = new ArrayList<>();
+    return mount(directory, mountinfo, id).map(Mount::device);
+  }
+
+  /** The mount with that id, if that mountinfo file lists one. */
+  static Optional<Mount> mount(Fd directory, String mountinfo, int id) throws IOException {
+    List<Mount> found = new ArrayList<>();
     MountInfo.read(
         directory,
         mountinfo,
         mount -> {
           if (mount.id() == id) {
-            found.add(mount.device());
+            found.add(mount);
           }
         });
     return found.stream().findFirst();

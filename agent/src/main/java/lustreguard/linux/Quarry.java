@@ -7,9 +7,10 @@ import java.util.function.IntPredicate;
 
 /**
  * What a search for holders looks for. A mount that some namespace lists is judged by its id; a
- * detached one, which none lists, by its device.
+ * detached one, which none lists, by its device. The kernel reuses ids at once, so one only says
+ * where to look closer.
  *
- * @param mounts the devices of the listed mounts that keep the file system alive, by id
+ * @param mounts the listed mounts that keep the file system alive, by id
  * @param listed whether any namespace lists a mount with that id
  * @param detachedIds mounts that were listed a moment ago, for which the device does not tell
  * @param devices the devices that belong to this file system, or rest on it, and to no other
@@ -20,7 +21,7 @@ import java.util.function.IntPredicate;
  * @param anyFuse whether a holder could be serving a FUSE mount
  */
 public record Quarry(
-    Map<Integer, Device> mounts,
+    Map<Integer, Mount> mounts,
     IntPredicate listed,
     Set<Integer> detachedIds,
     Set<Device> devices,

@@ -21,6 +21,7 @@ import lustreguard.inventory.Surveyor;
 import lustreguard.journal.Log;
 import lustreguard.kernel.ClosedFiles;
 import lustreguard.kernel.DryRunKernel;
+import lustreguard.kernel.Holder;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Resident;
 import lustreguard.kernel.Writers;
@@ -180,6 +181,14 @@ public record Actions(
 
   Call<List<String>> abortFuseBlocking(List<ProcessId> stuck) {
     return calls.start(Calls.Lane.RELEASE, () -> kernel.abortFuseBlocking(stuck));
+  }
+
+  Call<List<ProcessId>> thaw(List<ProcessId> stuck) {
+    return calls.start(Calls.Lane.RELEASE, () -> kernel.thaw(stuck));
+  }
+
+  Call<List<Holder>> findTracers(List<ProcessId> stuck) {
+    return calls.start(Calls.Lane.RELEASE, () -> kernel.tracersOf(stuck));
   }
 
   Call<Unmount.Result> unmount(Unmount plan) {

@@ -87,7 +87,7 @@ final class FileSystemRelease {
     flush = new Flush(shared.flushActions, proof, shared.saver, earlier.abandoned(), log, now);
     evidence = new Evidence(shared.actions, proof, flush, now);
     victims = new Victims(shared, earlier, log, now);
-    lookout = new Lookout(shared, victims, others, log);
+    lookout = new Lookout(shared, victims, others, log, now);
     unmounter = new Unmounter(shared, log, now);
     askedBefore = resumed && (!earlier.signalled().isEmpty() || !earlier.steps().isEmpty());
     steps = new ArrayList<>(earlier.steps());
@@ -263,7 +263,8 @@ final class FileSystemRelease {
   private void unmountElsewhere(Tick tick) {
     if (unmounter.isSettled(tick)) {
       endStep("unmount", tick);
-      pursuit = new Pursuit(shared, victims, unmounter, proof, log, tick.now());
+      pursuit =
+          new Pursuit(shared, victims, unmounter, proof, log, lookout.firstEnded(), tick.now());
       enter(Phase.PROVE, tick);
     }
   }

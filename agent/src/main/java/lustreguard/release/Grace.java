@@ -121,7 +121,9 @@ final class Grace {
         }
         wantedLook = tick.now();
       }
-      Optional<Lookout.Look> next = lookout.since(wantedLook, fileSystem, false, tick);
+      boolean decidesOnKills =
+          (overSince != null || overdueSince != null) && !look.running(Role::isAsked).isEmpty();
+      Optional<Lookout.Look> next = lookout.since(wantedLook, fileSystem, decidesOnKills, tick);
       if (next.isEmpty()) {
         return overSince != null && tick.hasReached(overSince.plus(LAST_LOOK))
             ? Optional.of(look)

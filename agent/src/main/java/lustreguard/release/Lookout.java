@@ -1,6 +1,7 @@
 package lustreguard.release;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 /** Takes one file system's looks at the node, one after another. */
 final class Lookout {
   private static final Duration RETRY = Duration.ofMillis(50);
+  // Containers come and go, and their mounts' ids and devices go to the next.
+  private static final Duration NAMESPACES_KEEP = Duration.ofSeconds(2);
 
   /**
    * A sighting, which shows the node as it was at some time after it was begun.
@@ -58,14 +61,17 @@ final class Lookout {
   private final Map<Call<Sighting>, List<ProcessId>> askedAfter = new HashMap<>();
   private final Set<ProcessId> late = new HashSet<>();
   private Optional<OtherNamespaces> others;
+  private Moment othersReadAt;
+  private @Nullable Moment firstEnded;
   private @Nullable Look latest;
   private @Nullable Moment retryAt;
 
   /** Takes the other namespaces' mounts, if they have just been read. */
-  Lookout(Shared shared, Victims victims, Optional<OtherNamespaces> others, Log log) {
+  Lookout(Shared shared, Victims victims, Optional<OtherNamespaces> others, Log log, Moment now) {
     this.shared = shared;
     this.victims = victims;
     this.others = others;
+    othersReadAt = now;
     outage =
         new Outage(log, "the release met an error, and will keep trying", "the release goes on");
   }
@@ -73,7 +79,7 @@ final class Lookout {
   /**
    * One that was begun at that moment or later. Until there is one, it is being taken.
    *
-   * @param everywhere false to go by the other namespaces as they were last read
+   * @param everywhere false to go by the other namespaces as they were read a moment ago
    */
   Optional<Look> since(Moment moment, FileSystem fileSystem, boolean everywhere, Tick tick) {
     probe.take().ifPresent(call -> accept(call, tick.now()));
@@ -81,7 +87,8 @@ final class Lookout {
       return Optional.of(latest);
     }
     if (tick.hasReached(moment) && (retryAt == null || tick.hasReached(retryAt))) {
-      probe.ask(tick, () -> begin(fileSystem, everywhere));
+      boolean areOthersOld = !tick.now().isBefore(othersReadAt.plus(NAMESPACES_KEEP));
+      probe.ask(tick, () -> begin(fileSystem, everywhere || areOthersOld));
     }
     return Optional.empty();
   }
@@ -113,7 +120,10 @@ final class Lookout {
           exiting.add(holder.id());
         }
       }
-      others = Optional.of(sighting.graph().tables().others());
+      Optional<OtherNamespaces> read = Optional.of(sighting.graph().tables().others());
+      othersReadAt = read.equals(others) ? othersReadAt : now;
+      others = read;
+      firstEnded = requireNonNullElse(firstEnded, now);
       Set<Integer> unreadBefore = latest == null ? sighting.holders().unread() : latest.neverRead();
       // A look may be too old for whoever takes it, so each passes on those of the last.
       List<Holder> asked = sighting.holders().running(Role::isAsked);
@@ -129,6 +139,11 @@ final class Lookout {
               call.started(),
               now);
     }
+  }
+
+  /** Since when those that were never read have been tried. There must have been a look. */
+  Moment firstEnded() {
+    return requireNonNull(firstEnded);
   }
 
   Optional<Look> latest() {

@@ -28,14 +28,15 @@ import lustreguard.work.Probe;
 
 /**
  * Goes after whatever still holds a file system once it has been unmounted: newcomers, daemons,
- * processes stuck on FUSE, namespaces with a locked copy, and at last, on a guess, the users.
+ * those that cannot exit, namespaces with a locked copy, and at last, on a guess, the users.
  */
 final class Pursuit {
   private static final Duration FIRST_GAP = Duration.ofMillis(20);
   private static final Duration LONGEST_GAP = Duration.ofMillis(250);
   // Time for slurmstepd to write out a dead job's output and go by itself.
   private static final Duration DAEMONS_LAST_WORDS = Duration.ofMillis(500);
-  private static final Duration STUCK_EXITING = Duration.ofSeconds(1);
+  // Any user can make a process that takes for ever to read.
+  private static final Duration LONGEST_READING = Duration.ofSeconds(10);
   private static final Duration QUIET_BEFORE_SWEEP = Duration.ofSeconds(1);
   private static final Duration WAIT_FOR_UNREAD = Duration.ofSeconds(3);
   private static final Duration FRESH_ENOUGH = Duration.ofSeconds(1);
@@ -48,7 +49,8 @@ final class Pursuit {
   private final Log log;
   private final Moment began;
   private final Probe<List<Resident>> census = new Probe<>();
-  private final Probe<List<String>> fuseAbort = new Probe<>();
+  private final StuckExits stuckExits;
+  private final Moment unreadGivenUpAt;
   // Namespaces whose locked copy has no resident, so that a descriptor anywhere may be keeping it.
   private final Set<String> deserted = new HashSet<>();
   private Optional<Call<List<Resident>>> counted = Optional.empty();
@@ -57,13 +59,22 @@ final class Pursuit {
   private Moment nextLook;
   private Moment lastOtherHolder;
   private Moment lastSignOfLife;
-  private Moment lastExitProgress;
+
   private Moment lastReading;
   private List<Attachment> attachments = List.of();
   private List<String> obstacles = List.of();
   private Optional<Step> sweep = Optional.empty();
 
-  Pursuit(Shared shared, Victims victims, Unmounter unmounter, Proof proof, Log log, Moment now) {
+  Pursuit(
+      Shared shared,
+      Victims victims,
+      Unmounter unmounter,
+      Proof proof,
+      Log log,
+      Moment firstLook,
+      Moment now) {
+    unreadGivenUpAt = firstLook.plus(LONGEST_READING);
+    stuckExits = new StuckExits(shared, victims, log, now);
     this.shared = shared;
     this.victims = victims;
     this.unmounter = unmounter;
@@ -73,7 +84,7 @@ final class Pursuit {
     nextLook = now.plus(gap);
     lastOtherHolder = now;
     lastSignOfLife = now;
-    lastExitProgress = now;
+
     lastReading = now;
   }
 
@@ -90,7 +101,7 @@ final class Pursuit {
     Moment now = tick.now();
     Sighting sighting = look.sighting();
     killHolders(look, now);
-    freeThoseStuck(look, tick);
+    stuckExits.free(look.exiting(), tick);
     unmounter.unmount(sighting, namespace -> true, fileSystem, tick);
     unmounter.detachLoops(sighting);
     attachments = sighting.attachments();
@@ -109,14 +120,18 @@ final class Pursuit {
             .orLater(now.plus(Collections.min(List.of(now.since(look.begun()), FRESH_ENOUGH))));
   }
 
-  /** What is slow to read is waited for. What is stuck may be any user's doing, and is not. */
+  /**
+   * What is slow to read is waited for, up to a point. What is stuck may be any user's doing, and
+   * is not.
+   */
   private boolean isWorthWaitingForTheUnread(Lookout.Look look, Moment now) {
     Sighting sighting = look.sighting();
     boolean anyUnread =
         !sighting.holders().unread().isEmpty()
             || !sighting.graph().tables().others().unread().isEmpty();
     return (anyUnread && now.isBefore(began.plus(WAIT_FOR_UNREAD)))
-        || (!look.neverRead().isEmpty() && now.isBefore(lastReading.plus(WAIT_FOR_UNREAD)));
+        || (!look.neverRead().isEmpty()
+            && now.isBefore(lastReading.plus(WAIT_FOR_UNREAD).orEarlier(unreadGivenUpAt)));
   }
 
   private void killHolders(Lookout.Look look, Moment now) {
@@ -128,15 +143,6 @@ final class Pursuit {
       holders.addAll(look.running(Role.DAEMON::equals));
     }
     victims.kill(victims.due(holders, now));
-  }
-
-  private void freeThoseStuck(Lookout.Look look, Tick tick) {
-    if (look.exiting().isEmpty()) {
-      lastExitProgress = tick.now();
-    } else if (!tick.now().isBefore(lastExitProgress.plus(STUCK_EXITING))) {
-      lastExitProgress = tick.now();
-      fuseAbort.ask(tick, () -> shared.actions.abortFuseBlocking(look.exiting()));
-    }
   }
 
   /** While the agent's own namespace has it, the end of another would free nothing. */
@@ -185,16 +191,8 @@ final class Pursuit {
   void advance(Tick tick) {
     // On another file system, or on none.
     isAnybodySaving = shared.saves.isAnySaving();
-    fuseAbort
-        .take()
-        .flatMap(Call::value)
-        .orElse(List.of())
-        .forEach(
-            point ->
-                log.warn(
-                    "aborted the FUSE connection of "
-                        + point
-                        + ": a killed job could not exit while it hung"));
+    stuckExits.advance(tick.now());
+
     counted = counted.or(census::take);
     if (counted.isEmpty() || isWorthWaitingForARetry(counted.get().started(), tick)) {
       return;

@@ -335,6 +335,16 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
+  public List<Holder> tracersOf(List<ProcessId> stuck) {
+    return List.of();
+  }
+
+  @Override
+  public List<ProcessId> thaw(List<ProcessId> stuck) {
+    return List.of();
+  }
+
+  @Override
   public List<String> abortFuseBlocking(List<ProcessId> stuck) {
     return List.of();
   }

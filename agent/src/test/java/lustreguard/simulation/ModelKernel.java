@@ -138,7 +138,7 @@ final class ModelKernel implements Kernel {
 
   /** As the search of /proc judges a descriptor. A file in an overlay has a device of its own. */
   private static boolean matches(ModelMount mount, Quarry quarry) {
-    Device listed = quarry.mounts().get(mount.id);
+    Mount listed = quarry.mounts().get(mount.id);
     if (listed == null && quarry.listed().test(mount.id)) {
       return false;
     }
@@ -147,9 +147,14 @@ final class ModelKernel implements Kernel {
         quarry.devices().contains(device)
             || (mount.superblock.isLustre()
                 && quarry.unseenLustre().filter(others -> !others.contains(device)).isPresent());
-    return device.equals(listed)
+    boolean isSame =
+        listed != null
+            && device.equals(listed.device())
+            && mount.superblock.source.equals(listed.source());
+    boolean mayBeTheSame = !mount.layers.isEmpty() || quarry.sharedDevices().contains(device);
+    return isSame
         || (isWanted && mount.layers.isEmpty())
-        || (!mount.attached && quarry.detachedIds().contains(mount.id));
+        || (!mount.attached && mayBeTheSame && quarry.detachedIds().contains(mount.id));
   }
 
   @Override
@@ -248,6 +253,16 @@ final class ModelKernel implements Kernel {
           process.checkpoint,
           process.letsGo ? () -> world.letGo(process) : () -> world.exit(process));
     }
+  }
+
+  @Override
+  public List<Holder> tracersOf(List<ProcessId> stuck) {
+    return List.of();
+  }
+
+  @Override
+  public List<ProcessId> thaw(List<ProcessId> stuck) {
+    return List.of();
   }
 
   @Override
