@@ -35,6 +35,10 @@ record WarmUp(Kernel kernel) {
   void run() throws IOException {
     MountTable own = kernel.ownMounts();
     findHoldersOfTheSystem(own);
+    // The imaginary holders have ended, and so have no signal masks. Java catches one of these two.
+    List<ProcessId> self = Processes.find(Processes.OWN_PID).map(ProcessInfo::id).stream().toList();
+    kernel.signalTargets(self, Signal.SIGTERM.number);
+    kernel.signalTargets(self, Signal.SIGCONT.number);
     // A pid and a mount id that cannot exist.
     kernel.signal(List.of(new ProcessId(Integer.MAX_VALUE, -1)), Signal.SIGTERM);
     Mount nothing = new Mount(-2, -2, new Device(0, 0), "/", "/proc/self", "", false, "", "", "");
