@@ -151,7 +151,10 @@ final class Run {
             .ifPresent(this::checkAllThatWasWrittenArrives);
       }
     }
-    if (mustFinish && backlog.compareTo(LONG_BACKLOG) < 0) {
+    // A postponed event ends the pacing, and the writer may then leave any backlog.
+    boolean wasPostponed =
+        firstDeadline.flatMap(first -> azure.trueDeadline().filter(first::isBefore)).isPresent();
+    if (mustFinish && backlog.compareTo(LONG_BACKLOG) < 0 && !(wasPostponed && hasWriter())) {
       Promises.check(
           loop.runUntil(finished, FINISHED_WITHIN),
           "a release that could finish was never acknowledged");
