@@ -180,7 +180,10 @@ public final class NodeJobs implements JobControl {
     if (!policy.requeue()) {
       return workload.withEarly(ids);
     }
-    Set<String> requeued = workload.closed() ? requeueAlone(jobs) : Set.of();
+    // One with nothing here has no clock to start, and with --no-kill it outlives the node.
+    List<ListedJob> here =
+        jobs.stream().filter(job -> job.hasWarning() || !workload.stepsOf(job).isEmpty()).toList();
+    Set<String> requeued = workload.closed() ? requeueAlone(here) : Set.of();
     List<String> early = new ArrayList<>();
     for (ListedJob job : jobs) {
       if (requeued.contains(job.id())) {

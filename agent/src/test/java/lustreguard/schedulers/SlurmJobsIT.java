@@ -151,12 +151,13 @@ class SlurmJobsIT {
     slurm.assertRequeuedOnce(job);
     slurm.cluster.await("scontrol show job " + dependant, ".*Dependency=afterok.*");
     slurm.assertStillWaits(dependant, job);
-    assertThat(slurm.show(outlives)).contains("Restarts=0");
-    assertThat(slurm.recorded(outlives).get("requeued").asBoolean()).isFalse();
     if (evicted.equals("n1")) {
-      // As if the node had died, Slurm sends the steps there SIGKILL, and this one is the script.
-      slurm.awaitState(outlives, "FAILED.*ExitCode=0:9");
+      // Its script cannot outlive this node, and is not kept waiting for the other job's warning.
+      slurm.assertRequeuedOnce(outlives);
+      slurm.assertNotes("outlives", "TERM saved");
     } else {
+      assertThat(slurm.show(outlives)).contains("Restarts=0");
+      assertThat(slurm.recorded(outlives).get("requeued").asBoolean()).isFalse();
       assertThat(slurm.notes("outlives")).isEqualTo("ready");
     }
   }
