@@ -104,6 +104,11 @@ class SettingsTest {
       flush-interval = 50ms | is not from 100ms to 1h
       flush-interval = off | set shield = off
       lock-age = 0       | is under 1s
+      max-unwritten = 0  | to leave Lustre's limits alone, give off
+      max-unwritten = 64MiB | is not a duration
+      max-cached = 16    | needs a unit, as in 16GiB
+      max-cached = 0     | to leave the cache to Lustre, give off
+      max-cached = 1,5G  | is not a size
       webhook-format = https://h/s3cret | is not one of record, slack, teams
       report-dir = https://h/s3cret | is not an absolute path
       webhook_url = https://h/s3cret | did you mean webhook?
@@ -320,5 +325,20 @@ class SettingsTest {
     Map<Setting, List<String>> given = new Settings(layer, new Layer()).given();
     assertThat(layer.problems()).allMatch(problem -> problem.startsWith("f:"));
     assertThat(settings(file(SettingsFile.render(given))).given()).isEqualTo(given);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "max-unwritten, 5 sec, 5s",
+    "max-unwritten, OFF, off",
+    "max-unwritten, none, off",
+    "max-cached, 16 GB, 16GiB",
+    "max-cached, 1.5g, 1536MiB",
+    "max-cached, 2048MiB, 2GiB",
+    "max-cached, Unlimited, off"
+  })
+  void theShieldsLimitsAreReadHoweverTheyAreSpelt(String key, String typed, String plain) {
+    Kind kind = key.equals("max-cached") ? Kind.MAX_CACHED : Kind.MAX_UNWRITTEN;
+    assertThat(kind.read(typed)).containsExactly(plain);
   }
 }

@@ -1,5 +1,8 @@
 package lustreguard.simulation;
 
+import lustreguard.record.OpenFile;
+import lustreguard.record.FileList;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -112,6 +115,21 @@ final class FlushPromises {
           discarded == 0 || record.outcome() == Outcome.UNCONFIRMED,
           "6: the record says released, and data was given up");
     }
+  }
+
+  /** Once the client has gone, the list has each file that lost a byte, or says that it may not. */
+  void checkEachDamagedFileIsNamed(FileList list) {
+    List<String> named = list.files().stream().map(OpenFile::path).toList();
+    world.superblocks.stream()
+        .filter(Superblock::isLustre)
+        .flatMap(lustre -> lustre.client.files.stream())
+        .filter(file -> file.lost > 0)
+        .forEach(
+            file ->
+                Promises.check(
+                    named.contains(ModelFile.DIRECTORY + "/" + file.name)
+                        || (trouble.hasStruck() && !list.gaps().isEmpty()),
+                    "7: a file lost data, and is not named"));
   }
 
   /** For a node that stays, with no deadline near. Only the shield may still want anything. */

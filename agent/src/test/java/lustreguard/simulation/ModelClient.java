@@ -1,5 +1,12 @@
 package lustreguard.simulation;
 
+import lustreguard.kernel.ClosedFiles;
+import java.util.Map;
+import lustreguard.linux.ClosedFile;
+import lustreguard.linux.FileHandle;
+import java.util.Set;
+import lustreguard.linux.Owner;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +51,7 @@ final class ModelClient {
   }
 
   ModelFile newFile(String name, List<ModelOst> stripes) {
-    files.add(new ModelFile("/lustre/" + name, List.copyOf(stripes)));
+    files.add(new ModelFile(name, List.copyOf(stripes)));
     return files.get(files.size() - 1);
   }
 
@@ -129,6 +136,25 @@ final class ModelClient {
       throw new VirtualLoop.Blocked(isWritten);
     }
     some.forEach(ost -> ost.returnedTo(caller));
+  }
+
+  /** As fanotify would have told them. */
+  ClosedFiles closedFiles() {
+    List<ClosedFile> closed =
+        files.stream()
+            .filter(file -> file.writer == null || !file.writer.holdsGuarded())
+            .map(
+                file ->
+                    new ClosedFile(
+                        new FileHandle("handle of " + file.name),
+                        Optional.of(ModelFile.DIRECTORY),
+                        file.name,
+                        Owner.UNKNOWN,
+                        file.writer == null ? 0 : file.writer.id.pid(),
+                        file.writer == null,
+                        file.writer == null ? new Moment(0) : file.writer.heldUntil))
+            .toList();
+    return new ClosedFiles(superblock.device, ModelFile.DIRECTORY, closed, Set.of(), Map.of());
   }
 
   /** The parameters that are not as the site had them. */

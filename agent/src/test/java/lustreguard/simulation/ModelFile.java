@@ -5,7 +5,9 @@ import lustreguard.linux.Liveness;
 
 /** A file on Lustre, and the process that writes it as fast as Lustre lets it. */
 final class ModelFile {
-  final String path;
+  static final String DIRECTORY = "/lustre";
+
+  final String name;
   final List<ModelOst> stripes;
 
   /** Null for a file whose writer had ended before the model began. */
@@ -20,8 +22,8 @@ final class ModelFile {
   long accepted;
   long lost;
 
-  ModelFile(String path, List<ModelOst> stripes) {
-    this.path = path;
+  ModelFile(String name, List<ModelOst> stripes) {
+    this.name = name;
     this.stripes = stripes;
   }
 

@@ -501,8 +501,12 @@ final class ModelKernel implements Kernel {
   public void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) {}
 
   @Override
-  public List<ClosedFiles> closedFiles() {
-    return List.of();
+  public List<ClosedFiles> closedFiles() throws IOException {
+    trouble.strike("list the closed files");
+    return world.superblocks.stream()
+        .filter(superblock -> superblock.isLustre() && superblock.guarded)
+        .map(lustre -> lustre.client.closedFiles())
+        .toList();
   }
 
   @Override

@@ -166,6 +166,10 @@ final class Run {
       }
     }
     checkWhatIsLeft();
+    if (listsOpenFiles && finished.getAsBoolean() && !promises.hasRestarted) {
+      promises.flush.checkEachDamagedFileIsNamed(
+          agent.evictions().latestRelease().orElseThrow().announcement().orElseThrow().files());
+    }
     if (!promises.flush.clients().isEmpty() && world.writes.nextInt(3) == 0) {
       checkLustreIsPutBack();
     }
