@@ -281,8 +281,7 @@ public final class Flush {
               near.get(),
               unwritten.stream().mapToLong(backlog -> backlog.target().dirtyBytes()).sum(),
               unwritten.size(),
-              Math.min(
-                  bandwidth.atMost(),
+              bandwidth.limitedTo(
                   unwritten.stream().mapToDouble(Backlog::mostBytesPerSecond).sum()));
       unwritten.forEach(backlog -> judge(backlog, forecast, tick));
     }

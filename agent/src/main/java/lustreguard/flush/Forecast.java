@@ -1,5 +1,7 @@
 package lustreguard.flush;
 
+import lustreguard.pacing.Bandwidth;
+
 import java.time.Duration;
 import lustreguard.lustre.Target;
 import lustreguard.time.Moment;
@@ -8,10 +10,8 @@ import lustreguard.time.Moment;
  * Whether what is unwritten will arrive before a deadline.
  *
  * @param unwritten on all targets, which share the node's link
- * @param bytesPerSecond the link's, as pacing has measured it and the falls allow; 0 if it is not
- *     known
  */
-record Forecast(Moment now, Moment deadline, long unwritten, int targets, double bytesPerSecond) {
+record Forecast(Moment now, Moment deadline, long unwritten, int targets, Bandwidth link) {
   // A flush that ends this soon is quicker than giving up, however late it is.
   private static final Duration ALL_BUT_DONE = Duration.ofSeconds(2);
   // To connect again, unmount and acknowledge, once the RPCs in flight have ended.
@@ -25,28 +25,36 @@ record Forecast(Moment now, Moment deadline, long unwritten, int targets, double
    */
   boolean isTooSlow(Backlog backlog) {
     Moment limit = deadline.minus(Flush.MARGIN).orLater(now.plus(ALL_BUT_DONE));
-    return (backlog.target().hasBacklog() || bytesPerSecond > 0)
+    return (backlog.target().hasBacklog() || link.atMost() > 0)
         && backlog.willOutlast(limit)
-        && now.until(limit).compareTo(timeFor(unwritten - inFlight() / 2)) < 0;
+        && cannotArriveBy(limit);
   }
 
-  /** On a very slow link that is sooner, since each target's last RPC cannot be called back. */
+  /** At the best rate, and though half of each target's next RPC may have arrived already. */
+  private boolean cannotArriveBy(Moment limit) {
+    return link.atMost() == 0
+        || now.until(limit).compareTo(timeFor(unwritten - oneRpcEach() / 2, link.atMost())) < 0;
+  }
+
+  /** On a very slow link that is sooner, since the RPCs in flight cannot be called back. */
   Moment timeToGiveUp() {
-    boolean isHopeless =
-        bytesPerSecond > 0 && now.until(deadline).compareTo(timeFor(unwritten - inFlight())) < 0;
+    Moment usual = deadline.minus(Flush.GIVING_UP);
+    if (link.atLeast() == 0 || !cannotArriveBy(deadline)) {
+      return usual;
+    }
+    // A shortened window has two RPCs at times.
+    Duration inFlight = timeFor(2 * oneRpcEach(), link.atLeast());
     return deadline
-        .minus(isHopeless ? timeFor(inFlight()).plus(AFTER_THE_LAST_RPC) : Duration.ZERO)
+        .minus(inFlight.plus(AFTER_THE_LAST_RPC))
         .orLater(deadline.minus(EARLIEST))
-        .orEarlier(deadline.minus(Flush.GIVING_UP));
+        .orEarlier(usual);
   }
 
-  /** One RPC of each target, of which half may have arrived. */
-  private long inFlight() {
-    return targets * Target.USUAL_RPC_BYTES;
+  private long oneRpcEach() {
+    return targets * link.rpcBytes();
   }
 
-  private Duration timeFor(long bytes) {
-    double seconds = bytesPerSecond > 0 ? bytes / bytesPerSecond : Double.MAX_VALUE;
-    return Duration.ofMillis((long) (Math.min(seconds, NEVER_SECONDS) * 1000));
+  private static Duration timeFor(long bytes, double bytesPerSecond) {
+    return Duration.ofMillis((long) (Math.min(bytes / bytesPerSecond, NEVER_SECONDS) * 1000));
   }
 }

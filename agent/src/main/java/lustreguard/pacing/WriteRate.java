@@ -104,8 +104,11 @@ final class WriteRate {
   Bandwidth bandwidth() {
     double best =
         isMeasured() ? Math.max(average(SHORT_SECONDS), average(LONG_SECONDS)) : bytesPerSecond;
+    WriteStats written = latest(LONG_SECONDS).written();
     return new Bandwidth(
-        isMeasured() ? bytesPerSecond : 0, Math.max(bytesPerSecond, best) / TRUSTED_FALL);
+        isMeasured() ? bytesPerSecond : 0,
+        Math.max(bytesPerSecond, best) / TRUSTED_FALL,
+        written.rpcs() > 0 ? written.bytes() / written.rpcs() : Target.USUAL_RPC_BYTES);
   }
 
   /** Whether the figure is more than a lower bound. */

@@ -173,7 +173,7 @@ class FlushTest {
   void onAVerySlowLinkItGivesUpInTimeForTheLastRpcToEnd() {
     vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
     evict(100, 0.8, 31);
-    assertThat(vm.secondOf(GIVE_UP)).isBetween(20.0, 31 - 4 / 0.8 - 1);
+    assertThat(vm.secondOf(GIVE_UP)).isBetween(19.0, 31 - 4 / 0.8 - 2);
   }
 
   @Test

@@ -86,9 +86,9 @@ final class FlushPromises {
     Optional<Moment> deadline = azure.soonestListedSince(now.minus(slack));
     Promises.check(deadline.isPresent(), "flush: gave up data with no listed deadline");
     ModelClient client = superblock.client;
-    // Each OST's last RPC must have ended in time.
+    // Two RPCs of each OST must end in time, at a rate that the agent may underestimate.
     Duration lastRpcs =
-        Duration.ofMillis((long) (1000 * client.osts.size() * ModelOst.RPC / client.bandwidth));
+        Duration.ofMillis((long) (3000 * client.osts.size() * ModelOst.RPC / client.bandwidth));
     Promises.check(
         !now.plus(SLACK).isBefore(deadline.get().minus(Flush.GIVING_UP).minus(lastRpcs))
             || superblock.dead,
