@@ -74,7 +74,10 @@ record Departure(
     }
     notice =
         new NoticeGiven(
-            bounded(notice.givenMs()), bounded(notice.deadlineMs()), bounded(notice.graceMs()));
+            bounded(notice.givenMs()),
+            bounded(notice.deadlineMs()),
+            bounded(notice.graceMs()),
+            notice.graceAuto());
     abandonedBytes = Math.max(0, Math.min(abandonedBytes, MOST_BYTES));
     cause = word(cause);
     detail = Text.shorten(detail, 500);
@@ -226,7 +229,8 @@ record Departure(
               word(job.user()),
               job.name(),
               job.arrayId(),
-              word(job.warning())));
+              word(job.warning()),
+              word(job.fate())));
     }
     return new Closure(
         word(closure.name()),

@@ -81,6 +81,19 @@ class AdviceTest {
   }
 
   @Test
+  void autoIsNeitherTooLongNorTooShort() {
+    evict(4, AdviceTest::savingToTheReserve);
+    assertThat(advice()).isEqualTo("[]");
+    new Leaver(folder, "early").with(node -> node.graceAuto = true).begins(8000);
+    assertThat(advice()).contains("On 1 of 5 Preempts", "grace-preempt = 3s, in place of auto");
+  }
+
+  private static void savingToTheReserve(Leaver node) {
+    node.graceAuto = true;
+    node.askMs = 24_000;
+  }
+
+  @Test
   void aJobOnManyNodesThatGoTogetherWasHitOnce() {
     evict(3, node -> node.after(Duration.ZERO).running("7", "ada", "", true));
     assertThat(advice()).isEqualTo("[]");

@@ -48,6 +48,7 @@ final class Leaver {
   Instant at = EVENING;
   Long noticeMs = 29_000L;
   long graceMs = 3000;
+  boolean graceAuto;
   long askMs = 100;
   long unmountMs = 40;
   long abandonedBytes;
@@ -144,7 +145,7 @@ final class Leaver {
     return EventRecord.of(
         event(),
         node(),
-        new NoticeGiven(noticeMs, noticeMs, graceMs),
+        new NoticeGiven(noticeMs, noticeMs, graceMs, graceAuto),
         report(outcome, steps, asked + 20 + unmountMs));
   }
 
@@ -162,7 +163,7 @@ final class Leaver {
         Underway.of(
             event(),
             node(),
-            new NoticeGiven(noticeMs, noticeMs, graceMs),
+            new NoticeGiven(noticeMs, noticeMs, graceMs, graceAuto),
             report(null, List.of(), elapsedMs));
     return plant(NoteKind.BEGUN, release.key(), new BegunNote(1, Author.UNKNOWN, release));
   }
