@@ -66,6 +66,7 @@ public final class Flush {
   private final Map<String, RpcQueue> queues = new LinkedHashMap<>();
 
   private final Limits windows;
+  private final ArrivalRate arrivals;
   private final Moment began;
 
   // A turn comes with every call's answer, and there may be hundreds of targets to judge.
@@ -100,6 +101,7 @@ public final class Flush {
     drops = new LockDrops(actions, proof, now);
     abandonment = new Abandonment(actions.tuning(), saver, earlier, log);
     windows = actions.tuning().newLimits();
+    arrivals = new ArrivalRate(now);
     began = now;
     lastReading = now;
     nextSync = now;
@@ -122,12 +124,13 @@ public final class Flush {
     }
     backlogs.keySet().retainAll(names);
     lastReading = begun;
+    long total = targets.stream().mapToLong(Target::dirtyBytes).sum();
+    arrivals.saw(total, begun);
     // The rate is trusted only once it has had time to follow a link that slowed at the notice.
     boolean isQuick =
         !holdersHaveEnded
             && began.plus(IDLE).isBefore(begun)
-            && targets.stream().mapToLong(Target::dirtyBytes).sum()
-                < bandwidth.atLeast() * QUICK_SECONDS;
+            && total < bandwidth.atLeast() * QUICK_SECONDS;
     long writing = targets.stream().filter(target -> target.dirtyBytes() > A_FEW_FILES).count();
     little =
         bandwidth.atLeast() == 0
@@ -282,7 +285,8 @@ public final class Flush {
               unwritten.stream().mapToLong(backlog -> backlog.target().dirtyBytes()).sum(),
               unwritten.size(),
               bandwidth.limitedTo(
-                  unwritten.stream().mapToDouble(Backlog::mostBytesPerSecond).sum()));
+                  unwritten.stream().mapToDouble(Backlog::mostBytesPerSecond).sum()),
+              arrivals);
       unwritten.forEach(backlog -> judge(backlog, forecast, tick));
     }
     queues.entrySet().removeIf(queue -> !keepShort(queue.getKey(), queue.getValue(), near, tick));

@@ -1,9 +1,7 @@
 package lustreguard.flush;
 
-import lustreguard.pacing.Bandwidth;
-
 import java.time.Duration;
-import lustreguard.lustre.Target;
+import lustreguard.pacing.Bandwidth;
 import lustreguard.time.Moment;
 
 /**
@@ -11,7 +9,13 @@ import lustreguard.time.Moment;
  *
  * @param unwritten on all targets, which share the node's link
  */
-record Forecast(Moment now, Moment deadline, long unwritten, int targets, Bandwidth link) {
+record Forecast(
+    Moment now,
+    Moment deadline,
+    long unwritten,
+    int targets,
+    Bandwidth link,
+    ArrivalRate arrivals) {
   // A flush that ends this soon is quicker than giving up, however late it is.
   private static final Duration ALL_BUT_DONE = Duration.ofSeconds(2);
   // To connect again, unmount and acknowledge, once the RPCs in flight have ended.
@@ -27,7 +31,7 @@ record Forecast(Moment now, Moment deadline, long unwritten, int targets, Bandwi
     Moment limit = deadline.minus(Flush.MARGIN).orLater(now.plus(ALL_BUT_DONE));
     return (backlog.target().hasBacklog() || link.atMost() > 0)
         && backlog.willOutlast(limit)
-        && cannotArriveBy(limit);
+        && (cannotArriveBy(limit) || isHopeless());
   }
 
   /** At the best rate, and though half of each target's next RPC may have arrived already. */
@@ -36,14 +40,20 @@ record Forecast(Moment now, Moment deadline, long unwritten, int targets, Bandwi
         || now.until(limit).compareTo(timeFor(unwritten - oneRpcEach() / 2, link.atMost())) < 0;
   }
 
+  private boolean isHopeless() {
+    return arrivals.bytesPerSecond() > 0
+        && deadline.isBefore(
+            arrivals.lastArrival().plus(timeFor(unwritten, arrivals.bytesPerSecond())));
+  }
+
   /** On a very slow link that is sooner, since the RPCs in flight cannot be called back. */
   Moment timeToGiveUp() {
     Moment usual = deadline.minus(Flush.GIVING_UP);
-    if (link.atLeast() == 0 || !cannotArriveBy(deadline)) {
+    if (!isHopeless()) {
       return usual;
     }
     // A shortened window has two RPCs at times.
-    Duration inFlight = timeFor(2 * oneRpcEach(), link.atLeast());
+    Duration inFlight = timeFor(2 * oneRpcEach(), arrivals.bytesPerSecond());
     return deadline
         .minus(inFlight.plus(AFTER_THE_LAST_RPC))
         .orLater(deadline.minus(EARLIEST))

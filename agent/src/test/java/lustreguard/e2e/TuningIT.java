@@ -1,14 +1,15 @@
 package lustreguard.e2e;
 
-import org.junit.jupiter.api.Test;
-import lustreguard.testing.Node;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import lustreguard.testing.Await;
 import lustreguard.testing.CapturedClient;
 import lustreguard.testing.EndToEnd;
-import lustreguard.testing.Await;
 import lustreguard.testing.Fixtures;
+import lustreguard.testing.Node;
 import org.junit.jupiter.api.AutoClose;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
 
 /** The real agent, on a copy of a real client's files. */
 @EndToEnd

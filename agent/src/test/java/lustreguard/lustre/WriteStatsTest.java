@@ -1,7 +1,8 @@
 package lustreguard.lustre;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 /** The lines are as lprocfs_stats_seq_show of Lustre 2.15.8 and 2.17.0 prints them. */
 class WriteStatsTest {

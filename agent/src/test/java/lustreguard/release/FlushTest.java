@@ -172,8 +172,23 @@ class FlushTest {
   @Test
   void onAVerySlowLinkItGivesUpInTimeForTheLastRpcToEnd() {
     vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
-    evict(100, 0.8, 31);
-    assertThat(vm.secondOf(GIVE_UP)).isBetween(19.0, 31 - 4 / 0.8 - 2);
+    evict(100, 0, 31);
+    for (int step = 1; step <= 3; step++) {
+      vm.runTo(1 + 5 * step);
+      vm.fill(100 - 4 * step);
+    }
+    assertThat(vm.secondOf(GIVE_UP)).isBetween(19.0, 19.2);
+  }
+
+  @Test
+  void aServerThatPausesIsNotTakenForAVerySlowLink() {
+    vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
+    evict(2000, 100, 31);
+    vm.runTo(18);
+    vm.bandwidth = 0;
+    vm.runTo(25);
+    vm.bandwidth = 100;
+    assertNothingIsLost();
   }
 
   @Test

@@ -1,8 +1,5 @@
 package lustreguard.simulation;
 
-import lustreguard.record.OpenFile;
-import lustreguard.record.FileList;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +8,9 @@ import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.lustre.Parameter;
 import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
 import lustreguard.record.FileSystemReport;
+import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.time.Moment;
 

@@ -1,18 +1,17 @@
 package lustreguard.simulation;
 
-import lustreguard.kernel.ClosedFiles;
-import java.util.Map;
-import lustreguard.linux.ClosedFile;
-import lustreguard.linux.FileHandle;
-import java.util.Set;
-import lustreguard.linux.Owner;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import lustreguard.kernel.ClosedFiles;
+import lustreguard.linux.ClosedFile;
+import lustreguard.linux.FileHandle;
+import lustreguard.linux.Owner;
 import lustreguard.time.Moment;
 
 /**

@@ -1,0 +1,61 @@
+package lustreguard.flush;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import lustreguard.time.Moment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rate of a link on which RPCs arrive seconds apart, timed from one arrival to another. An
+ * average over a fixed time cannot tell such a link from a fast one whose server has paused.
+ */
+final class ArrivalRate {
+  // Arrivals closer together than this count as one, for a few seconds at most.
+  private static final Duration QUIET = Duration.ofSeconds(1);
+  private static final Duration LONGEST_GROUP = Duration.ofSeconds(3);
+
+  private record Level(long bytes, Moment at) {}
+
+  private Level latest;
+  private Level endOfLastGroup;
+  private @Nullable Moment groupBegan;
+  private double bytesPerSecond;
+
+  ArrivalRate(Moment now) {
+    latest = new Level(0, now);
+    endOfLastGroup = latest;
+  }
+
+  /** Takes what all targets together have unwritten. */
+  void saw(long bytes, Moment at) {
+    if (bytes > latest.bytes()) {
+      // A writer hides what arrives.
+      latest = new Level(bytes, at);
+      endOfLastGroup = latest;
+      groupBegan = null;
+      bytesPerSecond = 0;
+    } else if (bytes < latest.bytes()) {
+      latest = new Level(bytes, at);
+      // The server may have woken up, so the last figure no longer holds.
+      bytesPerSecond = 0;
+      groupBegan = requireNonNullElse(groupBegan, at);
+    }
+    if (groupBegan != null
+        && !at.isBefore(latest.at().plus(QUIET).orEarlier(groupBegan.plus(LONGEST_GROUP)))) {
+      long nanos = latest.at().since(endOfLastGroup.at()).toNanos();
+      bytesPerSecond = (endOfLastGroup.bytes() - latest.bytes()) * 1e9 / Math.max(1, nanos);
+      endOfLastGroup = latest;
+      groupBegan = null;
+    }
+  }
+
+  /** 0 while it is not known. */
+  double bytesPerSecond() {
+    return bytesPerSecond;
+  }
+
+  Moment lastArrival() {
+    return latest.at();
+  }
+}
