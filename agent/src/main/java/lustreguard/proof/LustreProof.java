@@ -153,6 +153,7 @@ public final class LustreProof implements Proof {
     }
     int unlisted = 0;
     for (Target target : lastTargets()) {
+      boolean isBusy = target.lockedObjects() > 0 || target.dirtyBytes() > 0;
       if (isGone()) {
         // With no state to read, an answered drop is the only sign that the server was there.
         if (target.state().isEmpty()
@@ -160,11 +161,9 @@ public final class LustreProof implements Proof {
             && !seenWithoutLocks.contains(target.name())) {
           reasons.add(target.label() + " never gave up its locks");
         }
-      } else if (target.lockedObjects() <= 0 && target.dirtyBytes() <= 0) {
-        continue;
-      } else if (reasons.size() >= MOST_REASONS) {
+      } else if (isBusy && reasons.size() >= MOST_REASONS) {
         unlisted++;
-      } else {
+      } else if (isBusy) {
         reasons.add(
             target.label()
                 + " has "

@@ -62,9 +62,11 @@ final class Evidence {
 
   private boolean isPresenceDue(boolean endIsExpected, Tick tick) {
     Duration rest = Target.readingInterval(Duration.ZERO, lastTargets.size());
-    return endIsExpected && !flush.isWriting()
-        ? tick.hasReached(lastTry.plus(rest.dividedBy(10))) && eager.isDue(tick)
-        : tick.hasReached(lastTry.plus(WHILE_MOUNTED).plus(rest));
+    if (endIsExpected && !flush.isWriting()) {
+      // To list the targets costs a tenth of reading them.
+      return tick.hasReached(lastTry.plus(rest.dividedBy(10))) && eager.isDue(tick);
+    }
+    return tick.hasReached(lastTry.plus(WHILE_MOUNTED).plus(rest));
   }
 
   private void followTargets(Tick tick) {

@@ -8,7 +8,7 @@ import lustreguard.testing.Sandbox;
 /** Whether memory and state-dir level off on a node whose evictions are all called off. */
 final class Cancelled {
   // So that 56 events take ten minutes.
-  private static final Duration LISTED = Duration.ofMillis(5000);
+  private static final Duration LISTED = Duration.ofSeconds(5);
   private static final Duration BETWEEN = Duration.ofMillis(5700);
   private static final int EVENTS_PER_LINE = 7;
 

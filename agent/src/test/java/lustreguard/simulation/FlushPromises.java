@@ -87,7 +87,7 @@ final class FlushPromises {
     ModelClient client = superblock.client;
     // Two RPCs of each OST must end in time, at a rate that the agent may underestimate.
     Duration lastRpcs =
-        Duration.ofMillis((long) (3000 * client.osts.size() * ModelOst.RPC / client.bandwidth));
+        Duration.ofMillis((long) (3000.0 * client.osts.size() * ModelOst.RPC / client.bandwidth));
     Promises.check(
         !now.plus(SLACK).isBefore(deadline.get().minus(Flush.GIVING_UP).minus(lastRpcs))
             || superblock.dead,

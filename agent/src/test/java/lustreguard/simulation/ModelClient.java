@@ -123,7 +123,7 @@ final class ModelClient {
       ost.sendAll();
       // A few pages take no time worth modelling.
       if (ost.dirty < 65536 && ost.isSending() && !superblock.dead) {
-        ost.carry(ost.dirty);
+        ost.carry((double) ost.dirty);
       }
     }
     BooleanSupplier isWritten =

@@ -111,7 +111,7 @@ final class ModelOst {
 
   /** The link carries so much. Pages count as unwritten until their whole RPC has arrived. */
   void carry(double bytes) {
-    carried += Math.min(bytes, window());
+    carried += Math.min(bytes, (double) window());
     for (long rpc; (rpc = Math.min(RPC, dirty)) > 0 && carried >= rpc; ) {
       carried -= rpc;
       written = written.plus(new WriteStats(1, rpc));
