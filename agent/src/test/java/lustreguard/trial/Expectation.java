@@ -71,9 +71,18 @@ record Expectation(String fault, Predicate<Measurement> holds) {
 
   /** By the figure that cost.py prints for this kind of work. */
   static Expectation costAtMost(String work, int percent) {
-    Pattern figure = Pattern.compile(work + " ([-+][0-9.]+)%");
+    return percentAtMost(work, work, percent);
+  }
+
+  /** Or else a busy host's noise could pass for a low cost. */
+  static Expectation errorAtMost(int percent) {
+    return percentAtMost("noisy host", "error", percent);
+  }
+
+  private static Expectation percentAtMost(String fault, String label, int percent) {
+    Pattern figure = Pattern.compile(label + " ([-+]?[0-9.]+)%");
     return new Expectation(
-        work,
+        fault,
         run -> {
           Matcher found = figure.matcher(run.remark());
           return found.find() && Double.parseDouble(found.group(1)) <= percent;

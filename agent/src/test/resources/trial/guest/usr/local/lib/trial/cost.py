@@ -1,4 +1,4 @@
-"""cost.py DIRECTORY: prints how much longer each kind of work takes with the agent than without it.
+"""cost.py writes|reads DIRECTORY: prints how much longer each kind of work takes with the agent than without it.
 
 The console gets the times themselves.
 """
@@ -17,12 +17,15 @@ from statistics import stdev
 MIB = 1 << 20
 BLOCK = b"x" * MIB
 FLUSH_INTERVAL = 2
-SLOW, FAST = 2, 8
+SLOW, FAST = 1, 4
 STREAM_SECONDS = 8
-SMALL_FILES, ROUNDS = 2000, 10
+# A turn has to outlast FLUSH_INTERVAL, or the shield could do its work between turns.
+SMALL_FILES, ROUNDS = 2000, 4
 # In the order in which to write them: Lustre raises the second to fit the first.
 LIMITS = ("max_rpcs_in_flight", "max_dirty_mb")
 OSC = Path("/sys/fs/lustre/osc")
+NUMBERS = count()
+NAMES = [f"empty-{letter}" for letter in "abcdefghijklmnopqrst"]
 
 
 def run(command):
@@ -72,7 +75,7 @@ def link(mebibytes_each_second):
 
 
 def write(blocks, block=BLOCK, sync=False):
-    with open(f"out-{next(NUMBERS):x}x", "xb", buffering=0) as file:
+    with open(f"{next(NUMBERS)}.out", "xb", buffering=0) as file:
         for _ in range(blocks):
             file.write(block)
         if sync:
@@ -140,6 +143,8 @@ def cost_in_turns(measure):
 
     The server answers at the host's speed, which varies. So the standard error is given too.
     """
+    # The first turn also pays for the emulator's translation.
+    measure()
     seconds = {nullcontext: [], unguarded: []}
     for turn in range(ROUNDS):
         for condition in list(seconds)[:: -1 if turn % 2 else 1]:
@@ -158,24 +163,29 @@ def cost_in_cache(work):
     return cost(guarded, (before + without_agent(timed, "cached reads", work, 0.1)) / 2)
 
 
-os.chdir(sys.argv[1])
+def writes():
+    # The agent meets these in a row, so that it has the slow link's rate when the link changes.
+    guarded = stream(SLOW), stream(FAST), bursts()
+    free = without_agent(stream, SLOW), without_agent(stream, FAST), without_agent(bursts)
+    costs = dict(zip(("streaming", "faster link", "bursts"), map(cost, guarded, free)))
+    run("lfs setstripe --stripe-count 1 .")
+    os.sync()
+    return costs | {"small files": cost_in_turns(small_files)}
+
+
+def reads():
+    for name in NAMES:
+        open(name, "x").close()
+    with open("input", "xb") as file:
+        file.write(BLOCK)
+    os.sync()
+    return {"cached reads": cost_in_cache(read_and_stat)}
+
+
+kind, directory = sys.argv[1:]
+os.chdir(directory)
 AGENT = int(run("systemctl show --property=MainPID --value lustre-guard"))
 TARGETS = set(OSC.iterdir())
 DEFAULTS = default_limits()
-NUMBERS = count()
-NAMES = [f"empty-{letter}" for letter in "abcdefghijklmnopqrst"]
-
-# The agent meets these in a row, so that it has the slow link's rate when the link changes.
-with_agent = stream(SLOW), stream(FAST), bursts()
-without = without_agent(stream, SLOW), without_agent(stream, FAST), without_agent(bursts)
-costs = dict(zip(("streaming", "faster link", "bursts"), map(cost, with_agent, without)))
-run("lfs setstripe --stripe-count 1 .")
-os.sync()
-costs["small files"] = cost_in_turns(small_files)
-for name in NAMES:
-    open(name, "x").close()
-with open("input", "xb") as file:
-    file.write(BLOCK)
-os.sync()
-costs["cached reads"] = cost_in_cache(read_and_stat)
+costs = {"writes": writes, "reads": reads}[kind]()
 print(", ".join(map(" ".join, costs.items())))
