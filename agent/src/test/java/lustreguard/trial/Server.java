@@ -24,7 +24,7 @@ final class Server implements AutoCloseable {
 
   /** With static ARP a dead node is silent, as it is in Azure. */
   void start() throws IOException, InterruptedException {
-    for (int boots = 1; !bootsAndServes(); boots++) {
+    for (int boots = 1; hangsAtStart(); boots++) {
       if (boots == BOOTS) {
         throw new Failure("the server hung at its start " + BOOTS + " times");
       }
@@ -40,7 +40,7 @@ final class Server implements AutoCloseable {
   }
 
   /** A start takes about 15 s by the guest's clock. One that hangs leaves its state in the log. */
-  private boolean bootsAndServes() throws IOException, InterruptedException {
+  private boolean hangsAtStart() throws IOException, InterruptedException {
     guest.awaitBoot();
     return guest
         .run(
