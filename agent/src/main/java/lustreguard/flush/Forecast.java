@@ -29,9 +29,11 @@ record Forecast(
    */
   boolean isTooSlow(Backlog backlog) {
     Moment limit = deadline.minus(Flush.MARGIN).orLater(now.plus(ALL_BUT_DONE));
-    return (backlog.target().hasBacklog() || link.atMost() > 0)
-        && backlog.willOutlast(limit)
-        && (cannotArriveBy(limit) || isHopeless());
+    // Where every RPC counts, one target that went on would keep the others from disconnecting.
+    return timeToGiveUp().isBefore(deadline.minus(Flush.GIVING_UP))
+        || ((backlog.target().hasBacklog() || link.atMost() > 0)
+            && backlog.willOutlast(limit)
+            && (cannotArriveBy(limit) || isHopeless()));
   }
 
   /** At the best rate, and though half of each target's next RPC may have arrived already. */

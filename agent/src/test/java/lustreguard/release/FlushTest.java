@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import lustreguard.lustre.Parameter;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
@@ -173,11 +174,13 @@ class FlushTest {
   void onAVerySlowLinkItGivesUpInTimeForTheLastRpcToEnd() {
     vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
     evict(100, 0, 31);
+    vm.node.set(vm.node.target("OST0001"), Parameter.UNWRITTEN_BYTES, 9 * VirtualAgent.MIB);
     for (int step = 1; step <= 3; step++) {
       vm.runTo(1 + 5 * step);
       vm.fill(100 - 4 * step);
     }
     assertThat(vm.secondOf(GIVE_UP)).isBetween(19.0, 19.2);
+    assertThat(vm.secondOf("lustrefs-OST0001 ACTIVE 0")).isBetween(19.0, 19.2);
   }
 
   @Test
