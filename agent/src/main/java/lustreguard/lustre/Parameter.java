@@ -21,7 +21,7 @@ public enum Parameter {
   LOCK_AGE(Place.LOCKS, "lru_max_age"),
   /** The seconds between the scans for locks of that age. */
   LOCK_SCAN_PERIOD(Place.LOCKS, "pool/recalc_period"),
-  /** From 2.17. Its default, LFRU, keeps much-used locks whatever their age. */
+  /** After 2.17.0. Its default, LFRU, keeps much-used locks whatever their age. */
   LOCK_POLICY(Place.LOCKS, "lock_cache_policy"),
   /** From 2.16, and of a whole client: the seconds for which an unused statahead thread stays. */
   STATAHEAD_TIMEOUT(Place.CLIENT, "statahead_timeout");

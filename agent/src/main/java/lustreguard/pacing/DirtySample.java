@@ -22,14 +22,18 @@ public record DirtySample(
    * @param limit in bytes, as sysfs had it
    */
   public record Dirty(long bytes, long limit) {
-    /** A writer may well be waiting for room. */
-    boolean isAtLimit() {
+    /** A writer is waiting for room, or the next one will. */
+    boolean isFull() {
+      return bytes >= limit;
+    }
+
+    boolean isNearlyFull() {
       return bytes >= limit - limit / 4;
     }
 
-    /** It has enough to keep the link busy. */
+    /** It has enough to keep the link busy, unless its pages are scattered. */
     boolean isBacklog() {
-      return bytes >= 2 * Target.USUAL_RPC_BYTES || isAtLimit();
+      return bytes >= 2 * Target.USUAL_RPC_BYTES || isNearlyFull();
     }
   }
 
@@ -46,8 +50,12 @@ public record DirtySample(
     return own == null ? 0 : own.bytes();
   }
 
-  boolean isAtLimit() {
-    return dirty.values().stream().anyMatch(Dirty::isAtLimit);
+  boolean isFull() {
+    return dirty.values().stream().anyMatch(Dirty::isFull);
+  }
+
+  boolean isNearlyFull() {
+    return dirty.values().stream().anyMatch(Dirty::isNearlyFull);
   }
 
   List<String> backlogged() {

@@ -38,7 +38,7 @@ final class DrainProbe {
       }
     } else if (!wasTimed
         && sample.written().isEmpty()
-        && sample.isAtLimit()
+        && sample.isFull()
         && (!isRateKnown || since.plus(PAUSE).isBefore(now))) {
       mebibytes =
           sample.backlogged().stream()

@@ -50,7 +50,7 @@ final class Pacer {
 
   void saw(DirtySample sample) {
     boolean wasTimed = latest != null && rate.learn(latest, sample);
-    if (wasTimed && requireNonNull(latest).isAtLimit() && sample.isAtLimit()) {
+    if (wasTimed && requireNonNull(latest).isFull() && sample.isFull()) {
       heldUpAt = sample.at();
     }
     probe.saw(sample, wasTimed, rate.isMeasured());

@@ -141,7 +141,7 @@ public final class Pacing {
       paced = isWriting(part) ? WHILE_SAVING : AT_THE_LIMIT;
     } else if (mode.ahead().isEmpty()) {
       return mode.flushInterval().orElseThrow();
-    } else if (part.pacer().latest().filter(DirtySample::isAtLimit).isPresent()) {
+    } else if (part.pacer().latest().filter(DirtySample::isNearlyFull).isPresent()) {
       paced = AT_THE_LIMIT;
     } else {
       paced = isWriting(part) ? WHILE_WRITING : WHILE_IDLE;

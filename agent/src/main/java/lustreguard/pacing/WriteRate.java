@@ -26,6 +26,7 @@ final class WriteRate {
   // Newest first.
   private final Deque<Interval> backlogged = new ArrayDeque<>();
   private double bytesPerSecond;
+  private double stillSeconds;
 
   /** Returns whether the time between the two showed all that the link can do. */
   boolean learn(DirtySample start, DirtySample end) {
@@ -50,9 +51,16 @@ final class WriteRate {
             && (counted.isPresent()
                 ? !end.backlogged().isEmpty()
                 : busy.stream().allMatch(target -> wasOverLimit(target, start, end)));
-    if (isWhole) {
-      add(new Interval(written, seconds));
+    // Scattered pages lie still on any link. So time in which nothing arrived counts only if a
+    // writer was waiting, or once an RPC has arrived and left the backlog standing.
+    if (isWhole && written.bytes() == 0 && !end.isFull()) {
+      stillSeconds += seconds;
+      return false;
     }
+    if (isWhole) {
+      add(new Interval(written, stillSeconds + seconds));
+    }
+    stillSeconds = 0;
     return isWhole;
   }
 

@@ -62,6 +62,7 @@ public final class Tuning implements Machine {
   private @Nullable Moment nextRetry;
   private Duration retryPause = FIRST_RETRY;
   private boolean isClosed;
+  private boolean isSaved;
 
   /** Takes over what an earlier process has changed. */
   public Tuning(Calls calls, Kernel kernel, Store store, Tuned inherited, Log log) {
@@ -111,9 +112,9 @@ public final class Tuning implements Machine {
     toRead.addAll(groups());
   }
 
-  /** Whether nothing is changed, or about to be. */
+  /** Whether nothing is changed or about to be, and state-dir says so. */
   public boolean hasPutBack() {
-    return originals.tunables().isEmpty();
+    return originals.tunables().isEmpty() && isSaved;
   }
 
   /** Whether the last change to what is wanted of it has been carried out, or has failed. */
@@ -145,7 +146,7 @@ public final class Tuning implements Machine {
     if (!toRead.isEmpty() && toRead.removeIf(group -> read(group, tick.now()))) {
       reads.advance(tick, this::plan);
     }
-    saver.advance(tick);
+    isSaved = saver.isSettled(tick);
   }
 
   private void keepComparing(Tick tick) {

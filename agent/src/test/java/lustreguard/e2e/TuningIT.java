@@ -42,6 +42,7 @@ class TuningIT {
     node.agent().signal("TERM");
     node.agent().status();
     assertThat(List.of(values(STATAHEAD), values(DIRTY_LIMIT))).containsExactly("30", limit);
+    assertThat(Fixtures.json(node.box.read("state/tuned.json")).get("changes")).isEmpty();
   }
 
   /** The file is what 1.1.0 wrote with {@code lock-age = 5s}. */

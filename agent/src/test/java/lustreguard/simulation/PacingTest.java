@@ -23,6 +23,7 @@ import lustreguard.tuning.Tuning;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -168,6 +169,22 @@ class PacingTest {
     run(600);
     assertThat(limit(first)).isBetween(30L, 48L);
     assertThat(window(first)).isEqualTo(8);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, true", "2, true", "20, true", "1, false", "2, false", "20, false"})
+  void scatteredWritesDoNotMakeAFastLinkLookSlowAndCostReadsTheirWindow(
+      int rate, boolean hasStats) {
+    client.hasStats = hasStats;
+    first.isScattered = true;
+    start(1, 1000);
+    flood(1);
+    output.speed = (double) rate * MIB;
+    for (int sync = 0; sync < 60; sync++) {
+      run(2.1);
+      client.sendAll();
+    }
+    assertThat(history.toString()).doesNotContain("RPCS_IN_FLIGHT");
   }
 
   @Test
