@@ -38,6 +38,7 @@ final class Pacer {
   private final WriteRate rate = new WriteRate();
   private final DrainProbe probe;
   private final Map<String, Moment> lastBusy = new HashMap<>();
+  private Bandwidth bandwidth = Bandwidth.UNKNOWN;
   private @Nullable DirtySample latest;
   private @Nullable Moment heldUpAt;
   private @Nullable DirtyBudget budget;
@@ -64,6 +65,7 @@ final class Pacer {
               }
             });
     lastBusy.values().removeIf(at -> at.plus(BUSY_FOR).isBefore(sample.at()));
+    bandwidth = rate.bandwidth();
     latest = sample;
   }
 
@@ -135,6 +137,6 @@ final class Pacer {
   }
 
   Bandwidth bandwidth() {
-    return rate.bandwidth();
+    return bandwidth;
   }
 }
