@@ -3,6 +3,7 @@ package lustreguard.flush;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import lustreguard.pacing.Bandwidth;
 import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,8 @@ final class ArrivalRate {
   // Arrivals closer together than this count as one, for a few seconds at most.
   private static final Duration QUIET = Duration.ofSeconds(1);
   private static final Duration LONGEST_GROUP = Duration.ofSeconds(3);
+
+  private static final int AGREES = 3;
 
   private record Level(long bytes, Moment at) {}
 
@@ -28,7 +31,7 @@ final class ArrivalRate {
   }
 
   /** Takes what all targets together have unwritten. */
-  void saw(long bytes, Moment at) {
+  void saw(long bytes, Bandwidth average, Moment at) {
     if (bytes > latest.bytes()) {
       // A writer hides what arrives.
       latest = new Level(bytes, at);
@@ -44,7 +47,9 @@ final class ArrivalRate {
     if (groupBegan != null
         && !at.isBefore(latest.at().plus(QUIET).orEarlier(groupBegan.plus(LONGEST_GROUP)))) {
       long nanos = latest.at().since(endOfLastGroup.at()).toNanos();
-      bytesPerSecond = (endOfLastGroup.bytes() - latest.bytes()) * 1e9 / Math.max(1, nanos);
+      double timed = (endOfLastGroup.bytes() - latest.bytes()) * 1e9 / Math.max(1, nanos);
+      // A writer that refills at once hides nearly all arrivals, and then the average disagrees.
+      bytesPerSecond = average.atLeast() > 0 && average.atLeast() < AGREES * timed ? timed : 0;
       endOfLastGroup = latest;
       groupBegan = null;
     }

@@ -125,7 +125,7 @@ public final class Flush {
     backlogs.keySet().retainAll(names);
     lastReading = begun;
     long total = targets.stream().mapToLong(Target::dirtyBytes).sum();
-    arrivals.saw(total, begun);
+    arrivals.saw(total, bandwidth, begun);
     // The rate is trusted only once it has had time to follow a link that slowed at the notice.
     boolean isQuick =
         !holdersHaveEnded

@@ -44,7 +44,8 @@ class MountsIT {
   @Tag("system")
   void nobodyIsKilledInVainForAMountWhoseParentIsCovered(boolean beforeTheAgentStarts) {
     Sandbox.requireRoot();
-    node.guardOnly("mnt/lustre");
+    // No path leads to a covered tmpfs, so the agent knows it by its device number alone.
+    node.withRareDeviceNumber("mnt/lustre");
     node.bystander(Node.IDLE_USER);
     if (!beforeTheAgentStarts) {
       node.startAgent().says("guarding");

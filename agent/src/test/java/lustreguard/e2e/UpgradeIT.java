@@ -117,7 +117,9 @@ class UpgradeIT {
     node.startAgent().says("outcome released");
     node.azure.awaitPolls(10);
     JsonNode status = node.command("status --json").succeeds().json();
-    // 1.0.0 had no such key.
+    // 1.0.0 had neither key.
+    assertThat(((ObjectNode) status.at("/release/fileSystems/0/victims/0")).remove("fate").asText())
+        .isEmpty();
     assertThat(((ObjectNode) status.at("/release/fileSystems/0")).remove("abandoned")).isEmpty();
     assertThat(List.of("/events", "/release/outcome", "/release/startedAt", "/release/fileSystems"))
         .allSatisfy(field -> assertThat(status.at(field)).isEqualTo(before.at(field)));

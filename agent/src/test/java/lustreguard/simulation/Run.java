@@ -83,13 +83,14 @@ final class Run {
     loop = new VirtualLoop(trouble::latency);
     history = new History(loop, keepHistory);
     trouble.attach(loop, history);
-    world = new World(loop, random.split(), new SplittableRandom(~seed), history);
+    SplittableRandom apart = new SplittableRandom(~seed);
+    world = new World(loop, random.split(), apart.split(), history);
     Duration skew =
         Duration.ofMillis(world.writes.nextBoolean() ? 0 : world.writes.nextInt(-8000, 8000));
     azure = new ModelAzure(loop, random.split(), skew, history);
     promises = new Promises(world, azure, trouble, PREEMPT_GRACE);
     kernel = new ModelKernel(world, trouble, promises);
-    savers = new ModelSavers(world, new SplittableRandom(~seed));
+    savers = new ModelSavers(world, apart.split());
     promises.saving.isAuto = savers.isAuto;
   }
 
@@ -194,7 +195,9 @@ final class Run {
       return isPaced && !trouble.hasStruck() ? Budget.RESERVE : Duration.ofHours(1);
     }
     return scenario.writes != null && scenario.writes.hasBacklog
-        ? promises.flush.clients().get(0).timeToWrite()
+        ? promises.flush.clients().stream()
+            .map(ModelClient::timeToWrite)
+            .reduce(Duration.ZERO, Duration::plus)
         : Duration.ZERO;
   }
 

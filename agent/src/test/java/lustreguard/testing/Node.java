@@ -102,6 +102,11 @@ public final class Node implements AutoCloseable {
    * mounts the stand-in again while hundreds of the low numbers are taken.
    */
   public Node withRareDeviceNumber() {
+    return withRareDeviceNumber("lustre");
+  }
+
+  /** The same for a stand-in at this name, which takes the place of the one at $DIR/lustre. */
+  public Node withRareDeviceNumber(String name) {
     int taken = 200 + 100 * (RARE_NUMBERS.getAndIncrement() % 12);
     Program filler =
         job(
@@ -113,7 +118,7 @@ public final class Node implements AutoCloseable {
             rest()'
             """
                 .formatted(taken));
-    guardOnly("lustre");
+    guardOnly(name);
     filler.crash();
     return this;
   }
