@@ -115,6 +115,13 @@ final class ModelAzure {
         .reduce(Moment::orEarlier);
   }
 
+  /** The Date header has whole seconds, so nobody can know it better. */
+  private void checkTheClock(Instant due, Moment believed) {
+    Moment truth = loop.now().plus(Duration.between(trueTime(), due)).orLater(loop.now());
+    Promises.check(
+        believed.since(truth).abs().toMillis() <= 1000, "7: the deadline is over a second off");
+  }
+
   boolean isLastMinute() {
     return trueDeadline()
         .filter(end -> end.isBefore(loop.now().plus(Duration.ofMinutes(1))))
@@ -139,6 +146,7 @@ final class ModelAzure {
       if (!event.id().equals("harmless") && event.resources().contains(VM)) {
         noticed = requireNonNullElse(noticed, loop.now());
         Moment due = document.deadlineOf(event).orElse(loop.now());
+        event.due().ifPresent(time -> checkTheClock(time, due));
         deadline = deadline == null ? due : deadline.orEarlier(due);
         if (event.resources().size() == 1) {
           servedAsOursAlone.add(event.id());

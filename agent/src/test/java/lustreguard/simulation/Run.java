@@ -17,7 +17,6 @@ import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
 import lustreguard.eviction.Outside;
 import lustreguard.journal.Log;
-import lustreguard.linux.Liveness;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
@@ -137,6 +136,11 @@ final class Run {
       slurm.startTheClock();
     }
     boolean mustFinish = staying.isPresent() && scenario.canFinish;
+    boolean hadEnoughNotice =
+        firstDeadline.filter(end -> !end.isBefore(eventsBegan.plus(ENOUGH_NOTICE))).isPresent();
+    if (mustFinish && isPaced && hadEnoughNotice) {
+      loop.after(loop.now().until(firstDeadline.get()), this::checkAllThatWasWrittenHasArrived);
+    }
     BooleanSupplier finished = () -> azure.acknowledged.contains("main");
     loop.runUntil(finished, EVENTFUL_FOR);
     awaitSavers();
@@ -145,11 +149,6 @@ final class Run {
       Promises.check(hasOutcome() || !backlog.isZero(), "3: no outcome in time");
       if (mustFinish && !backlog.isZero()) {
         checkTheDeadlineIsKept();
-      }
-      if (mustFinish && isPaced) {
-        firstDeadline
-            .filter(end -> !end.isBefore(eventsBegan.plus(ENOUGH_NOTICE)))
-            .ifPresent(this::checkAllThatWasWrittenArrives);
       }
     }
     // A postponed event ends the pacing, and the writer may then leave any backlog.
@@ -165,6 +164,14 @@ final class Run {
           slurm.checkEachWasSeenOut();
         }
       }
+    }
+    if (mustFinish
+        && isPaced
+        && hadEnoughNotice
+        && !wasPostponed
+        && !trouble.hasStruck()
+        && !promises.hasRestarted) {
+      Promises.check(scenario.writes.output.lost == 0, "7: gave up what a paced job had written");
     }
     checkWhatIsLeft();
     if (listsOpenFiles && finished.getAsBoolean() && !promises.hasRestarted) {
@@ -201,18 +208,13 @@ final class Run {
         : Duration.ZERO;
   }
 
-  private void checkAllThatWasWrittenArrives(Moment deadline) {
-    ModelFile output = scenario.writes.output;
-    BooleanSupplier hasArrived =
-        () ->
-            output.writer.liveness != Liveness.RUNNING
-                && promises.flush.clients().stream().allMatch(client -> client.unwritten() == 0);
-    Moment end = azure.trueDeadline().orElse(deadline);
-    if (end.isBefore(loop.now().plus(FINISHED_WITHIN))) {
-      loop.runUntil(hasArrived, loop.now().until(end));
+  /** At the moment that Azure takes the VM, unless the event has been put off or cancelled. */
+  private void checkAllThatWasWrittenHasArrived() {
+    boolean isTaken = azure.trueDeadline().filter(end -> !loop.now().isBefore(end)).isPresent();
+    if (isTaken && !trouble.hasStruck() && !promises.hasRestarted) {
       Promises.check(
-          trouble.hasStruck() || promises.hasRestarted || output.lost == 0,
-          "7: gave up what a paced job had written");
+          promises.flush.clients().stream().allMatch(client -> client.unwritten() == 0),
+          "7: the VM went with a paced job's data");
     }
   }
 
