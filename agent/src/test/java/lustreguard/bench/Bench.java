@@ -17,6 +17,9 @@ import lustreguard.testing.Sandbox;
 
 /** What scripts/bench runs. It prints figures, and fails only if a promise is broken. */
 public final class Bench {
+  /** The release that this build is measured beside. */
+  static final String BASELINE = "1.1.0";
+
   private static final Pattern PART =
       Pattern.compile(
           "(speed|idle|giving-up|cancelled|soak|chaos|report|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
@@ -54,8 +57,9 @@ public final class Bench {
             ? Load.ALL
             : Arrays.stream(words.group(3).split(",", -1)).map(Load::named).toList();
     return switch (words.group(1)) {
-      case "speed" -> () -> Speed.report(count.orElse(7), rows, Build.released());
-      case "idle" -> () -> Idle.report(Duration.ofSeconds(count.orElse(300)), Build.released());
+      case "speed" -> () -> Speed.report(count.orElse(7), rows, Build.released(BASELINE));
+      case "idle" ->
+          () -> Idle.report(Duration.ofSeconds(count.orElse(300)), Build.released(BASELINE));
       case "giving-up" -> () -> GivingUp.report(count.orElse(5));
       case "cancelled" -> () -> Cancelled.report(count.orElse(56));
       case "soak" -> () -> Idle.soak(count.orElse(100_000));

@@ -43,7 +43,7 @@ final class Idle {
               new Row("shielded, 2 OSTs", shielded),
               new Row("shielded, " + MANY_OSTS + " OSTs", large),
               new Row("the same, " + GivingUp.OSTS + " OSTs, lock-age, metrics", huge),
-              new Row("1.0.0", earlier));
+              new Row(Bench.BASELINE, earlier));
       for (Row row : rows) {
         row.start();
       }

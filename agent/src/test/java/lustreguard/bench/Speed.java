@@ -61,8 +61,8 @@ final class Speed {
         COLUMNS,
         "ms: median of " + runs + " (range)",
         "this build",
-        "1.0.0",
-        "of 1.0.0",
+        Bench.BASELINE,
+        "of " + Bench.BASELINE,
         "bare kill",
         "times that",
         "then to ack");

@@ -35,7 +35,7 @@ class UpgradeIT {
 
   @BeforeAll
   static void buildTheReleasedVersion() {
-    released = Build.released();
+    released = Build.released("1.0.0");
   }
 
   @BeforeEach

@@ -76,7 +76,7 @@ final class Checkout {
         """,
         ROOT.toString(),
         to.toString(),
-        Build.released().getParent().getParent().toString());
+        Build.released("1.0.0").getParent().getParent().toString());
   }
 
   /** Runs a copy's scripts/package on the agent that Maven has built. */

@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 public final class Build {
   private Build() {}
 
-  /** The bin/lustre-guard of 1.0.0, which is packaged from the history at the first call. */
-  public static Path released() {
-    List<String> lines = run("../scripts/build-released").lines().toList();
+  /** The bin/lustre-guard of a release, which is packaged from the history at the first call. */
+  public static Path released(String version) {
+    List<String> lines = run("../scripts/build-released $1", version).lines().toList();
     return Path.of(lines.get(lines.size() - 1));
   }
 
