@@ -108,7 +108,7 @@ public final class RunningAgent implements Poller.Listener {
   /** What a sudden death would cost now. */
   private Exposure exposure(List<FileSystem> guarded) {
     Shield shield = loop.ask(agent::shield).orElseThrow();
-    Call<Exposure> reading = loop.ask(() -> shield.measure(guarded));
+    Call<Exposure> reading = loop.ask(() -> shield.measure(guarded, clock.now()));
     loop.runUntil(reading::isDone, clock.afterMillis(500));
     return loop.ask(() -> reading.value().orElse(new Exposure(shield.isOn(), null, null)));
   }

@@ -50,6 +50,8 @@ final class Abandonment {
   private final Map<String, Loss> losses = new LinkedHashMap<>();
   private final Map<String, Reconnection> reconnections = new HashMap<>();
   private final Set<String> refused = new HashSet<>();
+  // Asked for in every turn, and there may be hundreds. Null after a change.
+  private @Nullable List<Abandoned> all;
 
   /** Takes what an earlier process gave up. */
   Abandonment(Tuning tuning, Saver saver, List<Abandoned> earlier, Log log) {
@@ -87,8 +89,13 @@ final class Abandonment {
   void giveUp(Target target, boolean wasSilent) {
     if (!has(target.name()) && !refused.contains(target.name())) {
       losses.put(target.name(), new Loss(target, wasSilent));
-      saver.changed();
+      changed();
     }
+  }
+
+  private void changed() {
+    all = null;
+    saver.changed();
   }
 
   boolean has(String target) {
@@ -99,7 +106,7 @@ final class Abandonment {
   boolean advance(Tick tick, boolean isAllowed) {
     boolean isAnySpared = losses.values().removeIf(loss -> !proceed(loss, isAllowed, tick));
     if (isAnySpared) {
-      saver.changed();
+      changed();
     }
     if (!isAllowed) {
       // The node may stay, and all I/O to a deactivated target fails.
@@ -176,9 +183,13 @@ final class Abandonment {
   }
 
   List<Abandoned> all() {
-    if (!hasLosses()) {
-      return List.of();
+    if (all == null) {
+      all = withEarlier();
     }
+    return all;
+  }
+
+  private List<Abandoned> withEarlier() {
     List<Abandoned> now =
         losses.values().stream()
             .map(loss -> new Abandoned(loss.target.label(), loss.target.dirtyBytes()))

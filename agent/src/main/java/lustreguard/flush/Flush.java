@@ -54,7 +54,7 @@ public final class Flush {
   // A drop that takes longer may be discarding clean pages, with unwritten ones behind them.
   private static final Duration SLOW_DROP = Duration.ofMillis(50);
   private static final Duration WHILE_WRITING = Duration.ofMillis(100);
-  private static final Duration WHILE_RECONNECTING = Duration.ofMillis(250);
+  private static final Duration WHILE_RECONNECTING = Duration.ofMillis(500);
 
   private final FlushActions actions;
   private final Proof proof;
@@ -149,7 +149,7 @@ public final class Flush {
 
   /** It needs a reading that is begun at this moment or later. */
   public Moment nextReading() {
-    Duration interval = Target.readingInterval(WHILE_WRITING, backlogs.size());
+    Duration interval = Target.readingInterval(WHILE_WRITING, backlogs.size() + unwritten.size());
     if (abandonment.isReconnecting()) {
       return lastReading.plus(Collections.min(List.of(interval, WHILE_RECONNECTING)));
     }

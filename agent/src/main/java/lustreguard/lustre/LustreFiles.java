@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.linux.Host;
@@ -47,6 +48,7 @@ public final class LustreFiles {
   private final String sysfs;
   private final Path fileSystemTypes;
   private final List<String> trees;
+  private final Map<String, String> lastTrees = new ConcurrentHashMap<>();
 
   /** The root is "/" but for fixtures. */
   public LustreFiles(Path root) {
@@ -103,8 +105,10 @@ public final class LustreFiles {
   private List<String> entries(Path directory) throws IOException {
     List<String> names = new ArrayList<>();
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+      int start = directory.toString().length() + 1;
       for (Path entry : entries) {
-        names.add(entry.getFileName().toString());
+        // Half the cost of getFileName, which parses the whole path.
+        names.add(entry.toString().substring(start));
       }
     } catch (NoSuchFileException e) {
       // Without sysfs, only a kernel that does not know Lustre at all is sure to have no client.
@@ -179,16 +183,29 @@ public final class LustreFiles {
   /** Where that file is, or else would be in sysfs. */
   private String inAnyTree(String target, String file) {
     String below = "/" + device(target) + "/" + file;
-    for (String tree : trees) {
-      if (new File(tree + below).exists()) {
-        return tree + below;
-      }
-    }
-    return sysfs + below;
+    return treeWith(below).orElse(sysfs) + below;
   }
 
+  private Optional<String> treeWith(String below) {
+    for (String tree : trees) {
+      if (new File(tree + below).exists()) {
+        return Optional.of(tree);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The tree that had that file last is tried first, since all targets are laid out alike. */
   private Optional<String> readInAnyTree(String target, String file, int most) {
-    return read(inAnyTree(target, file), most);
+    String below = "/" + device(target) + "/" + file;
+    String last = lastTrees.get(file);
+    Optional<String> text = last == null ? Optional.empty() : read(last + below, most);
+    if (text.isPresent()) {
+      return text;
+    }
+    Optional<String> tree = treeWith(below);
+    tree.ifPresent(found -> lastTrees.put(file, found));
+    return tree.flatMap(found -> read(found + below, most));
   }
 
   private static String device(String target) {

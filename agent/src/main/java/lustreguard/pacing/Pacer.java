@@ -124,7 +124,9 @@ final class Pacer {
    */
   private OptionalLong varied(OptionalLong window, Moment now) {
     long extra = (now.nanos() / Tuning.changeInterval(lastBusy.size()).toNanos()) & 1;
-    return window.isPresent() ? OptionalLong.of(window.getAsLong() + extra) : window;
+    return window.isPresent() && rate.bytesPerSecond() > 0
+        ? OptionalLong.of(window.getAsLong() + extra)
+        : window;
   }
 
   void lift() {

@@ -27,6 +27,8 @@ public final class Pacing {
   private static final Duration WHILE_WRITING = Duration.ofSeconds(1);
   private static final Duration AT_THE_LIMIT = Duration.ofMillis(250);
   private static final Duration WHILE_SAVING = Duration.ofMillis(100);
+  // So that a node which writes nothing pays no more for 500 OSTs than for 200.
+  private static final Duration IDLE_REST_PER_TARGET = Duration.ofMillis(10);
 
   /** Samples are taken under the shield, and in the last minute. */
   private record Mode(
@@ -136,19 +138,28 @@ public final class Pacing {
   }
 
   private Duration interval(Part part) {
-    Duration paced;
+    int targets = part.entry().targets().size();
+    int busy = part.pacer().latest().map(last -> last.dirty().size()).orElse(0);
+    // A sample reads two files of each target, and a third of each that is being written to.
+    int files = 2 * (targets + busy);
     if (mode.isLastMinute()) {
-      paced = isWriting(part) ? WHILE_SAVING : AT_THE_LIMIT;
-    } else if (mode.ahead().isEmpty()) {
-      return mode.flushInterval().orElseThrow();
-    } else if (part.pacer().latest().filter(DirtySample::isNearlyFull).isPresent()) {
-      paced = AT_THE_LIMIT;
-    } else {
-      paced = isWriting(part) ? WHILE_WRITING : WHILE_IDLE;
+      return Target.readingInterval(isWriting(part) ? WHILE_SAVING : AT_THE_LIMIT, files);
     }
-    // A sample reads up to three files of each target.
-    paced = Target.readingInterval(paced, 2 * part.entry().targets().size());
-    return Collections.min(List.of(paced, mode.flushInterval().orElse(paced)));
+    Duration flush = mode.flushInterval().orElseThrow();
+    Duration wanted =
+        mode.ahead().isEmpty()
+            ? flush
+            : Collections.min(List.of(flush, Target.readingInterval(whilePaced(part), files)));
+    return busy > 0
+        ? wanted
+        : Collections.max(List.of(wanted, IDLE_REST_PER_TARGET.multipliedBy(targets)));
+  }
+
+  private static Duration whilePaced(Part part) {
+    if (part.pacer().latest().filter(DirtySample::isNearlyFull).isPresent()) {
+      return AT_THE_LIMIT;
+    }
+    return isWriting(part) ? WHILE_WRITING : WHILE_IDLE;
   }
 
   public Optional<DirtySample> latest(FileSystem fileSystem) {

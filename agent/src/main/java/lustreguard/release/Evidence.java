@@ -21,7 +21,7 @@ final class Evidence {
   private static final Duration LATEST = Duration.ofMillis(50);
   private static final Duration WHILE_MOUNTED = Duration.ofMillis(250);
 
-  private static final int DIRTY_READINGS_PER_WHOLE = 8;
+  private static final int DIRTY_READINGS_PER_WHOLE = 16;
 
   private final Actions actions;
   private final Proof proof;
@@ -66,7 +66,7 @@ final class Evidence {
       // To list the targets costs a tenth of reading them.
       return tick.hasReached(lastTry.plus(rest.dividedBy(10))) && eager.isDue(tick);
     }
-    return tick.hasReached(lastTry.plus(WHILE_MOUNTED).plus(rest));
+    return tick.hasReached(lastTry.plus(WHILE_MOUNTED).plus(rest.multipliedBy(4)));
   }
 
   private void followTargets(Tick tick) {

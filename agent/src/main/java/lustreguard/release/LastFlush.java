@@ -1,9 +1,12 @@
 package lustreguard.release;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import lustreguard.flush.Flush;
 import lustreguard.inventory.FileSystem;
+import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
@@ -14,6 +17,7 @@ final class LastFlush {
   private static final Duration DROPS = Duration.ofMillis(500);
   private static final Duration LAST_READING = Duration.ofMillis(250);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+  private static final Duration WHILE_NOBODY_COMES = Duration.ofSeconds(4);
 
   private final Flush flush;
   private final Evidence evidence;
@@ -22,6 +26,7 @@ final class LastFlush {
   private final Moment began;
   private Moment dropsEnd;
   private Moment nextLook;
+  private Duration pause = BETWEEN_LOOKS;
   private @Nullable Moment dropped;
 
   LastFlush(Flush flush, Evidence evidence, Lookout lookout, Victims victims, Moment now) {
@@ -64,9 +69,14 @@ final class LastFlush {
     Optional<Lookout.Look> look = lookout.since(nextLook, fileSystem, false, tick);
     if (look.isPresent()) {
       victims.askLate(look.get().lateHolders(), tick.now());
-      victims.kill(victims.due(look.get().running(Role::isAsked), tick.now()));
+      List<Holder> newcomers = look.get().running(Role::isAsked);
+      victims.kill(victims.due(newcomers, tick.now()));
       flush.dropLocksAgain(tick);
-      nextLook = tick.now().plus(BETWEEN_LOOKS).plus(tick.now().since(look.get().begun()));
+      pause =
+          newcomers.isEmpty()
+              ? Collections.min(List.of(pause.multipliedBy(2), WHILE_NOBODY_COMES))
+              : BETWEEN_LOOKS;
+      nextLook = tick.now().plus(pause).plus(tick.now().since(look.get().begun()));
       tick.wakeAt(nextLook);
     }
   }

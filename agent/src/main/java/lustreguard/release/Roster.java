@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The file systems of one release. It takes stock again and again, and takes on any newcomer. */
 final class Roster {
   private static final Duration LOOK_FOR_NEWCOMERS = Duration.ofSeconds(1);
+  private static final Duration WHILE_FLUSHING = Duration.ofSeconds(2);
 
   private final Shared shared;
   private final InventoryKeeper inventory;
@@ -72,7 +73,9 @@ final class Roster {
       part.update(
           guarded.stream().filter(current -> current.key().equals(key)).findFirst(), latest, tick);
     }
-    nextInventory = tick.now().plus(LOOK_FOR_NEWCOMERS);
+    // An inventory lists every target, and a flush that lasts needs the processor more.
+    boolean isFlushing = parts.stream().anyMatch(part -> part.phase() == Phase.FLUSH);
+    nextInventory = tick.now().plus(isFlushing ? WHILE_FLUSHING : LOOK_FOR_NEWCOMERS);
     tick.wakeAt(nextInventory);
     return isFirst ? Optional.of(guarded) : Optional.empty();
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.GuardedClients;
 import lustreguard.journal.Log;
@@ -31,6 +32,8 @@ final class IdleLocks {
   private final Routine<ShieldActions.Use> looks;
   private final CallBatch<String, Boolean> drops;
   private List<String> locked = List.of();
+  private OptionalLong lockedObjects = OptionalLong.empty();
+  private Moment countedAt;
   private @Nullable Moment idleSince;
   private boolean hasSaidSo;
 
@@ -38,6 +41,7 @@ final class IdleLocks {
     this.actions = actions;
     this.log = log;
     looks = new Routine<>(now);
+    countedAt = now;
     drops = new CallBatch<>(actions.calls(), Calls.Lane.SERVER, 1);
   }
 
@@ -55,8 +59,16 @@ final class IdleLocks {
     return locked;
   }
 
+  /** Empty unless they have been counted since then. */
+  OptionalLong lockedObjectsSince(Moment moment) {
+    return countedAt.isBefore(moment) ? OptionalLong.empty() : lockedObjects;
+  }
+
   private void judge(Call<ShieldActions.Use> look, FileSystem fileSystem, Moment now) {
-    ShieldActions.Use use = look.value().orElse(new ShieldActions.Use(List.of(), true));
+    ShieldActions.Use use =
+        look.value().orElse(new ShieldActions.Use(List.of(), OptionalLong.empty(), true));
+    lockedObjects = use.lockedObjects();
+    countedAt = look.started();
     locked = use.locked();
     if (use.isInUse() || use.locked().isEmpty()) {
       idleSince = null;

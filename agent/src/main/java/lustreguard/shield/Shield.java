@@ -6,10 +6,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.GuardedClients;
 import lustreguard.journal.Log;
 import lustreguard.lustre.Parameter;
+import lustreguard.pacing.DirtySample;
 import lustreguard.pacing.Pacing;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
@@ -22,6 +24,8 @@ import lustreguard.work.Call;
 /** Keeps little unwritten and few locks on the guarded Lustre file systems, between evictions. */
 public final class Shield {
   private static final Duration TURN_EVERY = Duration.ofSeconds(1);
+  private static final Duration RECENT = Duration.ofSeconds(12);
+  private static final int MANY_TARGETS = 100;
 
   private record Part(SteadyFlush flush, IdleLocks locks, Optional<CacheTrim> cache) {}
 
@@ -127,7 +131,36 @@ public final class Shield {
     lockAge.replaceAll(limits);
   }
 
-  public Call<Exposure> measure(List<FileSystem> guarded) {
-    return actions.measure(guarded.stream().filter(FileSystem::isLustre).toList(), isOn());
+  /** Of hundreds of targets, it gives what has been read anyway, if that is recent. */
+  public Call<Exposure> measure(List<FileSystem> guarded, Moment now) {
+    List<FileSystem> lustre = guarded.stream().filter(FileSystem::isLustre).toList();
+    return alreadyRead(now.minus(RECENT))
+        .filter(known -> clients.entries().size() == lustre.size())
+        .map(actions::answer)
+        .orElseGet(() -> actions.measure(lustre, isOn()));
+  }
+
+  private Optional<Exposure> alreadyRead(Moment since) {
+    long targets = 0;
+    long unwritten = 0;
+    long locks = 0;
+    for (GuardedClients.Entry entry : clients.entries()) {
+      Part part = parts.get(entry.fileSystem().name());
+      OptionalLong own =
+          part == null ? OptionalLong.empty() : part.locks().lockedObjectsSince(since);
+      DirtySample sample = pacing.latest(entry.fileSystem()).orElse(null);
+      if (own.isEmpty()
+          || sample == null
+          || sample.at().isBefore(since)
+          || sample.counted() < entry.targets().size()) {
+        return Optional.empty();
+      }
+      targets += sample.counted();
+      unwritten += sample.total();
+      locks += own.getAsLong();
+    }
+    return targets < MANY_TARGETS
+        ? Optional.empty()
+        : Optional.of(new Exposure(isOn(), unwritten, locks));
   }
 }

@@ -3,7 +3,9 @@ package lustreguard.shield;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import lustreguard.inventory.FileSystem;
@@ -26,9 +28,10 @@ public record ShieldActions(Calls calls, Kernel kernel) {
    * Whether a file system's locks could be given back.
    *
    * @param locked the targets that have any
+   * @param lockedObjects on all of them; empty if any target's count cannot be read
    * @param isInUse the node has a job, or the file system may have a holder
    */
-  record Use(List<String> locked, boolean isInUse) {}
+  record Use(List<String> locked, OptionalLong lockedObjects, boolean isInUse) {}
 
   /** Does nothing if one of the targets with data to write is known to be down. */
   Call<Boolean> sync(Mount mount, Set<String> dirty) {
@@ -41,11 +44,19 @@ public record ShieldActions(Calls calls, Kernel kernel) {
   Call<Use> readUse(FileSystem fileSystem, List<String> targets) {
     return start(
         () -> {
-          List<String> locked =
-              targets.stream()
-                  .filter(name -> Parameter.number(kernel.read(name, Parameter.LOCKED_OBJECTS)) > 0)
-                  .toList();
-          return new Use(locked, !locked.isEmpty() && (kernel.hasJobs() || mayBeHeld(fileSystem)));
+          List<String> locked = new ArrayList<>();
+          LongSummaryStatistics counts = new LongSummaryStatistics();
+          for (String target : targets) {
+            long count = Parameter.number(kernel.read(target, Parameter.LOCKED_OBJECTS));
+            counts.accept(count);
+            if (count > 0) {
+              locked.add(target);
+            }
+          }
+          return new Use(
+              locked,
+              counts.getMin() < 0 ? OptionalLong.empty() : OptionalLong.of(counts.getSum()),
+              !locked.isEmpty() && (kernel.hasJobs() || mayBeHeld(fileSystem)));
         });
   }
 
@@ -82,6 +93,10 @@ public record ShieldActions(Calls calls, Kernel kernel) {
           }
           return trimmed;
         });
+  }
+
+  Call<Exposure> answer(Exposure known) {
+    return start(() -> known);
   }
 
   Call<Exposure> measure(List<FileSystem> fileSystems, boolean shield) {

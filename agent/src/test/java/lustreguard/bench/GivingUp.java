@@ -14,7 +14,7 @@ import lustreguard.testing.Sandbox;
 /** What it costs to give up hundreds of OSTs, from the notice until each is active again. */
 final class GivingUp {
   static final int OSTS = 500;
-  private static final int NOTICE_SECONDS = 30;
+  private static final int NOTICE_SECONDS = 20;
   private static final Duration REHEARSAL = Duration.ofSeconds(5);
 
   private GivingUp() {}

@@ -163,6 +163,8 @@ final class FakeLustreNode implements Kernel {
     String target = target("OST0000").replace("OST0000", name);
     Path directory = Files.createDirectory(root.resolve("sys/fs/lustre/osc").resolve(target));
     Files.writeString(directory.resolve("cur_dirty_bytes"), unwritten + "\n");
+    Path locks = Files.createDirectory(root.resolve("sys/fs/lustre/ldlm/namespaces/" + target));
+    Files.writeString(locks.resolve("resource_count"), "0\n");
   }
 
   /** Puts a file in the directory's place, so that to list it fails. */

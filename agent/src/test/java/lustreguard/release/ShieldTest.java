@@ -247,8 +247,24 @@ class ShieldTest {
     assertThat(exposure()).isEqualTo(new Exposure(true, null, 6L));
   }
 
+  @Test
+  void hundredsOfOstsAreWatchedAndSummedAtASlowerPace() throws IOException {
+    for (int i = 2; i < 300; i++) {
+      vm.node.addOst("OST%04x".formatted(i), 0);
+    }
+    vm.node.write(".*/resource_count", "1");
+    vm.start().runTo(10.1);
+    vm.fill(3);
+    assertThat(vm.secondOf(SYNC)).isLessThan(14.2);
+    assertThat(exposure()).isEqualTo(new Exposure(true, 3 * VirtualAgent.MIB, 301L));
+    vm.node.write(".*OST0001.*/cur_dirty_bytes", "");
+    vm.runTo(20);
+    assertThat(exposure().unwrittenBytes()).isNull();
+  }
+
   private Exposure exposure() {
-    Call<Exposure> reading = vm.agent.shield().orElseThrow().measure(vm.agent.guarded());
+    Call<Exposure> reading =
+        vm.agent.shield().orElseThrow().measure(vm.agent.guarded(), vm.loop.now());
     vm.secondOf(reading::isDone);
     return reading.value().orElseThrow();
   }
