@@ -24,6 +24,7 @@ final class ArrivalRate {
   private Level endOfLastGroup;
   private @Nullable Moment groupBegan;
   private double bytesPerSecond;
+  private long groupBytes;
 
   ArrivalRate(Moment now) {
     latest = new Level(0, now);
@@ -47,7 +48,8 @@ final class ArrivalRate {
     if (groupBegan != null
         && !at.isBefore(latest.at().plus(QUIET).orEarlier(groupBegan.plus(LONGEST_GROUP)))) {
       long nanos = latest.at().since(endOfLastGroup.at()).toNanos();
-      double timed = (endOfLastGroup.bytes() - latest.bytes()) * 1e9 / Math.max(1, nanos);
+      groupBytes = endOfLastGroup.bytes() - latest.bytes();
+      double timed = groupBytes * 1e9 / Math.max(1, nanos);
       // A writer that refills at once hides nearly all arrivals, and then the average disagrees.
       bytesPerSecond = average.atLeast() > 0 && average.atLeast() < AGREES * timed ? timed : 0;
       endOfLastGroup = latest;
@@ -55,9 +57,13 @@ final class ArrivalRate {
     }
   }
 
-  /** 0 while it is not known. */
-  double bytesPerSecond() {
-    return bytesPerSecond;
+  /**
+   * 0 while it is not known. The first RPC that is timed had partly arrived, so a longer wait for
+   * the next lowers the figure, but not so far that a server's pause would pass for a slow link.
+   */
+  double bytesPerSecond(Moment now) {
+    double byTheWait = groupBytes * 1e9 / Math.max(1, now.since(latest.at()).toNanos());
+    return Math.max(bytesPerSecond / 2, Math.min(bytesPerSecond, byTheWait));
   }
 
   Moment lastArrival() {

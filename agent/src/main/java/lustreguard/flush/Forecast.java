@@ -43,9 +43,11 @@ record Forecast(
   }
 
   private boolean isHopeless() {
-    return arrivals.bytesPerSecond() > 0
-        && deadline.isBefore(
-            arrivals.lastArrival().plus(timeFor(unwritten, arrivals.bytesPerSecond())));
+    return arrivals.bytesPerSecond(now) > 0
+        && deadline
+            .minus(Flush.MARGIN)
+            .isBefore(
+                arrivals.lastArrival().plus(timeFor(unwritten, arrivals.bytesPerSecond(now))));
   }
 
   /** On a very slow link that is sooner, since the RPCs in flight cannot be called back. */
@@ -54,8 +56,8 @@ record Forecast(
     if (!isHopeless()) {
       return usual;
     }
-    // A shortened window has two RPCs at times.
-    Duration inFlight = timeFor(2 * oneRpcEach(), arrivals.bytesPerSecond());
+    // The shortest window lets two RPCs go.
+    Duration inFlight = timeFor(2 * oneRpcEach(), arrivals.bytesPerSecond(now));
     return deadline
         .minus(inFlight.plus(AFTER_THE_LAST_RPC))
         .orLater(deadline.minus(EARLIEST))

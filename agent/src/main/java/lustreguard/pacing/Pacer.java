@@ -1,6 +1,7 @@
 package lustreguard.pacing;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,6 +31,9 @@ final class Pacer {
   private static final Duration BUSY_FOR = Duration.ofSeconds(3);
   // RPCs in flight cannot be called back, and a link that slows down is left with them.
   private static final double SECONDS_IN_FLIGHT = 0.5;
+  // In the last minute, the most that one more RPC to each busy target may take to arrive.
+  private static final double SECONDS_FOR_ONE_MORE = 1.5;
+  private static final int LONGER_ONCE_IN = 6;
   // Reads share the window, so it is short only while writers are held up.
   private static final Duration SHORT_WINDOW_FOR = Duration.ofSeconds(5);
 
@@ -41,18 +45,32 @@ final class Pacer {
   private Bandwidth bandwidth = Bandwidth.UNKNOWN;
   private @Nullable DirtySample latest;
   private @Nullable Moment heldUpAt;
+  private Moment lastArrival;
+  private double lastWait;
+  private @Nullable Moment lastMinuteBegan;
   private @Nullable DirtyBudget budget;
 
   Pacer(Tuning tuning, Moment now) {
     this.tuning = tuning;
     limits = tuning.newLimits();
     probe = new DrainProbe(now);
+    lastArrival = now;
   }
 
   void saw(DirtySample sample) {
     boolean wasTimed = latest != null && rate.learn(latest, sample);
     if (wasTimed && requireNonNull(latest).isFull() && sample.isFull()) {
       heldUpAt = sample.at();
+    }
+    if (latest == null
+        || latest.total() < PacingActions.WRITING
+        || sample.total() < latest.total()
+        || !sample.written().equals(latest.written())) {
+      lastWait =
+          latest == null || latest.total() < PacingActions.WRITING
+              ? 0
+              : secondsSince(lastArrival, sample);
+      lastArrival = sample.at();
     }
     probe.saw(sample, wasTimed, rate.isMeasured());
     sample
@@ -67,6 +85,10 @@ final class Pacer {
     lastBusy.values().removeIf(at -> at.plus(BUSY_FOR).isBefore(sample.at()));
     bandwidth = rate.bandwidth();
     latest = sample;
+  }
+
+  private static double secondsSince(Moment moment, DirtySample sample) {
+    return sample.at().since(moment).toNanos() / 1e9;
   }
 
   /** Lustre raises it by itself whenever it connects. */
@@ -90,6 +112,7 @@ final class Pacer {
             ? budget.bytes()
             : (long) (allowed * HEADROOM);
     OptionalLong window = window(isLastMinute, now);
+    lastMinuteBegan = isLastMinute ? requireNonNullElse(lastMinuteBegan, now) : null;
     DirtyBudget next =
         new DirtyBudget(
             bytes,
@@ -105,28 +128,43 @@ final class Pacer {
     }
   }
 
-  /** With two RPCs at the least, so that the link does not wait for an answer. */
+  /**
+   * The busy targets share the time in flight. osc_max_rpc_in_flight lets one more RPC go than the
+   * window says, so even with 1 the link does not wait for an answer.
+   */
   private OptionalLong window(boolean isLastMinute, Moment now) {
     boolean isSlow =
         rate.isMeasured()
             && heldUpAt != null
             && (isLastMinute || now.isBefore(heldUpAt.plus(SHORT_WINDOW_FOR)));
-    long rpcs = (long) (rate.rpcsPerSecond() * SECONDS_IN_FLIGHT);
-    return isSlow
-        ? OptionalLong.of(Math.max(lastBusy.size() > 1 ? 1 : 2, rpcs))
-        : OptionalLong.empty();
+    long each = (long) (rate.rpcsPerSecond() * SECONDS_IN_FLIGHT / Math.max(1, lastBusy.size()));
+    return isSlow ? OptionalLong.of(Math.max(1, each - 1)) : OptionalLong.empty();
   }
 
   /**
-   * One longer in every other second. Whenever osc_check_rpcs finds the window full, the next file
-   * loses its turn. With a steady length that is always the same one of two, which may be a
-   * checkpoint beside a large output.
+   * One longer now and then. Whenever osc_check_rpcs finds the window full, the next file loses its
+   * turn. With a steady length that is always the same one of two, which may be a checkpoint beside
+   * a large output.
    */
   private OptionalLong varied(OptionalLong window, Moment now) {
-    long extra = (now.nanos() / Tuning.changeInterval(lastBusy.size()).toNanos()) & 1;
-    return window.isPresent() && rate.bytesPerSecond() > 0
-        ? OptionalLong.of(window.getAsLong() + extra)
+    long turn = now.nanos() / Tuning.changeInterval(lastBusy.size()).toNanos();
+    boolean isDue =
+        lastMinuteBegan == null
+            ? turn % LONGER_ONCE_IN == 0
+            : turn % 2 == 0 && canAffordOneMore(lastMinuteBegan);
+    return window.isPresent() && isDue && rate.bytesPerSecond() > 0
+        ? OptionalLong.of(window.getAsLong() + 1)
         : window;
+  }
+
+  /** A link that has collapsed since then shows first as a long wait for the next RPC. */
+  private boolean canAffordOneMore(Moment since) {
+    if (latest == null || secondsSince(since, latest) < SECONDS_FOR_ONE_MORE) {
+      return false;
+    }
+    double waited = Math.max(lastWait, secondsSince(lastArrival, latest));
+    double forOne = Math.max(waited, bandwidth.rpcBytes() / rate.bytesPerSecond());
+    return forOne * lastBusy.size() <= SECONDS_FOR_ONE_MORE;
   }
 
   void lift() {

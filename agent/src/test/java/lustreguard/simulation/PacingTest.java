@@ -242,6 +242,20 @@ class PacingTest {
     assertThat(client.changed()).isEmpty();
   }
 
+  /** What is in flight cannot be called back, and osc_max_rpc_in_flight adds one to each. */
+  @Test
+  void theBusyTargetsShareHalfASecondInFlightAndALinkThatCollapsesGetsNoMore() {
+    start(2, 32);
+    flood(2);
+    run(20);
+    deadline = Optional.of(loop.now().plus(Duration.ofSeconds(15)));
+    client.bandwidth /= 10;
+    for (int i = 0; i < 100; i++) {
+      run(0.1);
+      assertThat(window(first)).as(history::toString).isEqualTo(1);
+    }
+  }
+
   @Test
   void offLeavesLustresLimitsAloneEvenBeforeADeadline() {
     maxUnwritten = Optional.empty();

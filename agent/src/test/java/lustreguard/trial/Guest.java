@@ -84,8 +84,9 @@ final class Guest implements AutoCloseable {
 
   /** Saves the guest's state and ends it. It sends nothing after the instant that is saved. */
   void save() throws IOException, InterruptedException {
+    // Stopped first: saved while it ran, a guest's kernel at times came back with corrupt memory.
     tellMonitor(
-        "migrate_set_parameter max-bandwidth 10G\nmigrate \"exec:cat >\\\"$STATE\\\"\"\ninfo migrate\nquit\n");
+        "stop\nmigrate_set_parameter max-bandwidth 10G\nmigrate \"exec:cat >\\\"$STATE\\\"\"\ninfo migrate\nquit\n");
     awaitEnd();
     if (!Files.readString(monitorReplies).contains("Migration status: completed")) {
       throw new Failure("QEMU could not save the guest: see " + monitorReplies);
@@ -99,7 +100,7 @@ final class Guest implements AutoCloseable {
       if (!qemu.isAlive() || System.nanoTime() > deadline) {
         throw new Failure("the guest did not resume");
       }
-      tellMonitor("info status\n");
+      tellMonitor("cont\ninfo status\n");
       Thread.sleep(200);
     }
     run("tar -xmf /dev/vdb -C / --no-same-owner");
