@@ -33,7 +33,6 @@ final class Pacer {
   private static final double SECONDS_IN_FLIGHT = 0.5;
   // In the last minute, the most that one more RPC to each busy target may take to arrive.
   private static final double SECONDS_FOR_ONE_MORE = 1.5;
-  private static final int LONGER_ONCE_IN = 6;
   // Reads share the window, so it is short only while writers are held up.
   private static final Duration SHORT_WINDOW_FOR = Duration.ofSeconds(5);
 
@@ -142,16 +141,13 @@ final class Pacer {
   }
 
   /**
-   * One longer now and then. Whenever osc_check_rpcs finds the window full, the next file loses its
-   * turn. With a steady length that is always the same one of two, which may be a checkpoint beside
-   * a large output.
+   * One longer every other second of the last minute. Whenever osc_check_rpcs finds the window
+   * full, the next file loses its turn. With a steady length that is always the same one of two,
+   * which may be a checkpoint beside a large output.
    */
   private OptionalLong varied(OptionalLong window, Moment now) {
     long turn = now.nanos() / Tuning.changeInterval(lastBusy.size()).toNanos();
-    boolean isDue =
-        lastMinuteBegan == null
-            ? turn % LONGER_ONCE_IN == 0
-            : turn % 2 == 0 && canAffordOneMore(lastMinuteBegan);
+    boolean isDue = lastMinuteBegan != null && turn % 2 == 0 && canAffordOneMore(lastMinuteBegan);
     return window.isPresent() && isDue && rate.bytesPerSecond() > 0
         ? OptionalLong.of(window.getAsLong() + 1)
         : window;
