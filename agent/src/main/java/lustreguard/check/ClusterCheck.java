@@ -6,7 +6,7 @@ import java.util.List;
 import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.hooks.HookDirectory;
 import lustreguard.hooks.HookScript;
-import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
 import lustreguard.work.Crew;

@@ -1,5 +1,7 @@
 package lustreguard.cli;
 
+import lustreguard.scheduler.Scheduler;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -22,7 +24,7 @@ import lustreguard.record.FileSystemReport;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.ReleaseRequest;
 import lustreguard.report.ReportDirectory;
-import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.settings.BadValue;
 import lustreguard.settings.Durations;
 import lustreguard.settings.Flags;
@@ -82,7 +84,7 @@ final class ReleaseCommand extends NodeCommand {
     }
     Wiring wiring = new Wiring(settings, CLOCK, journal);
     if (!shutdown) {
-      wiring.node.learn(CLOCK.after(Schedulers.LIMIT));
+      wiring.node.learn(CLOCK.after(Scheduler.LIMIT));
     }
     Duration warning = shutdown ? Duration.ZERO : settings.graceCheckpoint().length();
     // With no event there is no notice to share out, so nobody has more than everybody.

@@ -10,7 +10,7 @@ import java.util.Optional;
 import lustreguard.events.Event;
 import lustreguard.linux.Host;
 import lustreguard.restore.Restore;
-import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.settings.Settings;
 import lustreguard.state.Ledger;
 import lustreguard.state.SavedState;

@@ -1,5 +1,7 @@
 package lustreguard.cli;
 
+import lustreguard.jobs.JobOptions;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -39,10 +41,7 @@ import lustreguard.release.Actions;
 import lustreguard.release.ReleaseOptions;
 import lustreguard.report.ReportDirectory;
 import lustreguard.report.Webhook;
-import lustreguard.scheduler.JobControl;
-import lustreguard.scheduler.JobPolicy;
-import lustreguard.scheduler.NodeJobs;
-import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.settings.Endpoint;
 import lustreguard.settings.Settings;
 import lustreguard.settings.SettingsJson;
@@ -158,7 +157,7 @@ final class Wiring {
         reportDirectory()
             .filter(found -> !settings.dryRun())
             .map(found -> new Heartbeat(found, identity, store, crew, log)),
-        new Rehearsal(orders(), kernel, roles, schedulers, metadata, crew),
+        new Rehearsal(orders(), kernel, roles, metadata, crew),
         new Systemd(System.getenv(), crew.clock(), log),
         new Daemon.Options(
             endpoint(settings).orElseThrow().toString().replaceFirst("/$", ""),
@@ -209,9 +208,8 @@ final class Wiring {
     jetpack.ifPresent(destinations::add);
     reportDirectory().ifPresent(destinations::add);
     webhook.ifPresent(destinations::add);
-    JobControl jobs =
-        new NodeJobs(
-            schedulers, new JobPolicy(settings.graceCheckpoint(), settings.requeue()), crew);
+    JobOptions jobs =
+        new JobOptions(schedulers, settings.graceCheckpoint(), settings.requeue(), settings.ptrace());
     return new Agent(
         orders(),
         new Actions(loop, kernel, store, jobs, siteHooks(), crew.clock(), false),

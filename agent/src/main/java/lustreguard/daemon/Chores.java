@@ -18,7 +18,7 @@ import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
 import lustreguard.linux.Host;
 import lustreguard.linux.Mounts;
-import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.state.Progress;
 import lustreguard.state.Store;
 import lustreguard.text.Text;

@@ -12,7 +12,7 @@ import lustreguard.linux.Systemd;
 import lustreguard.record.Version;
 import lustreguard.report.Figures;
 import lustreguard.report.MetricsFile;
-import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Store;
 import lustreguard.text.Failure;

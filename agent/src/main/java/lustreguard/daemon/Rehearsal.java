@@ -1,5 +1,7 @@
 package lustreguard.daemon;
 
+import lustreguard.jobs.JobOptions;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -25,12 +27,8 @@ import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.ReleaseOptions;
-import lustreguard.scheduler.JobPolicy;
 import lustreguard.scheduler.JobStep;
-import lustreguard.scheduler.ListedJob;
-import lustreguard.scheduler.NodeJobs;
-import lustreguard.scheduler.Schedulers;
-import lustreguard.scheduler.Workload;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.text.JsonCodec;
@@ -47,7 +45,6 @@ public record Rehearsal(
     Agent.Orders orders,
     Kernel kernel,
     Roles roles,
-    Schedulers schedulers,
     MetadataClient metadata,
     Crew crew) {
   private static final String NAME = "rehearsal";
@@ -103,7 +100,7 @@ public record Rehearsal(
             loop,
             DryRunKernel.forRehearsal(kernel, holders),
             new Scratch(),
-            (why, log) -> imagineJob(holders.stream().map(Holder::id).toList()),
+            JobOptions.NONE,
             new HookDirectory(NO_HOOKS, crew.side()),
             crew.clock(),
             false);
@@ -135,22 +132,6 @@ public record Rehearsal(
         });
     loop.runUntil(() -> !agent.books().ledger().acknowledged().isEmpty(), deadline);
     loop.tell(agent.evictions()::close);
-  }
-
-  /** On a node that has a scheduler, the imaginary holders are a job too. */
-  private Workload imagineJob(List<ProcessId> holders) {
-    try {
-      if (!new NodeJobs(schedulers, new JobPolicy(GracePeriod.AUTO_WARNING, true), crew)
-          .rehearse()) {
-        return Workload.NONE;
-      }
-    } catch (IOException e) {
-      return Workload.NONE;
-    }
-    return Workload.listed(NAME, true, "", List.of(ListedJob.of(NAME, NAME, NAME, "")))
-        .withSteps(
-            List.of(
-                new JobStep(NAME, true, holders.get(0), holders, holders, List.of(), List.of())));
   }
 
   /** Turns what it is given into JSON, and throws that away. */

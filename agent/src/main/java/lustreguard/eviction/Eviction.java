@@ -103,7 +103,7 @@ final class Eviction {
   private boolean isThereTimeForJobs(Tick tick) {
     return event.is("Preempt")
         ? !tick.hasReached(deadline)
-        : !tick.hasReached(release.graceEnd(tick.now())) || release.isWaitingForASave();
+        : !tick.hasReached(release.graceEnd(tick.now())) || release.isWaitingForASave(tick);
   }
 
   private void report(Tick tick, String vmName) {

@@ -365,8 +365,8 @@ public final class Evictions implements Machine {
     return evicting ? Optional.of(listedDeadline.orElse(now)) : Optional.empty();
   }
 
-  boolean isWaitingForASave() {
-    return release != null && release.isWaitingForASave();
+  boolean isWaitingForASave(Tick tick) {
+    return release != null && release.isWaitingForASave(tick);
   }
 
   public boolean isReleasing() {

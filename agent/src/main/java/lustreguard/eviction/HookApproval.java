@@ -61,7 +61,7 @@ public final class HookApproval {
     if (answer != null) {
       return;
     }
-    waitingSince = evictions.isWaitingForASave() ? tick.now() : waitingSince;
+    waitingSince = evictions.isWaitingForASave(tick) ? tick.now() : waitingSince;
     boolean late = tick.hasReached(waitingSince.plus(patience).orEarlier(began.plus(limit)));
     List<Eviction> matching =
         evictions.underway().stream().filter(eviction -> eviction.event().is(eventType)).toList();

@@ -29,7 +29,7 @@ public final class Surveyor {
       Optional<OtherNamespaces> others,
       Optional<Sighting> last,
       List<ProcessId> victims,
-      boolean slurmHasSignalled) {
+      boolean marksSlurmJobs) {
     /** With nothing known beforehand. */
     public static Request first(FileSystem fileSystem) {
       return new Request(fileSystem, Optional.empty(), Optional.empty(), List.of(), false);
@@ -55,7 +55,7 @@ public final class Surveyor {
     Set<Integer> heldBefore = request.last().map(Sighting::watchedMountIds).orElse(Set.of());
     Holders holders =
         kernel.holders(
-            fileSystem.key(), HolderQuery.of(graph, heldBefore), request.slurmHasSignalled());
+            fileSystem.key(), HolderQuery.of(graph, heldBefore), request.marksSlurmJobs());
     Map<ProcessId, Liveness> lingering = new LinkedHashMap<>();
     for (ProcessId victim : request.victims()) {
       Liveness liveness =

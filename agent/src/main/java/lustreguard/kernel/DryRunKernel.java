@@ -1,5 +1,8 @@
 package lustreguard.kernel;
 
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
+
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -112,9 +115,9 @@ public final class DryRunKernel implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled)
+  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs)
       throws IOException {
-    Holders holders = real.holders("dry run " + search, quarry, slurmHasSignalled);
+    Holders holders = real.holders("dry run " + search, quarry, marksSlurmJobs);
     return new Holders(
         Stream.concat(holders.found().stream(), imaginaryHolders.stream())
             .filter(holder -> !signalled.contains(holder.id()))
@@ -139,6 +142,26 @@ public final class DryRunKernel implements Kernel {
   @Override
   public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal) {
     return real.signalTargets(processes, signal);
+  }
+
+  @Override
+  public Map<ProcessId, Pipes> pipes(Collection<ProcessId> processes) {
+    return real.pipes(processes);
+  }
+
+  @Override
+  public boolean hasCrashed(ProcessId process) {
+    return false;
+  }
+
+  @Override
+  public Map<Pause, String> pauseOnly(Set<Pause> wanted) {
+    return Map.of();
+  }
+
+  @Override
+  public Set<ProcessId> warn(List<ProcessId> processes, int signal) {
+    return Set.copyOf(processes);
   }
 
   @Override

@@ -21,7 +21,8 @@ final class JobPresence {
             case "pbs_mom" -> Processes.hasChildren(process.pid());
             default -> false;
           };
-      if (runsJob) {
+      // Any user can give a program one of those names.
+      if (runsJob && process.uid() == 0) {
         return true;
       }
     }

@@ -1,5 +1,14 @@
 package lustreguard.kernel;
 
+import lustreguard.linux.FuseConnections;
+import lustreguard.linux.LocalPaths;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
+import lustreguard.linux.Processes;
+import lustreguard.linux.PtracePauses;
+import lustreguard.linux.Relatives;
+import lustreguard.linux.Writeback;
+
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -45,9 +54,9 @@ public interface Kernel {
    * Searches every process.
    *
    * @param search names a series of searches, so that a slow answer can serve the next
-   * @param slurmHasSignalled whether Slurm's jobs must be told from the other holders
+   * @param marksSlurmJobs whether Slurm's jobs must be told from the other holders
    */
-  Holders holders(String search, Quarry quarry, boolean slurmHasSignalled) throws IOException;
+  Holders holders(String search, Quarry quarry, boolean marksSlurmJobs) throws IOException;
 
   /** Every process that could be read. */
   List<Resident> residents() throws IOException;
@@ -56,6 +65,18 @@ public interface Kernel {
 
   /** What each would do with the signal of that number. One that cannot be read is absent. */
   Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal);
+
+  /** One that cannot be read is absent. */
+  Map<ProcessId, Pipes> pipes(Collection<ProcessId> processes);
+
+  /** See {@link Processes#hasCrashed}. */
+  boolean hasCrashed(ProcessId process);
+
+  /** See {@link PtracePauses#keepOnly}. */
+  Map<Pause, String> pauseOnly(Set<Pause> wanted);
+
+  /** Returns those that the signal of that number reached. */
+  Set<ProcessId> warn(List<ProcessId> processes, int signal);
 
   /** See {@link Relatives#of}. */
   List<Relative> relatives(Set<ProcessId> processes, Set<Integer> sessions) throws IOException;

@@ -1,5 +1,9 @@
 package lustreguard.kernel;
 
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
+import lustreguard.linux.PtracePauses;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -71,6 +75,8 @@ public final class LinuxKernel implements Kernel {
   private final FanOut<ProcessId, Boolean> thaws;
   private final Map<Integer, FanOut<ProcessId, SignalTarget>> targets = new ConcurrentHashMap<>();
   private final WriteWatches writes;
+  private final FanOut<ProcessId, Pipes> pipes;
+  private final PtracePauses pauses;
   // The agent's own references, the last of which runs the teardown.
   private final Map<Object, Device> teardowns = new ConcurrentHashMap<>();
 
@@ -83,6 +89,8 @@ public final class LinuxKernel implements Kernel {
     relatives = new Relatives(crew);
     tracers = new FanOut<>(crew.clock(), crew.release(), TARGET_PATIENCE);
     thaws = new FanOut<>(crew.clock(), crew.release(), TARGET_PATIENCE);
+    pipes = new FanOut<>(crew.clock(), crew.release(), TARGET_PATIENCE);
+    pauses = new PtracePauses(crew.clock());
     superblocks = new Superblocks(crew);
     writes = new WriteWatches(crew, lustre, roles);
     instances = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
@@ -117,12 +125,12 @@ public final class LinuxKernel implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled)
+  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs)
       throws IOException {
     HolderSearch.Result found =
         searches.computeIfAbsent(search, unused -> new HolderSearch(crew, namespaces)).run(quarry);
     return new Holders(
-        roles.classify(found.holds(), slurmHasSignalled),
+        roles.classify(found.holds(), marksSlurmJobs),
         found.heldMountIds(),
         found.unread(),
         found.stillReading(),
@@ -145,6 +153,30 @@ public final class LinuxKernel implements Kernel {
         .computeIfAbsent(
             signal, unused -> new FanOut<>(crew.clock(), crew.release(), TARGET_PATIENCE))
         .ask(processes, process -> SignalTarget.read(process, signal));
+  }
+
+  @Override
+  public Map<ProcessId, Pipes> pipes(Collection<ProcessId> processes) {
+    return pipes.ask(processes, process -> Pipes.of(process.pid()));
+  }
+
+  @Override
+  public boolean hasCrashed(ProcessId process) {
+    return Processes.hasCrashed(process);
+  }
+
+  @Override
+  public Map<Pause, String> pauseOnly(Set<Pause> wanted) {
+    return pauses.keepOnly(wanted);
+  }
+
+  @Override
+  public Set<ProcessId> warn(List<ProcessId> processes, int signal) {
+    Map<ProcessId, Boolean> reached =
+        new FanOut<ProcessId, Boolean>(crew.clock(), crew.release(), PATIENCE)
+            .ask(processes, process -> Processes.signal(process, signal));
+    reached.values().removeIf(isReached -> !isReached);
+    return reached.keySet();
   }
 
   @Override

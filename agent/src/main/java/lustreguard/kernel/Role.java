@@ -4,7 +4,7 @@ package lustreguard.kernel;
 public enum Role {
   /** Asked with SIGTERM, then killed. */
   ORDINARY,
-  /** Slurm has asked it already, and a second SIGTERM could cut its checkpoint short. */
+  /** One of a Slurm job's, which gets its SIGTERM with that job, and not as a holder. */
   SCHEDULED_JOB,
   /** A hook, the site's or another project's, or one of the agent's commands. It is not asked. */
   OWN_CHILD,

@@ -29,7 +29,8 @@ import lustreguard.work.Workers;
 /** Tells which of the node's processes need special care. */
 public final class Roles {
   private static final Set<String> JETPACK = Set.of("jetpack", "jetpackd");
-  private static final Pattern SLURM_CGROUP = Pattern.compile("/slurm[^\\n]*/job_\\d+");
+  // From 26.05 a job's own directory is named by its SLUID, and no longer job_N.
+  private static final Pattern SLURM_CGROUP = Pattern.compile("slurm[^\\n]*/(job_\\d+|step_\\w+)");
   private static final int DEEPEST_TREE = 1000;
 
   private final Accounts accounts;
@@ -44,7 +45,7 @@ public final class Roles {
     lookups = new FanOut<>(crew.clock(), crew.release(), Duration.ofMillis(200));
   }
 
-  List<Holder> classify(List<HolderSearch.Hold> holds, boolean slurmHasSignalled) {
+  List<Holder> classify(List<HolderSearch.Hold> holds, boolean marksSlurmJobs) {
     if (holds.isEmpty()) {
       return List.of();
     }
@@ -60,7 +61,7 @@ public final class Roles {
       ProcessInfo process = hold.process();
       // timeout and sudo pass a SIGTERM on, which would end the release that they started.
       Role role =
-          launchers.contains(process.pid()) ? Role.DAEMON : roleOf(hold, family, slurmHasSignalled);
+          launchers.contains(process.pid()) ? Role.DAEMON : roleOf(hold, family, marksSlurmJobs);
       holders.add(
           new Holder(
               process,
@@ -122,7 +123,7 @@ public final class Roles {
   }
 
   private Role roleOf(
-      HolderSearch.Hold hold, Map<Integer, ProcessInfo> family, boolean slurmHasSignalled) {
+      HolderSearch.Hold hold, Map<Integer, ProcessInfo> family, boolean marksSlurmJobs) {
     ProcessInfo process = hold.process();
     if (isDaemon(process)) {
       return Role.DAEMON;
@@ -139,14 +140,14 @@ public final class Roles {
       if (above != null && above.uid() == 0 && above.command().equals(Subprocess.HOOK_RELAY)) {
         return Role.OWN_CHILD;
       }
-      if (slurmHasSignalled
+      if (marksSlurmJobs
           && above != null
           && above.command().equals("slurmstepd")
           && above.uid() == 0) {
         return Role.SCHEDULED_JOB;
       }
     }
-    return slurmHasSignalled && SLURM_CGROUP.matcher(Processes.controlGroups(process.pid())).find()
+    return marksSlurmJobs && SLURM_CGROUP.matcher(Processes.controlGroups(process.pid())).find()
         ? Role.SCHEDULED_JOB
         : Role.ORDINARY;
   }

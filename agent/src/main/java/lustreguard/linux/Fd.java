@@ -32,7 +32,7 @@ final class Fd implements AutoCloseable {
   }
 
   /** The device that a file is on, and the one that it stands for if it is a block device. */
-  record Stat(Device on, long inode, Optional<Device> block) {}
+  record Stat(Device on, long inode, Optional<Device> block, boolean isPipe) {}
 
   final int number;
 
@@ -83,6 +83,31 @@ final class Fd implements AutoCloseable {
       }
       return false;
     }
+  }
+
+  /**
+   * Visits the start of each entry in a file of any size, such as its lines.
+   *
+   * @param longest the bytes that are kept of an entry
+   */
+  void anyEntry(String path, int end, int longest, ChunkVisitor visitor) throws IOException {
+    byte[] entry = new byte[longest];
+    int[] length = {0};
+    anyChunk(
+        path,
+        (chunk, size) -> {
+          for (int i = 0; i < size; i++) {
+            if (chunk[i] == end) {
+              if (visitor.visit(entry, length[0])) {
+                return true;
+              }
+              length[0] = 0;
+            } else if (length[0] < longest) {
+              entry[length[0]++] = chunk[i];
+            }
+          }
+          return false;
+        });
   }
 
   void write(String path, String text) throws Errno {
@@ -147,7 +172,8 @@ final class Fd implements AutoCloseable {
     return new Stat(
         new Device(statx.getInt(136), statx.getInt(140)),
         statx.getLong(32),
-        isBlock ? Optional.of(new Device(statx.getInt(128), statx.getInt(132))) : Optional.empty());
+        isBlock ? Optional.of(new Device(statx.getInt(128), statx.getInt(132))) : Optional.empty(),
+        (statx.getShort(28) & 0xF000) == 0x1000);
   }
 
   boolean isNamespace() throws Errno {

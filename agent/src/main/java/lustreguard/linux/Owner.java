@@ -1,5 +1,7 @@
 package lustreguard.linux;
 
+import java.util.Set;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,7 @@ public record Owner(long uid, String job) {
 
   /** As the process's environment has it. This can block: it reads the process's memory. */
   static String jobOf(int pid) throws IOException {
-    Map<String, String> environment = Processes.environment(pid);
+    Map<String, String> environment = Processes.environment(pid, Set.copyOf(JOB_VARIABLES));
     return JOB_VARIABLES.stream()
         .map(name -> environment.getOrDefault(name, ""))
         .filter(id -> !id.isEmpty())

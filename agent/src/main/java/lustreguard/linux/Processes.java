@@ -1,5 +1,7 @@
 package lustreguard.linux;
 
+import java.util.Arrays;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +15,10 @@ import java.util.function.Predicate;
 /** Lists, inspects and signals processes. */
 public final class Processes {
   public static final int OWN_PID = (int) ProcessHandle.current().pid();
+
+  private static final int LONGEST_VARIABLE = 4096;
+  // SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV. A handler may end by raising any other.
+  private static final Set<Integer> CRASHES = Set.of(4, 6, 7, 8, 9, 11);
 
   private Processes() {}
 
@@ -168,13 +174,43 @@ public final class Processes {
         // It is no longer one of them.
       }
     }
-    return Proc.ROOT
-        .text(pid + "/net/unix")
-        .lines()
-        .map(line -> line.split(" +", 8))
-        .filter(fields -> fields.length == 8 && open.contains("socket:[" + fields[6] + "]"))
-        .map(fields -> fields[7])
-        .toList();
+    Map<String, String> paths = new HashMap<>();
+    Proc.ROOT.anyEntry(
+        pid + "/net/unix",
+        '\n',
+        256,
+        (line, size) -> {
+          String[] fields = KernelText.decode(Arrays.copyOf(line, size)).split(" +", 8);
+          if (fields.length > 6 && open.contains("socket:[" + fields[6] + "]")) {
+            // Anybody can add a line, by binding a name with a newline, but not take one away.
+            paths.merge(fields[6], fields.length == 8 ? fields[7] : "", (one, forged) -> "");
+          }
+          return false;
+        });
+    return paths.values().stream().filter(path -> path.startsWith("/")).toList();
+  }
+
+  /** Its working directory, or "". */
+  public static String directory(int pid) {
+    try {
+      return Proc.ROOT.readlink(pid + "/cwd");
+    } catch (Errno e) {
+      return "";
+    }
+  }
+
+  /** Whether it is a zombie that SIGKILL or a fault ended. That shows until its parent asks. */
+  public static boolean hasCrashed(ProcessId id) {
+    try {
+      String line = Proc.ROOT.head(id.pid() + "/stat", 1024).strip();
+      String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ");
+      return fields.length >= 50
+          && Long.parseLong(fields[19]) == id.startTicks()
+          && (fields[0].equals("Z") || fields[0].equals("R"))
+          && CRASHES.contains(Integer.parseInt(fields[49]) & 0x7F);
+    } catch (Errno reaped) {
+      return false;
+    }
   }
 
   public static boolean servesFuse(int pid) {
@@ -190,15 +226,25 @@ public final class Processes {
     return Proc.ROOT.text(pid + "/maps").contains("/" + library);
   }
 
-  /** This can block: it reads the process's memory. */
-  public static Map<String, String> environment(int pid) throws IOException {
+  /** Those of its variables, which may be among megabytes of others. This can block too. */
+  public static Map<String, String> environment(int pid, Set<String> names) throws IOException {
+    List<byte[]> starts = names.stream().map(name -> KernelText.encode(name + "=")).toList();
     Map<String, String> variables = new HashMap<>();
-    for (String entry : Proc.ROOT.text(pid + "/environ").split("\0", -1)) {
-      int equals = entry.indexOf('=');
-      if (equals > 0) {
-        variables.put(entry.substring(0, equals), entry.substring(equals + 1));
-      }
-    }
+    Proc.ROOT.anyEntry(
+        pid + "/environ",
+        0,
+        LONGEST_VARIABLE,
+        (entry, size) -> {
+          for (byte[] start : starts) {
+            int length = start.length;
+            if (size >= length && entry[0] == start[0] && Arrays.equals(entry, 0, length, start, 0, length)) {
+              variables.put(
+                  KernelText.decode(Arrays.copyOf(start, length - 1)),
+                  KernelText.decode(Arrays.copyOfRange(entry, length, size)));
+            }
+          }
+          return variables.size() == starts.size();
+        });
     return variables;
   }
 

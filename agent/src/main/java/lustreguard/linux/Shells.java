@@ -7,10 +7,6 @@ import java.util.Set;
 
 /** Tells a shell that waits for a person from one that runs a script. */
 final class Shells {
-  private static final Set<String> NAMES =
-      Set.of(
-          "sh", "bash", "rbash", "dash", "ash", "ksh", "ksh93", "mksh", "zsh", "csh", "tcsh",
-          "fish");
   private static final Set<String> OPTIONS_WITH_A_VALUE =
       Set.of("--rcfile", "--init-file", "-o", "+o", "-O", "+O");
 
@@ -18,7 +14,7 @@ final class Shells {
 
   static boolean isInteractive(Fd process, ProcessStat stat) throws IOException {
     // A subshell has the arguments of the shell that forked it, and traps of its own.
-    if (!NAMES.contains(stat.command()) || stat.isFork()) {
+    if (ProgramKind.of(stat.command()) != ProgramKind.SHELL || stat.isFork()) {
       return false;
     }
     Iterator<String> arguments = List.of(process.head("cmdline", 4096).split("\0")).iterator();

@@ -6,16 +6,22 @@ import java.io.IOException;
  * A process as a signal would find it.
  *
  * @param session which the processes that it starts still have once it has exited
+ * @param ignoresKeyboard it ignores SIGINT or SIGQUIT, as a script has its background commands do
  */
-public record SignalTarget(Disposition disposition, int session) {
-  public static final SignalTarget ENDED = new SignalTarget(Disposition.ENDED, 0);
+public record SignalTarget(
+    Disposition disposition, int session, int parentPid, ProgramKind kind, boolean ignoresKeyboard) {
+  public static final SignalTarget ENDED =
+      new SignalTarget(Disposition.ENDED, 0, 0, ProgramKind.OTHER, false);
+
+  private static final long SIGINT = 1 << 1;
+  private static final long SIGQUIT = 1 << 2;
 
   /** This can block: it reads a shell's arguments from its memory. */
   public static SignalTarget read(ProcessId id, int signal) throws IOException {
     try (Fd process = Proc.ROOT.open(Integer.toString(id.pid()))) {
       ProcessStat stat = ProcessStat.read(process, "stat");
       return stat.id().equals(id) && stat.liveness() == Liveness.RUNNING
-          ? new SignalTarget(dispositionOf(process, stat, 1L << (signal - 1)), stat.session())
+          ? read(process, stat, 1L << (signal - 1))
           : ENDED;
     } catch (Errno e) {
       if (e.meansGone()) {
@@ -25,9 +31,31 @@ public record SignalTarget(Disposition disposition, int session) {
     }
   }
 
-  private static Disposition dispositionOf(Fd process, ProcessStat stat, long bit)
-      throws IOException {
+  private static SignalTarget read(Fd process, ProcessStat stat, long bit) throws IOException {
     String status = process.text("status");
+    Disposition disposition = dispositionOf(process, stat, status, bit);
+    ProgramKind kind = ProgramKind.of(stat.command());
+    if (disposition == Disposition.HANDLED && kind == ProgramKind.FILTER) {
+      disposition = Disposition.DEFAULT;
+    } else if (disposition == Disposition.HANDLED && kind == ProgramKind.OTHER) {
+      // A launcher may have been started through a link of any name.
+      String program = Processes.executable(stat.id().pid());
+      if (ProgramKind.of(program.substring(program.lastIndexOf('/') + 1)) == ProgramKind.LAUNCHER) {
+        kind = ProgramKind.LAUNCHER;
+      }
+    }
+    // bash always ignores SIGQUIT.
+    long keyboard = kind == ProgramKind.SHELL ? SIGINT : SIGINT | SIGQUIT;
+    return new SignalTarget(
+        disposition,
+        stat.session(),
+        stat.parentPid(),
+        kind,
+        (mask(status, "SigIgn") & keyboard) != 0);
+  }
+
+  private static Disposition dispositionOf(Fd process, ProcessStat stat, String status, long bit)
+      throws IOException {
     if ((mask(status, "SigIgn") & bit) != 0) {
       return Disposition.IGNORED;
     }

@@ -29,9 +29,9 @@ public final class Subprocess {
   /** The file, and so the process, under which other projects' hooks run. */
   public static final String HOOK_RELAY = ".lustre-guard";
 
-  private static final int LONGEST_LINE = 64 * 1024;
   private static final int MOST_OUTPUT = 1024 * 1024;
-  private static final long LOOK_FOR_OUTPUT_MILLIS = 10;
+  private static final int LONGEST_LINE = MOST_OUTPUT;
+  private static final long LOOK_FOR_OUTPUT_MILLIS = 5;
 
   /** A finished program: its exit status, and its output and errors together. */
   public record Result(int status, String output) {
@@ -56,8 +56,10 @@ public final class Subprocess {
     this.lines = lines;
   }
 
+  /** Fails if it prints more than a megabyte, since a list that is cut would pass for whole. */
   public static Result run(List<String> command, Map<String, String> environment, Deadline deadline)
       throws IOException {
+    String name = new File(command.get(0)).getName();
     StringJoiner output = new StringJoiner("\n");
     Consumer<String> collect =
         text -> {
@@ -65,11 +67,16 @@ public final class Subprocess {
             output.add(text);
           }
         };
+    int status;
     try {
-      return new Result(run(command, environment, deadline::hasPassed, collect), output.toString());
+      status = run(command, environment, deadline::hasPassed, collect);
     } catch (Task.Overdue e) {
-      throw new IOException(new File(command.get(0)).getName() + " did not answer in time", e);
+      throw new IOException(name + " did not answer in time", e);
     }
+    if (output.length() >= MOST_OUTPUT) {
+      throw new IOException(name + " printed more than " + Text.bytes(MOST_OUTPUT));
+    }
+    return new Result(status, output.toString());
   }
 
   /** Hands over each line, and returns the exit status. Throws {@link Task.Overdue} if too late. */

@@ -25,6 +25,7 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
    * @param arrayId what an array's task goes by: "12_3", "12[3].server" or "12.3"
    * @param warning the signal that it asked for and was sent, such as "B:USR1"
    * @param fate a {@link SaveFate}'s label, once the end of its processes here has been seen
+   * @param successor the id of the job that it submitted on its signal, in place of a requeue
    */
   public record Job(
       String id,
@@ -33,7 +34,8 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
       String name,
       String arrayId,
       String warning,
-      String fate) {
+      String fate,
+      String successor) {
     public static final int LONGEST_TEXT = 200;
 
     public Job(
@@ -43,7 +45,8 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
         @Nullable String name,
         @Nullable String arrayId,
         @Nullable String warning,
-        @Nullable String fate) {
+        @Nullable String fate,
+        @Nullable String successor) {
       this.id = requireNonNull(id);
       this.requeued = requeued;
       this.user = bounded(user);
@@ -51,11 +54,12 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
       this.arrayId = bounded(arrayId);
       this.warning = bounded(warning);
       this.fate = bounded(fate);
+      this.successor = bounded(successor);
     }
 
     public Job(
         String id, boolean requeued, String user, String name, String arrayId, String warning) {
-      this(id, requeued, user, name, arrayId, warning, "");
+      this(id, requeued, user, name, arrayId, warning, "", "");
     }
 
     public Job(String id, boolean requeued) {

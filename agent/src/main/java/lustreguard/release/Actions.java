@@ -1,5 +1,8 @@
 package lustreguard.release;
 
+import lustreguard.jobs.JobActions;
+import lustreguard.jobs.JobOptions;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,7 +43,6 @@ import lustreguard.lustre.Target;
 import lustreguard.pacing.Pacing;
 import lustreguard.proof.Presence;
 import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.JobControl;
 import lustreguard.state.Progress;
 import lustreguard.state.Saver;
 import lustreguard.state.Store;
@@ -63,7 +65,7 @@ public record Actions(
     Calls calls,
     Kernel kernel,
     Store store,
-    JobControl jobs,
+    JobOptions jobs,
     SiteHooks hooks,
     Clock clock,
     boolean dryRun) {
@@ -73,7 +75,7 @@ public record Actions(
   /** Actions that see the same node, and change nothing. Each dry run needs its own. */
   public Actions pretending() {
     return new Actions(
-        calls, new DryRunKernel(kernel), Store.NONE, JobControl.NONE, SiteHooks.NONE, clock, true);
+        calls, new DryRunKernel(kernel), Store.NONE, JobOptions.NONE, SiteHooks.NONE, clock, true);
   }
 
   Call<Claim> claim() {
@@ -100,49 +102,8 @@ public record Actions(
                     .orElse(" "));
   }
 
-  <T> Call<T> askScheduler(Function<JobControl, T> request) {
-    return calls.start(Calls.Lane.SIDE, () -> request.apply(jobs));
-  }
-
-  Call<Boolean> keepClosed(Interruption why, Log log) {
-    return calls.start(Calls.Lane.SIDE, done(() -> jobs.keepClosed(why, log)));
-  }
-
-  void letGo(List<ProcessId> stepDaemons) {
-    calls.start(Calls.Lane.RELEASE, done(() -> jobs.letGo(stepDaemons::contains)));
-  }
-
-  void letGoOfAll() {
-    calls.start(Calls.Lane.RELEASE, done(() -> jobs.letGo(daemon -> true)));
-  }
-
-  /** Each group's processes, from the first that is still running. */
-  <K> Call<Map<K, List<ProcessId>>> stillRunning(Map<K, List<ProcessId>> groups) {
-    Map<K, List<ProcessId>> left = new HashMap<>(groups);
-    return calls.start(
-        Calls.Lane.SIDE,
-        () -> {
-          left.replaceAll((group, processes) -> fromFirstBelow(Liveness.EXITING, processes));
-          return left;
-        });
-  }
-
-  Call<Map<ProcessId, SignalTarget>> readSignalTargets(List<ProcessId> processes, int signal) {
-    return calls.start(Calls.Lane.RELEASE, () -> kernel.signalTargets(processes, signal));
-  }
-
-  Call<SaveWatch.Survey> surveySavers(
-      Set<ProcessId> awaited, Set<Integer> sessions, List<ProcessId> undecided) {
-    return calls.start(
-        Calls.Lane.SIDE,
-        () -> {
-          List<Relative> relatives = kernel.relatives(awaited, sessions);
-          Set<ProcessId> ended = new HashSet<>(awaited);
-          relatives.forEach(relative -> ended.remove(relative.id()));
-          ended.removeIf(id -> kernel.liveness(id) == Liveness.RUNNING);
-          return new SaveWatch.Survey(
-              relatives, ended, kernel.signalTargets(undecided, Signal.SIGTERM.number));
-        });
+  JobActions forJobs() {
+    return new JobActions(calls, kernel, jobs, clock);
   }
 
   /** The cut-off may draw nearer while they run. */

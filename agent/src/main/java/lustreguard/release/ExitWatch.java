@@ -3,6 +3,7 @@ package lustreguard.release;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.jobs.ExitPace;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.time.Moment;

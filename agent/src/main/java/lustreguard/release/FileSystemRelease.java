@@ -107,7 +107,7 @@ final class FileSystemRelease {
       before = phase;
       observe(tick);
       switch (phase) {
-        case WAIT -> enterIf(shared.mayAskHolders(), Phase.ASK, tick);
+        case WAIT -> enterIf(shared.jobs.mayAskHolders(), Phase.ASK, tick);
         case ASK -> ask(tick);
         case GRACE -> awaitGrace(tick);
         case KILL -> awaitExits(tick);
@@ -200,11 +200,11 @@ final class FileSystemRelease {
     }
     isFlushed = true;
     if (thoseBelowAreInGrace.getAsBoolean()
-        && (!shared.isGraceOver(tick) || shared.saves.isAnySaving())) {
+        && (!shared.jobs.isGraceOver(tick) || shared.saves.isAnySaving())) {
       return;
     }
     // What was mounted is saved before anything is unmounted, for a successor and for restore.
-    if (!isIdentitySaved(tick) || !areFilesNamed) {
+    if (!isIdentitySaved(tick) || !areFilesNamed || shared.jobs.needTheirCommands(tick)) {
       return;
     }
     endStep("kill", tick);

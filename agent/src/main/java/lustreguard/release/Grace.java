@@ -42,7 +42,7 @@ final class Grace {
   private @Nullable Moment overdueSince;
   // Once the time that everybody has is over: when a save was last seen to go on.
   private @Nullable Moment lastSeenSaving;
-  private int stepsSeen;
+  private int jobsSeen;
   private boolean sawItHeldOpen;
   private boolean hasWatched;
 
@@ -65,7 +65,7 @@ final class Grace {
     shared.saver.changed();
     if (!askedBefore) {
       List<Holder> all = first.running(Role::isJob);
-      List<Holder> jobs = shared.thoseToAskNow(all);
+      List<Holder> jobs = shared.jobs.thoseToAskNow(all);
       Duration grace = first.ended().until(shared.budget.graceEnd(first.ended()));
       if (all.isEmpty()) {
         log.info("no job holds it");
@@ -83,7 +83,7 @@ final class Grace {
   }
 
   private void beginOnceHandedOver(Moment now) {
-    if (shared.isHandedOver() && !shared.budget.graceHasBegun()) {
+    if (shared.jobs.areHandedOver() && !shared.budget.graceHasBegun()) {
       shared.budget.beginGrace(now);
       shared.saver.changed();
     }
@@ -145,20 +145,20 @@ final class Grace {
 
   /** An older look would name some that ended on their warning. */
   private void askHandedOverJobs(Moment now) {
-    if (!hasSeenEveryJob() && !look.begun().isBefore(shared.lastHandover())) {
-      stepsSeen = shared.handedOverSteps().size();
+    if (!hasSeenEveryJob() && !look.begun().isBefore(shared.jobs.lastTurnAt())) {
+      jobsSeen = shared.jobs.turnsTaken();
       victims.ask(
-          look.running(Role::isJob).stream().filter(shared::isOfHandedOverJob).toList(), now);
+          look.running(Role::isJob).stream().filter(shared.jobs::hasHadItsTurn).toList(), now);
     }
   }
 
   /** Whether it has looked since the last job was handed over. */
   boolean hasSeenEveryJob() {
-    return stepsSeen == shared.handedOverSteps().size();
+    return jobsSeen == shared.jobs.turnsTaken();
   }
 
   private boolean isOver(Tick tick) {
-    if (!shared.isGraceOver(tick)) {
+    if (!shared.jobs.isGraceOver(tick)) {
       return false;
     }
     if (isAnybodySaving()) {
@@ -177,7 +177,7 @@ final class Grace {
   /** One that holds nothing just now may yet open its checkpoint. */
   private boolean isAnybodySaving() {
     return shared.saves.isAnySaving(
-            process -> !process.job.isEmpty() || victims.wasAsked(process.id))
+            process -> process.isOfAJob() || victims.wasAsked(process.id()))
         || look.running(Role::isJob).stream()
             .anyMatch(holder -> shared.saves.isSpared(holder.id()));
   }
@@ -185,7 +185,7 @@ final class Grace {
   /** Hooks, and jobs that are not saving, keep the mount only for the time that everybody has. */
   private boolean isHeldOpen() {
     return lastSeenSaving == null
-        ? shared.isGraceHeldOpen || !shared.isHandedOver()
+        ? shared.isGraceHeldOpen || !shared.jobs.areHandedOver()
         : isAnybodySaving();
   }
 
@@ -230,8 +230,8 @@ final class Grace {
   private boolean hasHadItsTime(Holder holder, Tick tick) {
     return !killed.contains(holder.id())
         && (victims.wasAsked(holder.id()) || holder.role() == Role.OWN_CHILD)
-        && (shared.isGraceOver(tick)
-            || shared.earlyGraceEnd(holder.id()).filter(tick::hasReached).isPresent());
+        && (shared.jobs.isGraceOver(tick)
+            || shared.jobs.earlyGraceEnd(holder.id()).filter(tick::hasReached).isPresent());
   }
 
   /** The jobs; and when they and the hooks have ended, the daemons that may have served them. */

@@ -102,7 +102,7 @@ final class Lookout {
                 others.filter(read -> !everywhere && read.unread().isEmpty()),
                 latest().map(Look::sighting),
                 alive,
-                shared.workload.slurmHasSignalled() || shared.hasWarned));
+                shared.jobs.areSlurms()));
     askedAfter.put(call, alive);
     return call;
   }

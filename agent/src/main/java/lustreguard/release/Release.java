@@ -1,5 +1,8 @@
 package lustreguard.release;
 
+import lustreguard.jobs.Jobs;
+import lustreguard.scheduler.Scheduler;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -24,7 +27,7 @@ import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
 import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Schedulers;
+import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
@@ -167,8 +170,8 @@ public final class Release implements Machine {
   }
 
   private static boolean stop(Underway now, Tick tick) {
-    boolean rosterIsStill = now.roster().stop(tick);
-    return now.jobs().stop(tick) && rosterIsStill;
+    boolean jobsAreStill = now.jobs().stop(tick);
+    return now.roster().stop(tick) && jobsAreStill;
   }
 
   private void proceed(Underway now, Tick tick) {
@@ -177,15 +180,13 @@ public final class Release implements Machine {
     shared.abandonBy = abandonBy;
     hooksCutOff = budget.graceEnd(tick.now()).orLater(shared.start.plus(SHORTEST_HOOK_LIMIT));
     now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
-    now.jobs().advance(tick, now.roster().hasTakenStock());
+    now.jobs().advance(tick);
     shared.isGraceHeldOpen =
         awaitsNeighbours
             || now.jobs().areRunning()
             || (beforeHooks != null && !beforeHooks.isDone());
-    shared.saves.advance(tick, shared.isGraceOver(tick));
     now.roster().advance(tick);
-    now.jobs().askTheRest(tick, now.roster().hasLookedForHolders());
-    if (shared.isHandedOver() && now.roster().hasLookedForHolders()) {
+    if (shared.jobs.areHandedOver() && now.roster().hasLookedForHolders()) {
       // With no file system left to release, nothing else begins it.
       budget.beginGrace(tick.now());
     }
@@ -197,25 +198,29 @@ public final class Release implements Machine {
     Moment asked =
         turnstile
             .warnedAt()
-            .map(warned -> budget.warningEnd(warned, actions.jobs().checkpointTime().length()))
+            .map(warned -> budget.warningEnd(warned, actions.jobs().checkpoint().length()))
             .orElse(requested)
             .orLater(requested);
-    Moment waitUntil = budget.beforeReserve(budget.graceEnd(asked).plus(Schedulers.LIMIT));
+    Moment waitUntil = budget.beforeReserve(budget.graceEnd(asked).plus(Scheduler.LIMIT));
     Succession succession = turnstile.enter(tick, waitUntil, isStillListed).orElse(null);
     if (succession == null) {
       return null;
     }
     Optional<Progress> resumed = succession.ifResumed();
-    Shared shared =
-        new Shared(
-            actions,
-            flushActions,
+    Moment start = resumed.map(progress -> new Moment(progress.startNanos())).orElse(requested);
+    startedAt = resumed.map(Progress::startedAt).orElse(startedAt);
+    // Until the first inventory this release knows less than what is saved.
+    saver.holdBack(tick.now());
+    Interruption why = new Interruption(request.cause().label(), startedAt);
+    Jobs jobs =
+        new Jobs(
+            actions.forJobs(),
+            new Jobs.Start(why, request.tellScheduler(), resumed, succession.saved(), start),
             budget,
             saver,
             log,
-            resumed.map(progress -> new Moment(progress.startNanos())).orElse(requested),
-            openFiles);
-    startedAt = resumed.map(Progress::startedAt).orElse(startedAt);
+            tick.now());
+    Shared shared = new Shared(actions, flushActions, budget, saver, log, start, jobs, openFiles);
     // Whoever has waited for another process has given its holders their grace period.
     succession
         .graceEnd()
@@ -223,22 +228,14 @@ public final class Release implements Machine {
     for (SavedFileSystem saved : succession.saved().map(Progress::bystanders).orElse(List.of())) {
       shared.displaced.put(saved.points().get(0), saved);
     }
-    for (ProcessId id : succession.saved().map(Progress::savers).orElse(List.of())) {
-      shared.signalled.inherit(id).disposition = Disposition.HANDLED;
-    }
     if (turnstile.isDiskSilent()) {
       saver.stopWaiting();
     }
-    Interruption why =
-        new Interruption(request.cause().label(), startedAt, budget.forListingJobs(tick.now()));
-    return new Underway(
-        succession,
-        shared,
-        new Roster(shared, inventory, succession, tick.now()),
-        new Jobs(shared, why, succession, request.tellScheduler(), tick.now()));
+    return new Underway(succession, shared, new Roster(shared, inventory, succession, tick.now()), jobs);
   }
 
   private void begin(Underway now, List<FileSystem> guarded, Tick tick) {
+    saver.resume();
     if (now.succession().resumed()) {
       log.info(
           "resuming the release that began "
@@ -262,7 +259,7 @@ public final class Release implements Machine {
     boolean hasNewcomer =
         announced == null || announced.report().fileSystems().size() < now.roster().size();
     Outcome reached =
-        !now.shared().isHandedOver() ? null : now.roster().worstOutcome().orElse(null);
+        !now.jobs().areHandedOver() ? null : now.roster().worstOutcome().orElse(null);
     if (reached != null && reached.isGone() && (reached != outcome || hasNewcomer)) {
       reached = confirm(reached, now.roster(), tick);
     }
@@ -276,7 +273,7 @@ public final class Release implements Machine {
         && (hasNewcomer
             || requireNonNull(announced).report().outcome() != reached
             || announced.report().abandonedBytes() != now.roster().abandonedBytes())
-        && now.jobs().isReadyForTheRecord(tick)
+        && now.jobs().areReadyForTheRecord(tick)
         && now.shared().saves.knowsFatesSince(reachedAt, tick)
         && saver.isSettled(tick)
         && openFiles.isReadyForTheRecord(tick)) {
@@ -321,9 +318,8 @@ public final class Release implements Machine {
             files);
   }
 
-  /** Until the first inventory this release knows less than what is saved. */
   private void save() {
-    if (underway != null && underway.roster().hasTakenStock()) {
+    if (underway != null) {
       saver.changed();
     }
   }
@@ -344,20 +340,16 @@ public final class Release implements Machine {
 
   /** Whether one of the scheduler's jobs, or an {@code after} hook, is still at work. */
   public boolean isAnybodyAtWork(Tick tick) {
-    return (underway != null && underway.jobs().areRunning())
+    return (underway != null && (underway.jobs().areRunning() || underway.jobs().awaitScheduler(tick)))
         || announcement()
             .flatMap(Announcement::afterHooks)
             .filter(run -> !run.isSettled(tick, AFTER_HOOKS_LIMIT))
             .isPresent();
   }
 
-  /** Whether a job has its warning, or a process is saving and still has time. */
-  public boolean isWaitingForASave() {
-    if (underway == null) {
-      return false;
-    }
-    Shared shared = underway.shared();
-    return (shared.hasWarned && !shared.isHandedOver()) || shared.saves.isAnySaving();
+  /** Whether a job has its warning, a process is saving, or a requeue is about to be done. */
+  public boolean isWaitingForASave(Tick tick) {
+    return underway != null && underway.jobs().areAtWork(tick);
   }
 
   /** The end of the time that everybody has. */
@@ -418,7 +410,8 @@ public final class Release implements Machine {
         budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
         known.succession().unrestored(),
         List.copyOf(known.shared().displaced.values()),
-        known.jobs().saved().orElse(null),
+        null,
+        known.jobs().saved(),
         known.shared().signalled.savers());
   }
 }

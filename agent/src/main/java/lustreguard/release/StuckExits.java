@@ -87,7 +87,7 @@ final class StuckExits {
     Moment continued = continuedAt.putIfAbsent(tracer.id(), now);
     if (continued == null) {
       log.warn("SIGCONT to " + Victims.describe(tracer));
-      shared.signal(List.of(tracer.id()), Signal.SIGCONT);
+      shared.actions.signal(List.of(tracer.id()), Signal.SIGCONT);
     } else if (!seen.isBefore(continued.plus(TIME_TO_LET_GO))) {
       victims.kill(victims.due(List.of(tracer), now));
     }

@@ -1,5 +1,9 @@
 package lustreguard.release;
 
+import java.util.Optional;
+import lustreguard.jobs.SignalledProcess;
+import lustreguard.jobs.Sigterms;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,30 +28,35 @@ import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one file system's signals, logs each, and remembers who got what. */
+/** Has one file system's holders signalled, logs each, and remembers who got what. */
 final class Victims {
   private static final String BY_SCHEDULER = "scheduler";
 
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
-  private record Volley(List<Holder> holders, Signal signal, Call<Map<ProcessId, Boolean>> call) {}
+  private record Volley(List<Holder> holders, Call<Map<ProcessId, Boolean>> call) {}
 
   private final Shared shared;
+  private final Sigterms sigterms;
   private final Log log;
   private final Map<ProcessId, Victim> victims = new LinkedHashMap<>();
   private final Set<ProcessId> asked = new LinkedHashSet<>();
-  private final Set<ProcessId> askedElsewhere = new HashSet<>();
+  // Those of them whose SIGTERM has yet to be seen.
+  private final Map<ProcessId, Holder> awaited = new HashMap<>();
+  private final Map<ProcessId, Sigterms.Delivery> delivered = new HashMap<>();
+  private final Set<ProcessId> askedForHere = new HashSet<>();
   private final Map<ProcessId, Moment> askedLateAt = new HashMap<>();
   private final Set<ProcessId> killed = new HashSet<>();
   private final Set<ProcessId> refused = new HashSet<>();
   private final Set<ProcessId> maybeAlive = new LinkedHashSet<>();
-  private final List<Holder> toAsk = new ArrayList<>();
   private final List<Volley> volleys = new ArrayList<>();
   private final Set<Call<?>> overdue = new HashSet<>();
   private boolean hasSavedAndAsked;
+  private boolean areSigtermsOut = true;
 
   Victims(Shared shared, Progress.Part earlier, Log log, Moment now) {
     this.shared = shared;
+    sigterms = shared.jobs.sigterms();
     this.log = log;
     for (Victim victim : earlier.victims()) {
       ProcessId id = new ProcessId(victim.pid(), victim.startTicks());
@@ -58,41 +67,51 @@ final class Victims {
       }
     }
     asked.addAll(earlier.signalled());
-    shared.asked.addAll(asked);
     for (ProcessId id : asked) {
-      shared.signalled.inherit(id);
-      shared.signalled.asked(id, now).hasEnded |= killed.contains(id);
+      // A job's processes are saved with the job, and some may be waiting for their SIGTERM.
+      if (!shared.jobs.owns(id)) {
+        shared.signalled.inherit(id);
+      }
+      shared.signalled.startClock(id, now);
     }
+    killed.forEach(shared.signalled::sawEnd);
   }
 
   /** Each gets one SIGTERM in all, once that is saved: a successor must not send another. */
   void ask(List<Holder> holders, Moment now) {
-    List<Holder> unasked =
-        holders.stream()
-            .filter(holder -> holder.role() != Role.OWN_CHILD && !asked.contains(holder.id()))
-            .toList();
-    shared.signalled.readBeforeSigterm(unasked.stream().map(Holder::id).toList());
-    for (Holder holder : unasked) {
-      if (asked.add(holder.id())) {
-        shared.signalled.asked(holder.id(), now);
+    List<ProcessId> inNoJob = new ArrayList<>();
+    for (Holder holder : holders) {
+      if (holder.role() != Role.OWN_CHILD && asked.add(holder.id())) {
+        shared.signalled.startClock(holder.id(), now);
         shared.saver.changed();
-        if (shared.isLeftToScheduler(holder)) {
-          note(holder, BY_SCHEDULER, "the scheduler's own SIGTERM goes to ");
-        } else if (shared.asked.add(holder.id())) {
-          toAsk.add(holder);
-        } else {
-          // It is asked as a job, for another file system, or by another process.
-          victims.put(holder.id(), victimOf(holder, Signal.SIGTERM.name()));
-          askedElsewhere.add(holder.id());
-          maybeAlive.add(holder.id());
+        maybeAlive.add(holder.id());
+        awaited.put(holder.id(), holder);
+        Optional.ofNullable(delivered.get(holder.id())).ifPresent(this::noteSigterm);
+        if (!shared.jobs.owns(holder)) {
+          inNoJob.add(holder.id());
         }
       }
+    }
+    askedForHere.addAll(sigterms.terminateHolders(inNoJob));
+    areSigtermsOut &= inNoJob.isEmpty();
+  }
+
+  private void noteSigterm(Sigterms.Delivery delivery) {
+    Holder holder = awaited.remove(delivery.process());
+    if (holder == null) {
+      return;
+    }
+    hasSavedAndAsked |= askedForHere.contains(holder.id());
+    if (delivery.isSchedulers()) {
+      note(holder, BY_SCHEDULER, "the scheduler's own SIGTERM goes to ");
+    } else {
+      note(holder, Signal.SIGTERM.name(), "SIGTERM to ");
     }
   }
 
   /** Each gets a grace period of its own, which holds up nobody else. */
   void askLate(List<Holder> late, Moment now) {
-    List<Holder> holders = shared.thoseToAskNow(late);
+    List<Holder> holders = shared.jobs.thoseToAskNow(late);
     holders.stream()
         .filter(holder -> !asked.contains(holder.id()))
         .forEach(holder -> askedLateAt.put(holder.id(), now));
@@ -109,35 +128,24 @@ final class Victims {
   private boolean hasHadItsGrace(ProcessId id, Moment now) {
     Moment since = askedLateAt.get(id);
     // Even with no time left, the SIGTERM goes first.
-    return since == null || (toAsk.isEmpty() && !now.isBefore(shared.budget.ownGraceEnd(since)));
+    return since == null || (areSigtermsOut && !now.isBefore(shared.budget.ownGraceEnd(since)));
   }
 
   void kill(List<Holder> holders) {
     List<Holder> fresh = holders.stream().filter(holder -> killed.add(holder.id())).toList();
     shared.saves.willKill(fresh.stream().map(Holder::id).toList());
-    send(fresh, Signal.SIGKILL);
-  }
-
-  private void send(List<Holder> holders, Signal signal) {
-    if (!holders.isEmpty()) {
-      volleys.add(
-          new Volley(
-              holders, signal, shared.signal(holders.stream().map(Holder::id).toList(), signal)));
+    if (!fresh.isEmpty()) {
+      List<ProcessId> ids = fresh.stream().map(Holder::id).toList();
+      volleys.add(new Volley(fresh, shared.actions.signal(ids, Signal.SIGKILL)));
     }
   }
 
   /** Returns whether a signal has just been delivered. */
   boolean advance(Tick tick) {
-
-    if (!toAsk.isEmpty() && shared.saver.isSettled(tick) && shared.signalled.areRead(tick)) {
-      hasSavedAndAsked = true;
-      send(List.copyOf(toAsk), Signal.SIGTERM);
-      toAsk.clear();
-    }
+    areSigtermsOut = sigterms.areSettled(tick);
     for (Volley volley : volleys) {
       // A SIGKILL that may never go out can safely be sent again.
-      if (volley.signal() == Signal.SIGKILL
-          && !volley.call().isDone()
+      if (!volley.call().isDone()
           && volley.call().isSettled(tick, PATIENCE)
           && overdue.add(volley.call())) {
         volley.holders().forEach(holder -> killed.remove(holder.id()));
@@ -148,51 +156,47 @@ final class Victims {
 
   /** Notes the signals that have gone out, and sends no more. */
   boolean collect() {
-    boolean any = false;
+    List<Sigterms.Delivery> deliveries = sigterms.deliveries();
+    boolean any = delivered.size() < deliveries.size();
+    for (Sigterms.Delivery delivery : deliveries.subList(delivered.size(), deliveries.size())) {
+      delivered.put(delivery.process(), delivery);
+      noteSigterm(delivery);
+    }
     for (Iterator<Volley> all = volleys.iterator(); all.hasNext(); ) {
       Volley volley = all.next();
       if (volley.call().isDone()) {
         all.remove();
         any = true;
-        Map<ProcessId, Boolean> delivered = volley.call().value().orElse(Map.of());
-        volley
-            .holders()
-            .forEach(holder -> settle(holder, volley.signal(), delivered.get(holder.id())));
+        Map<ProcessId, Boolean> results = volley.call().value().orElse(Map.of());
+        volley.holders().forEach(holder -> noteKill(holder, results.get(holder.id())));
       }
     }
     return any;
   }
 
-  private void settle(Holder holder, Signal signal, @Nullable Boolean delivered) {
-    if (signal == Signal.SIGKILL) {
-      SignalledProcess process = shared.signalled.of(holder.id());
-      process.wasKilled |= process.isBeingKilled && Boolean.TRUE.equals(delivered);
-      process.hasEnded |= Boolean.FALSE.equals(delivered);
-      process.isBeingKilled = false;
-    }
-    if (delivered == null) {
+  private void noteKill(Holder holder, @Nullable Boolean isDelivered) {
+    shared.signalled.of(holder.id()).sawKill(isDelivered);
+    if (isDelivered == null) {
       killed.remove(holder.id());
       if (refused.add(holder.id())) {
-        log.warn("cannot send " + signal + " to " + describe(holder));
+        log.warn("cannot send SIGKILL to " + describe(holder));
       }
-    } else if (delivered) {
-      note(holder, signal.name(), signal + " to ");
-
-      shared.saver.changed();
+    } else if (isDelivered) {
+      note(holder, Signal.SIGKILL.name(), "SIGKILL to ");
     }
   }
 
   private void note(Holder holder, String signal, String verb) {
     Victim victim = victimOf(holder, signal);
     victims.merge(holder.id(), victim, (earlier, later) -> earlier.wasKilled() ? earlier : later);
-    askedElsewhere.remove(holder.id());
+    shared.saver.changed();
     maybeAlive.add(holder.id());
     log.info(verb + victim.describe());
   }
 
   /** Whether every signal has gone out, or has been waited for long enough. */
   boolean isSettled(Tick tick) {
-    boolean settled = toAsk.isEmpty();
+    boolean settled = sigterms.areSettled(tick);
     for (Volley volley : volleys) {
       settled &= volley.call().isSettled(tick, PATIENCE);
     }
@@ -256,7 +260,6 @@ final class Victims {
 
   List<Victim> all() {
     Map<ProcessId, Victim> signalled = new LinkedHashMap<>(victims);
-    askedElsewhere.stream().filter(id -> !shared.hasSigtermReached(id)).forEach(signalled::remove);
     if (!shared.actions.dryRun()) {
       signalled.replaceAll(
           (id, victim) ->

@@ -1,5 +1,12 @@
 package lustreguard.scheduler;
 
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
+import lustreguard.text.Text;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +30,8 @@ import lustreguard.work.Workers;
  * Finds and runs a scheduler's commands. A service has no login shell's environment, so it borrows
  * the node daemon's.
  */
-record Commands(List<Path> directories, Map<String, String> environment, Workers threads) {
+public record Commands(List<Path> directories, Map<String, String> environment, Crew crew) {
+  private static final int LONGEST_COMPLAINT = 300;
   private static final List<String> USUAL_DIRECTORIES = List.of("/opt/pbs/bin", "/opt/slurm/bin");
   private static final Set<String> BORROWED =
       Set.of(
@@ -35,71 +43,85 @@ record Commands(List<Path> directories, Map<String, String> environment, Workers
           "SGE_QMASTER_PORT",
           "SGE_EXECD_PORT");
 
-  static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, Workers threads)
+  public static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, Crew crew)
       throws IOException {
     List<Path> directories = new ArrayList<>();
     Arrays.stream(Programs.searchPath().split(":")).map(Path::of).forEach(directories::add);
     Map<String, String> environment = new HashMap<>();
-    String program = daemon.map(process -> Processes.executable(process.pid())).orElse("");
-    // Anybody can give a setuid program the daemon's name, so only the real one is trusted.
-    // Debian adds -wlm to the names of Slurm's.
-    if (program.replaceFirst("-wlm$", "").endsWith("/" + kind.nodeDaemon)) {
-      String home = program.substring(0, program.lastIndexOf('/'));
-      directories.addAll(0, List.of(Path.of(home), Path.of(home).resolveSibling("bin")));
-      environment.putAll(Processes.environment(daemon.orElseThrow().pid()));
-      environment.keySet().retainAll(BORROWED);
+    if (daemon.isPresent() && ProcessTree.isDaemon(daemon.get(), kind.nodeDaemon)) {
+      Path home = Path.of(Processes.executable(daemon.get().pid())).resolveSibling("");
+      directories.addAll(0, List.of(home, home.resolveSibling("bin")));
+      environment.putAll(Processes.environment(daemon.get().pid(), BORROWED));
     }
     USUAL_DIRECTORIES.stream().map(Path::of).forEach(directories::add);
-    return new Commands(directories, environment, threads);
+    return new Commands(directories, environment, crew);
   }
 
-  Commands with(String variable, String value) {
+  public Commands with(String variable, String value) {
     Map<String, String> more = new HashMap<>(environment);
     more.put(variable, value);
-    return new Commands(directories, more, threads);
+    return new Commands(directories, more, crew);
   }
 
-  Path require(String name) throws IOException {
+  public Path require(String name) throws IOException {
     return find(name)
         .orElseThrow(() -> new IOException(name + " is not installed, or not on the PATH"));
   }
 
-  Optional<Path> find(String name) {
+  public Optional<Path> find(String name) {
     return directories.stream()
         .map(directory -> directory.resolve(name))
         .filter(Files::isExecutable)
         .findFirst();
   }
 
-  Subprocess.Result run(Deadline deadline, String name, List<String> arguments) throws IOException {
+  public Subprocess.Result run(Deadline deadline, String name, List<String> arguments) throws IOException {
+    return Subprocess.run(command(deadline, name, arguments), environment, deadline);
+  }
+
+  /**
+   * Hands over each line of an output of any size, and returns the exit status with the start of
+   * the last line.
+   */
+  public Subprocess.Result stream(
+      Deadline deadline, String name, List<String> arguments, Consumer<String> lines)
+      throws IOException {
+    AtomicReference<String> last = new AtomicReference<>("");
+    try {
+      int status =
+          Subprocess.run(
+              command(deadline, name, arguments),
+              environment,
+              deadline::hasPassed,
+              lines.andThen(last::set));
+      return new Subprocess.Result(
+          status, Text.shorten(requireNonNull(last.get()), LONGEST_COMPLAINT));
+    } catch (Task.Overdue e) {
+      throw new IOException(name + " did not answer in time", e);
+    }
+  }
+
+  private List<String> command(Deadline deadline, String name, List<String> arguments)
+      throws IOException {
     if (deadline.hasPassed()) {
       throw new IOException("no time was left for " + name);
     }
-    Path program = require(name);
-    return Subprocess.run(
-        Stream.concat(Stream.of(program.toString()), arguments.stream()).toList(),
-        environment,
-        deadline);
+    return Stream.concat(Stream.of(require(name).toString()), arguments.stream()).toList();
   }
 
-  Subprocess.Result run(Deadline deadline, String name, String... arguments) throws IOException {
+  public Subprocess.Result run(Deadline deadline, String name, String... arguments) throws IOException {
     return run(deadline, name, List.of(arguments));
   }
 
-  /** Runs it with each list of arguments, all at once. Returns the results that came in time. */
-  <K> Map<K, Subprocess.Result> runEach(
+  /** Runs it with each list of arguments, a few at a time. Returns the results that came in time. */
+  public <K> Map<K, Subprocess.Result> runEach(
       Deadline deadline, String name, Map<K, List<String>> calls) {
-    Map<K, Task<Subprocess.Result>> started = new HashMap<>();
-    calls.forEach(
-        (key, arguments) -> started.put(key, threads.start(() -> run(deadline, name, arguments))));
-    Map<K, Subprocess.Result> results = new HashMap<>();
-    started.forEach(
-        (key, task) -> task.result(deadline).ifPresent(found -> results.put(key, found)));
-    return results;
+    return new FanOut<K, Subprocess.Result>(crew.clock(), crew.side(), deadline.remaining())
+        .ask(calls.keySet(), key -> run(deadline, name, requireNonNull(calls.get(key))));
   }
 
   /** The output of a command that must succeed. */
-  String output(Deadline deadline, String name, String... arguments) throws IOException {
+  public String output(Deadline deadline, String name, String... arguments) throws IOException {
     return run(deadline, name, arguments).orThrow(name);
   }
 }

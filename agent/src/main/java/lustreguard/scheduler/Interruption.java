@@ -9,18 +9,17 @@ import lustreguard.text.Text;
  * What the scheduler and the jobs' owners are told.
  *
  * @param reason the event, in characters that no scheduler takes for syntax
- * @param spare what the notice can afford for a list of the jobs, beyond the time to close the node
  */
-public record Interruption(String reason, Instant at, Duration spare) {
+public record Interruption(String reason, Instant at) {
   public Interruption {
     reason = Text.shorten(reason, 100).replaceAll("[^A-Za-z0-9 _.-]", "_");
   }
 
-  String forNode() {
+  public String forNode() {
     return Scheduler.MARK + " " + reason;
   }
 
-  String forJobsOn(String node) {
+  public String forJobsOn(String node) {
     return "%s interrupted on %s at %s by %s"
         .formatted(Scheduler.MARK, node, at.truncatedTo(ChronoUnit.SECONDS), reason);
   }

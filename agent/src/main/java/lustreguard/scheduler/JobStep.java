@@ -1,49 +1,60 @@
 package lustreguard.scheduler;
 
 import java.util.List;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import lustreguard.linux.ProcessId;
+import java.util.stream.Stream;
 
 /**
- * What one of the scheduler's daemons has started for a job on this node.
+ * What the scheduler has started for a job on this node.
  *
- * @param batch whether it is the job's script
- * @param tasks the daemon's children
- * @param processes those, and all that they have started but the launchers
+ * @param supervisor the process that sees the tasks exit, kills what they leave behind and reports
+ *     the end; null if none can be paused to put that off
+ * @param session the tasks', which a job that they submit is known by
+ * @param tasks the supervisor's children
+ * @param processes those, and all that they have started, each after its parent
  * @param reached those that the scheduler's own SIGTERM gets to
- * @param launchers each srun, which would answer a SIGTERM by killing its tasks
  */
 public record JobStep(
     String job,
-    boolean batch,
-    ProcessId daemon,
+    Kind kind,
+    @Nullable ProcessId supervisor,
+    int session,
     List<ProcessId> tasks,
     List<ProcessId> processes,
-    List<ProcessId> reached,
-    List<ProcessId> launchers) {
+    List<ProcessId> reached) {
 
-  public List<ProcessId> withLaunchers() {
-    return union(processes, launchers);
+  /** What it is to the job. */
+  public enum Kind {
+    SCRIPT,
+    /** Started by a launcher, such as srun. */
+    RANKS,
+    /** Logins that pam_slurm_adopt has given to the job. */
+    ADOPTED
   }
 
-  /** What remains once its daemon is no longer seen to have the processes. */
-  JobStep orphaned() {
-    return new JobStep(job, batch, daemon, List.of(), processes, List.of(), launchers);
+  public JobStep {
+    tasks = List.copyOf(tasks);
+    processes = List.copyOf(processes);
+    reached = List.copyOf(reached);
+  }
+
+  public boolean isSameAs(JobStep other) {
+    return job.equals(other.job)
+        && kind == other.kind
+        && Objects.equals(supervisor, other.supervisor);
   }
 
   /** A process whose parent has exited may no longer be known for the job's. */
-  JobStep withThoseOf(JobStep earlier) {
+  public JobStep withThoseOf(JobStep earlier) {
     return new JobStep(
         job,
-        batch,
-        daemon,
+        kind,
+        supervisor,
+        session == 0 ? earlier.session : session,
         tasks,
-        union(processes, earlier.processes),
-        reached,
-        union(launchers, earlier.launchers));
-  }
-
-  private static List<ProcessId> union(List<ProcessId> some, List<ProcessId> others) {
-    return Stream.concat(some.stream(), others.stream()).distinct().toList();
+        Stream.concat(earlier.processes.stream(), processes.stream()).distinct().toList(),
+        reached);
   }
 }

@@ -1,5 +1,7 @@
 package lustreguard.scheduler;
 
+import java.util.Comparator;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
 
@@ -24,7 +26,7 @@ import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
 
 /** The node's processes at one time, with who started whom. One that cannot be read is left out. */
-final class ProcessTree {
+public final class ProcessTree {
   private static final Duration PATIENCE = Duration.ofMillis(500);
 
   /** A process, and its session or control group, which it keeps when its parent exits. */
@@ -35,7 +37,7 @@ final class ProcessTree {
   private final Map<String, List<ProcessInfo>> groups = new HashMap<>();
 
   /** A process's group is "" if it says nothing about whose it is. */
-  ProcessTree(Crew crew, IntFunction<String> groupOf) throws IOException {
+  public ProcessTree(Crew crew, IntFunction<String> groupOf) throws IOException {
     List<Integer> pids = Processes.pids().stream().map(Integer::valueOf).toList();
     for (Optional<Member> found :
         ask(crew, pids, pid -> Processes.find(pid).map(it -> new Member(it, groupOf.apply(pid))))
@@ -45,7 +47,7 @@ final class ProcessTree {
   }
 
   /** Whatever reads a process's memory may block, and any user can see to it that it does. */
-  static <K, V> Map<K, V> ask(Crew crew, Collection<K> keys, FanOut.Question<K, V> question) {
+  public static <K, V> Map<K, V> ask(Crew crew, Collection<K> keys, FanOut.Question<K, V> question) {
     return new FanOut<K, V>(crew.clock(), crew.side(), PATIENCE).ask(keys, question);
   }
 
@@ -58,15 +60,23 @@ final class ProcessTree {
     }
   }
 
-  /** Root's processes of that name, but not their forks. */
-  List<ProcessInfo> daemons(String name) {
+  /**
+   * Whether it is root's, and runs the program of that name. Anybody can give a setuid program the
+   * name alone. Debian adds -wlm to Slurm's.
+   */
+  static boolean isDaemon(ProcessInfo process, String name) {
+    return process.command().equals(name)
+        && process.uid() == 0
+        && Processes.executable(process.pid()).replaceFirst("-wlm$", "").endsWith("/" + name);
+  }
+
+  /** Without their forks. */
+  public List<ProcessInfo> daemons(String name) {
     List<ProcessInfo> found = new ArrayList<>();
     for (Member member : byPid.values()) {
       ProcessInfo process = member.process();
       Member parent = byPid.get(process.parentPid());
-      if (process.command().equals(name)
-          && process.uid() == 0
-          && (parent == null || !parent.process().command().equals(name))) {
+      if (isDaemon(process, name) && (parent == null || !parent.process().command().equals(name))) {
         found.add(process);
       }
     }
@@ -74,14 +84,14 @@ final class ProcessTree {
   }
 
   /** Without its own forks, which have yet to become a job's process or never will. */
-  List<ProcessInfo> childrenOf(ProcessInfo daemon) {
+  public List<ProcessInfo> childrenOf(ProcessInfo daemon) {
     return children.getOrDefault(daemon.pid(), List.of()).stream()
         .filter(child -> child.uid() != 0 || !child.command().equals(daemon.command()))
         .toList();
   }
 
   /** These first, and each other after its parent. */
-  Set<ProcessInfo> withDescendants(Collection<ProcessInfo> roots) {
+  public Set<ProcessInfo> withDescendants(Collection<ProcessInfo> roots) {
     Set<ProcessInfo> found = new LinkedHashSet<>(roots);
     Deque<ProcessInfo> pending = new ArrayDeque<>(roots);
     while (!pending.isEmpty()) {
@@ -95,7 +105,7 @@ final class ProcessTree {
   }
 
   /** The tasks, and all that share a group with one of them. Their daemon's group is not theirs. */
-  Set<ProcessInfo> withGroups(Collection<ProcessInfo> tasks) {
+  public Set<ProcessInfo> withGroups(Collection<ProcessInfo> tasks) {
     Set<ProcessInfo> found = new LinkedHashSet<>(tasks);
     tasks.stream()
         .filter(task -> !groupOf(task.pid()).equals(groupOf(task.parentPid())))
@@ -105,34 +115,42 @@ final class ProcessTree {
     return found;
   }
 
+  public List<ProcessInfo> membersOf(String group) {
+    return groups.getOrDefault(group, List.of());
+  }
+
   private String groupOf(int pid) {
     Member member = byPid.get(pid);
     return member == null ? "" : member.group();
   }
 
   /**
-   * A step whose processes are its tasks' groups and descendants. A FUSE daemon is left out: it may
-   * serve the container in which the others save.
+   * A step whose processes are those given, with their descendants. A FUSE daemon is left out: it
+   * may serve the container in which the others save.
    */
-  JobStep step(
+  public JobStep step(
       String job,
-      boolean batch,
-      ProcessInfo daemon,
+      JobStep.Kind kind,
+      Optional<ProcessInfo> supervisor,
       List<ProcessInfo> tasks,
+      Collection<ProcessInfo> members,
       Collection<ProcessInfo> reached) {
-    Map<Boolean, List<ProcessInfo>> launches =
-        withDescendants(withGroups(tasks)).stream()
-            .filter(process -> !process.equals(daemon) && process.pid() != Processes.OWN_PID)
+    List<ProcessInfo> processes =
+        withDescendants(members).stream()
+            .filter(process -> !Optional.of(process).equals(supervisor))
+            .filter(process -> process.pid() != Processes.OWN_PID)
             .filter(process -> tasks.contains(process) || !Processes.servesFuse(process.pid()))
-            .collect(partitioningBy(process -> process.command().equals("srun")));
+            .sorted(Comparator.comparingLong(process -> process.id().startTicks()))
+            .toList();
+    String session = tasks.isEmpty() ? "" : Processes.session(tasks.get(0).pid());
     return new JobStep(
         job,
-        batch,
-        daemon.id(),
+        kind,
+        supervisor.map(ProcessInfo::id).orElse(null),
+        session.isEmpty() ? 0 : Integer.parseInt(session),
         ids(tasks),
-        ids(requireNonNull(launches.get(false))),
-        ids(reached),
-        ids(requireNonNull(launches.get(true))));
+        ids(processes),
+        ids(reached));
   }
 
   private static List<ProcessId> ids(Collection<ProcessInfo> processes) {

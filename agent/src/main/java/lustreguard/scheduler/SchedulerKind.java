@@ -1,13 +1,15 @@
 package lustreguard.scheduler;
 
+import java.time.Duration;
+
 import java.util.List;
 import java.util.Set;
 
 /** The schedulers that the agent knows, and how to recognise each. */
 public enum SchedulerKind {
   SLURM("slurmd", "cyclecloud.node.name", List.of("scontrol", "squeue", "scancel")),
-  OPENPBS("pbs_mom", "hostname", List.of("pbsnodes", "qrerun")),
-  GRIDENGINE("sge_execd", "cyclecloud.instance.hostname", List.of("qselect", "qmod"));
+  OPENPBS("pbs_mom", "hostname", List.of("pbsnodes", "qstat", "qrerun", "qsig")),
+  GRIDENGINE("sge_execd", "cyclecloud.instance.hostname", List.of("qselect", "qstat", "qmod"));
 
   /** Processes that must outlive the jobs, to tell the scheduler how they ended. */
   public static final Set<String> DAEMONS =
@@ -17,7 +19,7 @@ public enum SchedulerKind {
   public static final List<String> ACCOUNTS =
       List.of("slurm", "slurmrestd", "munge", "sgeadmin", "sge", "pbsdata");
 
-  final String nodeDaemon;
+  public final String nodeDaemon;
   private final String jetpackNameKey;
   private final String commands;
 
@@ -32,7 +34,32 @@ public enum SchedulerKind {
     return jetpackNameKey;
   }
 
-  List<String> commands() {
+  /** Whether jobs can ask for a signal before their end. */
+  public boolean hasWarnings() {
+    return this == SLURM;
+  }
+
+  /** Whether a job that may not be rerun is ended, as failed, when its node is cleared. */
+  public boolean failsJobsWithTheirNode() {
+    return this == SLURM;
+  }
+
+  /** Whether CycleCloud's autoscaler may open a closed node while the notice runs. */
+  public boolean mayBeReopened() {
+    return this == GRIDENGINE;
+  }
+
+  /** By default, the soonest that it kills a job which it has been told to requeue. */
+  public Duration killDelay() {
+    return Duration.ofSeconds(
+        switch (this) {
+          case SLURM -> 30;
+          case OPENPBS -> 10;
+          case GRIDENGINE -> 0;
+        });
+  }
+
+  public List<String> commands() {
     return List.of(commands.split(" "));
   }
 }

@@ -1,5 +1,7 @@
 package lustreguard.scheduler;
 
+import lustreguard.linux.Signal;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -14,8 +16,8 @@ import lustreguard.text.Text;
  *
  * @param batchOnly for the job's shell alone; otherwise it is for its steps, and not the shell
  */
-record Warning(boolean batchOnly, int signal) {
-  static final String VARIABLE = "LUSTRE_GUARD_SIGNAL";
+public record Warning(boolean batchOnly, int signal) {
+  public static final String VARIABLE = "LUSTRE_GUARD_SIGNAL";
 
   // By number, from 1. x86-64 and arm64 agree.
   private static final List<String> NAMES =
@@ -26,12 +28,13 @@ record Warning(boolean batchOnly, int signal) {
   private static final int HIGHEST = 64;
   // No job can act on these, and scancel takes KILL for an order to cancel it.
   private static final Set<String> UNCATCHABLE = Set.of("KILL", "STOP");
+  private static final Set<String> HARMLESS = Set.of("CHLD", "CONT", "URG", "WINCH");
   private static final Pattern FORM =
       Pattern.compile(
           "(?:R?(B(?!US\\b))?R?\\s*:?\\s*)(?:SIG)?(?:(\\d{1,2})|([A-Z]+[12]?))\\s*(?:@.*)?");
 
   /** From [{R|B}:]SIG[@time], in any case and with a name or a number, as sbatch takes it. */
-  static Optional<Warning> parse(String text) {
+  public static Optional<Warning> parse(String text) {
     Matcher form = FORM.matcher(Text.shorten(text.strip(), 64).toUpperCase(Locale.ROOT));
     if (!form.matches()) {
       return Optional.empty();
@@ -46,10 +49,19 @@ record Warning(boolean batchOnly, int signal) {
     return signal <= NAMES.size() ? NAMES.get(signal - 1) : Integer.toString(signal);
   }
 
+  public boolean isSigterm() {
+    return signal == Signal.SIGTERM.number;
+  }
+
+  /** Whether a process that does not catch it goes on running. */
+  public boolean isHarmless() {
+    return HARMLESS.contains(name());
+  }
+
   /** The processes on this node that it is for. */
-  List<ProcessId> targetsAmong(List<JobStep> steps) {
+  public List<ProcessId> targetsAmong(List<JobStep> steps) {
     return steps.stream()
-        .filter(step -> step.batch() == batchOnly)
+        .filter(step -> step.kind() == (batchOnly ? JobStep.Kind.SCRIPT : JobStep.Kind.RANKS))
         .flatMap(step -> (batchOnly ? step.tasks() : step.reached()).stream())
         .toList();
   }

@@ -1,4 +1,4 @@
-/** Closing the node in Slurm, OpenPBS and Grid Engine, and reopening it. */
+/** What every scheduler's adapter takes and gives: commands in, facts out, and no policy. */
 @NullMarked
 package lustreguard.scheduler;
 

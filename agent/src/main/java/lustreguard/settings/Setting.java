@@ -27,6 +27,7 @@ public enum Setting {
       Kind.AUTO,
       "The time that a job which asked for a warning has first. auto is 10s, and longer for one that is saving."),
   REQUEUE(Kind.SWITCH, "true", "Have the scheduler requeue the node's jobs."),
+  PTRACE(Kind.SWITCH, "true", "Pause the scheduler's daemons with ptrace while their jobs save."),
   SHIELD(Kind.SHIELD, "auto", "Keep a sudden death cheap: auto (on Spot), on or off."),
   FLUSH_INTERVAL(Kind.FLUSH_INTERVAL, "2s", "How often the shield writes out what is unwritten."),
   LOCK_AGE(Kind.LOCK_AGE, "", "Have the shield give back locks that are unused for this long."),

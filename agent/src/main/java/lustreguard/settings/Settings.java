@@ -137,6 +137,10 @@ public final class Settings {
     return Boolean.parseBoolean(one(Setting.REQUEUE));
   }
 
+  public boolean ptrace() {
+    return Boolean.parseBoolean(one(Setting.PTRACE));
+  }
+
   public ShieldPolicy shield() {
     return new ShieldPolicy(
         ShieldPolicy.Mode.valueOf(one(Setting.SHIELD).toUpperCase(Locale.ROOT)),

@@ -20,7 +20,6 @@ import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
 import lustreguard.record.Victim;
-import lustreguard.scheduler.Workload;
 import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unrestored what earlier releases of this boot unmounted
  * @param displaced other file systems' mounts that an unmount may have taken along; null from 1.0.0
- * @param jobs null until the scheduler has listed them, and from 1.0.0
+ * @param jobs only from 1.1.0
+ * @param handover null until the scheduler has been looked for, and from those releases
  * @param savers those that were seen to handle their SIGTERM, which they may no longer show
  */
 public record Progress(
@@ -46,7 +46,8 @@ public record Progress(
     @Nullable Long graceEndNanos,
     List<SavedFileSystem> unrestored,
     @Nullable List<SavedFileSystem> displaced,
-    @Nullable SavedJobs jobs,
+    @Nullable JobsOfRelease11 jobs,
+    @Nullable SavedJobs handover,
     List<ProcessId> savers) {
   public static final String FILE = "release.json";
 
@@ -141,11 +142,13 @@ public record Progress(
         fileSystems.stream().map(Part::report).toList());
   }
 
-  /** 1.0.0 saved the scheduler's step when it was over, and only its result. */
   public Optional<SavedJobs> savedJobs() {
-    return jobs != null || steps.isEmpty()
-        ? Optional.ofNullable(jobs)
-        : Optional.of(new SavedJobs(Workload.of(scheduler), null, false, List.of()));
+    if (jobs != null) {
+      return Optional.of(jobs.migrated(startedAt));
+    }
+    return handover != null || steps.isEmpty()
+        ? Optional.ofNullable(handover)
+        : Optional.of(JobsOfRelease11.ofRelease10(scheduler, startedAt));
   }
 
   public Optional<Moment> graceEnd() {

@@ -1,34 +1,45 @@
 package lustreguard.state;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
+import lustreguard.scheduler.Dependant;
 import java.util.List;
-import java.util.Optional;
-import lustreguard.scheduler.JobStep;
-import lustreguard.scheduler.Workload;
 import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
 
 /**
- * How far a release has got with the scheduler's jobs.
+ * How far a release has got with the scheduler and its jobs.
  *
- * @param warnedNanos when their warning went out, if one did
- * @param asked saved before the agent's SIGTERM, so that none gets a second
- * @param askedJobs the same for each job, while others are yet to be asked
+ * @param scheduler its name, or "none"
+ * @param dependants those that have been put off, and have yet to be put back
  */
 public record SavedJobs(
-    Workload workload, @Nullable Long warnedNanos, boolean asked, List<String> askedJobs) {
+    String scheduler, Node node, String note, List<SavedJob> jobs, List<Dependant> dependants) {
+  public static final SavedJobs NONE =
+      new SavedJobs("none", Node.LEFT_ALONE, "", List.of(), List.of());
+
+  /** What the scheduler has been told of the node. */
+  public enum Node {
+    /** It has not answered yet. */
+    OPEN,
+    LEFT_ALONE,
+    CLOSED,
+    /** Closed, and every job has been taken off it. */
+    CLEARED
+  }
+
   public SavedJobs {
-    requireNonNull(workload);
-    askedJobs = List.copyOf(requireNonNullElse(askedJobs, List.of()));
+    requireNonNull(scheduler);
+    requireNonNull(node);
+    jobs = List.copyOf(jobs);
+    dependants = List.copyOf(dependants);
   }
 
-  public boolean wasAsked(JobStep step) {
-    return asked || askedJobs.contains(step.job());
-  }
-
+  /** When the first warning went out, if one did. */
   public Optional<Moment> warnedAt() {
-    return Optional.ofNullable(warnedNanos).map(Moment::new);
+    return jobs.stream()
+        .flatMap(job -> Stream.ofNullable(job.warnedNanos()))
+        .map(Moment::new)
+        .reduce(Moment::orEarlier);
   }
 }

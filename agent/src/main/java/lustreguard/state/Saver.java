@@ -1,5 +1,7 @@
 package lustreguard.state;
 
+import lustreguard.time.Moment;
+
 import java.time.Duration;
 import java.util.function.Function;
 import lustreguard.time.Tick;
@@ -19,6 +21,7 @@ public final class Saver {
   private @Nullable Call<Boolean> writing;
   private boolean changed;
   private boolean isDiskSilent;
+  private @Nullable Moment heldBackSince;
 
   public Saver(Calls calls, Store store, String name, Function<Tick, Object> content) {
     this.calls = calls;
@@ -36,9 +39,18 @@ public final class Saver {
     isDiskSilent = true;
   }
 
+  /** Nothing is written until {@link #resume}, since the content is not whole yet. */
+  public void holdBack(Moment now) {
+    heldBackSince = now;
+  }
+
+  public void resume() {
+    heldBackSince = null;
+  }
+
   public void advance(Tick tick) {
     isDiskSilent &= writing == null || !writing.isDone();
-    if (changed && (writing == null || writing.isDone())) {
+    if (changed && heldBackSince == null && (writing == null || writing.isDone())) {
       changed = false;
       Object snapshot = content.apply(tick);
       writing =
@@ -54,6 +66,9 @@ public final class Saver {
   /** Whether every change is written, or the disk has been waited for long enough. */
   public boolean isSettled(Tick tick) {
     advance(tick);
+    if (heldBackSince != null) {
+      return !changed || isDiskSilent || tick.hasReached(heldBackSince.plus(PATIENCE));
+    }
     return writing == null || isDiskSilent || writing.isSettled(tick, PATIENCE);
   }
 }

@@ -230,7 +230,8 @@ record Departure(
               job.name(),
               job.arrayId(),
               word(job.warning()),
-              word(job.fate())));
+              word(job.fate()),
+              word(job.successor())));
     }
     return new Closure(
         word(closure.name()),

@@ -315,7 +315,7 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled) {
+  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs) {
     return new Holders(
         liveness(job.id()) == Liveness.RUNNING ? List.of(job) : List.of(),
         Set.of(),

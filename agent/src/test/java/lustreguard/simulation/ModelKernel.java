@@ -111,7 +111,7 @@ final class ModelKernel implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean slurmHasSignalled)
+  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs)
       throws IOException {
     trouble.strike("search for holders");
     List<Holder> found = new ArrayList<>();
@@ -122,7 +122,7 @@ final class ModelKernel implements Kernel {
         unread.add(process.id.pid());
       } else if (process.holds != null && !process.hidden && matches(process.holds, quarry)) {
         Role role =
-            process.role == Role.SCHEDULED_JOB && !slurmHasSignalled ? Role.ORDINARY : process.role;
+            process.role == Role.SCHEDULED_JOB && !marksSlurmJobs ? Role.ORDINARY : process.role;
         found.add(new Holder(process.info(), "user", "open file", role));
         held.add(process.holds.id);
         process.firstFoundAt = requireNonNullElse(process.firstFoundAt, world.loop.now());

@@ -1,0 +1,174 @@
+package lustreguard.jobs;
+
+import java.util.ArrayList;
+import lustreguard.work.Call;
+import lustreguard.work.Calls;
+import lustreguard.time.Clock;
+import java.util.stream.Collectors;
+import lustreguard.time.Deadline;
+import lustreguard.linux.Disposition;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.io.IOException;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
+import lustreguard.kernel.Kernel;
+import java.util.List;
+import lustreguard.linux.Liveness;
+import java.util.Map;
+import java.util.Optional;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Relative;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.scheduler.SchedulerKind;
+import java.util.Set;
+import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
+import lustreguard.text.Text;
+
+/** Everything that {@link Jobs} can ask for. Each method only starts a call. */
+public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock clock) {
+  /** One request to the scheduler. */
+  @FunctionalInterface
+  interface Request<T> {
+    T make(Deadline deadline) throws IOException;
+  }
+
+  /**
+   * What came of looking for the scheduler.
+   *
+   * @param kind known even if it cannot be used
+   */
+  record Found(
+      Optional<SchedulerKind> kind,
+      Optional<Scheduler> scheduler,
+      boolean canHoldSignals,
+      String problem) {}
+
+  /** The jobs' processes, and what /proc says of the jobs that were not known. */
+  record Steps(List<JobStep> steps, List<Job> unlisted) {}
+
+  /** What some processes would do with SIGTERM. Pipes matter only if one of them would save. */
+  record Reading(Map<ProcessId, SignalTarget> targets, Map<ProcessId, Pipes> pipes) {
+    static final Reading NONE = new Reading(Map.of(), Map.of());
+  }
+
+  /** Each group's processes from the first that still runs, and those before it that crashed. */
+  record Exits<K>(Map<K, List<ProcessId>> running, Set<ProcessId> crashed) {}
+
+  Call<Found> findScheduler() {
+    return calls.start(
+        Calls.Lane.SIDE,
+        () -> {
+          List<SchedulerKind> named = new ArrayList<>();
+          try {
+            Optional<Scheduler> found = options.schedulers().open(named::add);
+            return new Found(
+                found.map(Scheduler::kind), found, found.filter(Scheduler::canHoldSignals).isPresent(), "");
+          } catch (IOException e) {
+            return new Found(named.stream().findFirst(), Optional.empty(), false, Text.reason(e));
+          }
+        });
+  }
+
+  <T> Call<T> ask(Request<T> request) {
+    return ask(Scheduler.LIMIT, request);
+  }
+
+  <T> Call<T> ask(Duration limit, Request<T> request) {
+    return calls.start(Calls.Lane.SIDE, () -> request.make(clock.after(limit)));
+  }
+
+  Call<Steps> findSteps(Scheduler scheduler, Set<String> known) {
+    return calls.start(
+        Calls.Lane.SIDE,
+        () -> {
+          List<JobStep> steps = scheduler.steps();
+          List<JobStep> others = steps.stream().filter(step -> !known.contains(step.job())).toList();
+          return new Steps(steps, others.isEmpty() ? List.of() : scheduler.describe(others));
+        });
+  }
+
+  Call<Reading> readForSigterm(List<ProcessId> processes) {
+    return calls.start(
+        Calls.Lane.RELEASE,
+        () -> {
+          Map<ProcessId, SignalTarget> targets = kernel.signalTargets(processes, Signal.SIGTERM.number);
+          Map<Boolean, Long> counts =
+              targets.values().stream()
+                  .filter(target -> target.disposition() != Disposition.ENDED)
+                  .collect(
+                      Collectors.partitioningBy(
+                          target -> target.disposition() == Disposition.HANDLED, Collectors.counting()));
+          return new Reading(targets, counts.containsValue(0L) ? Map.of() : kernel.pipes(processes));
+        });
+  }
+
+  /** By the number of the signal. */
+  Call<Map<ProcessId, SignalTarget>> readSignalTargets(Map<Integer, List<ProcessId>> processes) {
+    return calls.start(
+        Calls.Lane.RELEASE,
+        () -> {
+          Map<ProcessId, SignalTarget> targets = new HashMap<>();
+          processes.forEach((signal, ids) -> targets.putAll(kernel.signalTargets(ids, signal)));
+          return targets;
+        });
+  }
+
+  /** By the number of the signal. Gives those that it reached. */
+  Call<Set<ProcessId>> warn(Map<Integer, List<ProcessId>> processes) {
+    return calls.start(
+        Calls.Lane.RELEASE,
+        () -> {
+          Set<ProcessId> reached = new HashSet<>();
+          processes.forEach((signal, ids) -> reached.addAll(kernel.warn(ids, signal)));
+          return reached;
+        });
+  }
+
+  Call<Map<ProcessId, Boolean>> terminate(List<ProcessId> processes) {
+    return calls.start(Calls.Lane.RELEASE, () -> kernel.signal(processes, Signal.SIGTERM));
+  }
+
+  Call<Map<Pause, String>> pauseOnly(Set<Pause> wanted) {
+    return calls.start(Calls.Lane.RELEASE, () -> kernel.pauseOnly(wanted));
+  }
+
+  <K> Call<Exits<K>> findExits(Map<K, List<ProcessId>> groups) {
+    Map<K, List<ProcessId>> left = new HashMap<>(groups);
+    return calls.start(
+        Calls.Lane.SIDE,
+        () -> {
+          Set<ProcessId> crashed = new HashSet<>();
+          left.replaceAll((group, processes) -> fromFirstRunning(processes, crashed));
+          return new Exits<>(left, crashed);
+        });
+  }
+
+  private List<ProcessId> fromFirstRunning(List<ProcessId> processes, Set<ProcessId> crashed) {
+    int first = 0;
+    for (; first < processes.size() && kernel.liveness(processes.get(first)) != Liveness.RUNNING; first++) {
+      if (kernel.hasCrashed(processes.get(first))) {
+        crashed.add(processes.get(first));
+      }
+    }
+    return List.copyOf(processes.subList(first, processes.size()));
+  }
+
+  Call<SaveWatch.Survey> surveySavers(
+      Set<ProcessId> awaited, Set<Integer> sessions, List<ProcessId> undecided) {
+    return calls.start(
+        Calls.Lane.SIDE,
+        () -> {
+          List<Relative> relatives = kernel.relatives(awaited, sessions);
+          Set<ProcessId> ended = new HashSet<>(awaited);
+          relatives.forEach(relative -> ended.remove(relative.id()));
+          ended.removeIf(id -> kernel.liveness(id) == Liveness.RUNNING);
+          return new SaveWatch.Survey(
+              relatives, ended, kernel.signalTargets(undecided, Signal.SIGTERM.number));
+        });
+  }
+}

@@ -1,0 +1,14 @@
+package lustreguard.scheduler;
+
+import java.util.function.Consumer;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Gives the node's scheduler, if it has one. This can block. */
+@FunctionalInterface
+public interface SchedulerSource {
+  SchedulerSource NONE = named -> Optional.empty();
+
+  /** The listener hears which it is before anything can fail. */
+  Optional<Scheduler> open(Consumer<SchedulerKind> named) throws IOException;
+}
