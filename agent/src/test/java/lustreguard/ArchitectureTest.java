@@ -17,7 +17,7 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes");
   private static final String BASE = "time|text|journal|work";
   private static final String DECISIONS =
-      "lustreguard\\.(release|eviction|proof|flush|shield|pacing|tuning)\\..*";
+      "lustreguard\\.(jobs|release|eviction|proof|flush|shield|pacing|tuning)\\..*";
 
   @Test
   void noPackageDependsOnItselfByWayOfAnother() {
@@ -44,7 +44,11 @@ class ArchitectureTest {
     "pacing, inventory|kernel|lustre|tuning",
     "flush, inventory|kernel|linux|lustre|pacing|proof|record|state|tuning",
     "shield, inventory|kernel|linux|lustre|pacing|tuning",
-    "release, events|flush|hooks|inventory|kernel|linux|lustre|pacing|proof|record|scheduler|state|tuning",
+    "jobs, kernel|linux|record|scheduler|state",
+    "scheduler.slurm, linux|record|scheduler(?!\\.[a-z])",
+    "scheduler.openpbs, linux|scheduler(?!\\.[a-z])",
+    "scheduler.gridengine, linux|scheduler(?!\\.[a-z])",
+    "release, events|flush|hooks|inventory|jobs|kernel|linux|lustre|pacing|proof|record|scheduler|state|tuning",
     "eviction, events|flush|inventory|kernel|lustre|pacing|record|release|shield|state|tuning",
     "restore, linux|state",
     "report, events|eviction|inventory|linux|record|shield"
@@ -56,6 +60,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching("lustreguard\\.(?!(" + from + "|" + BASE + "|" + allowed + ")\\.).*")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyDetectionKnowsTheAdapters() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("lustreguard.scheduler.*")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("lustreguard\\.scheduler\\.(slurm|openpbs|gridengine)\\..*")
         .check(CLASSES);
   }
 

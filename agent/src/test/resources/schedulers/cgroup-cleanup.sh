@@ -1,7 +1,7 @@
 #!/bin/bash
 # Ends what runs in the control group that slurm.sh made, and removes it: it would outlive the sandbox.
-group=$DIR/freezer/$(basename "$DIR")
-umount -n "$DIR"/cgroup/*/freezer || true
+group=$DIR/hierarchy/$(basename "$DIR")
+umount -n "$DIR"/cgroup/*/freezer "$DIR"/cgroup/* || true
 for _ in $(seq 300); do
     [ -d "$group" ] || exit 0
     # shellcheck disable=SC2038 # These are pids, not names.

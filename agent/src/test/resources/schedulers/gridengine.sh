@@ -1,5 +1,5 @@
 #!/bin/bash
-# Starts Grid Engine with two queues of three slots.
+# Starts Grid Engine with two queues of $SLOTS slots.
 set -eu
 export SGE_ROOT=/var/lib/gridengine SGE_CELL=default
 share=/usr/share/gridengine
@@ -17,7 +17,7 @@ qconf -ssconf | sed -E 's/^(schedule_interval).*/\1 0:0:1/' >"$DIR/scheduler.con
 qconf -Msconf "$DIR/scheduler.conf"
 sge_execd
 for queue in all.q other.q; do
-    qconf -sq | sed -E "s/^(qname).*/\1 $queue/; s/^(hostlist).*/\1 n1/; s/^(slots).*/\1 3/; s/^(shell) .*/\1 \/bin\/sh/
+    qconf -sq | sed -E "s/^(qname).*/\1 $queue/; s/^(hostlist).*/\1 n1/; s/^(slots).*/\1 ${SLOTS:-3}/; s/^(shell) .*/\1 \/bin\/sh/
         s/^(load_thresholds|pe_list).*/\1 NONE/" >"$DIR/queue.conf"
     qconf -Aq "$DIR/queue.conf"
 done

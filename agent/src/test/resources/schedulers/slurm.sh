@@ -1,10 +1,11 @@
 #!/bin/bash
 # Starts Slurm with CycleCloud's ReturnToService. The nodes n1 to n$NODES have $CPUS job slots each, and use $PROCTRACK.
+# With cgroup, $CGROUP is v1 or v2. $SETTINGS has more lines for slurm.conf.
 set -eu
-: "${NODES:=1}" "${CPUS:=2}" "${PROCTRACK:=linuxproc}"
+: "${NODES:=1}" "${CPUS:=2}" "${PROCTRACK:=linuxproc}" "${CGROUP:=v1}" "${SETTINGS:=}"
 # The packages' own scripts would make these links.
 for program in /usr/sbin/slurm*-wlm; do
-    ln -sf "$program" "${program%-wlm}"
+    [ ! -e "$program" ] || ln -sf "$program" "${program%-wlm}"
 done
 mkdir -p /run/munge /etc/slurm "$DIR/slurm"
 mungekey --force
@@ -33,7 +34,10 @@ SlurmdPidFile=$DIR/slurm/%n.pid
 SlurmdLogFile=$DIR/slurm/%n.log
 $(for ((i = 1; i <= NODES; i++)); do echo "NodeName=n$i NodeHostname=n1 Port=$((6820 + i)) CPUs=$CPUS"; done)
 PartitionName=hpc Nodes=ALL Default=YES
+$SETTINGS
 END
+# Later versions use control groups unless they are told not to.
+[[ $(slurmd -V) == *' 22.'* ]] || echo CgroupPlugin=disabled >/etc/slurm/cgroup.conf
 slurmctld
 
 for ((i = 1; i <= NODES; i++)); do
@@ -41,11 +45,19 @@ for ((i = 1; i <= NODES; i++)); do
     mkdir "$own"
     if [ "$PROCTRACK" = cgroup ]; then
         # Each node sees a group of its own as the hierarchy's root. cgroup-cleanup.sh removes them.
-        group=$DIR/freezer/$(basename "$DIR")/n$i
-        mkdir -p "$group" "$DIR/cgroup/n$i/freezer"
-        mount -n --bind "$group" "$DIR/cgroup/n$i/freezer"
+        group=$DIR/hierarchy/$(basename "$DIR")/n$i
+        top=$DIR/cgroup/n$i
         cp /etc/slurm/slurm.conf "$own"
-        printf 'CgroupPlugin=cgroup/v1\nCgroupMountpoint=%s\n' "$DIR/cgroup/n$i" >"$own/cgroup.conf"
+        printf 'CgroupPlugin=cgroup/%s\nCgroupMountpoint=%s\n' "$CGROUP" "$top" >"$own/cgroup.conf"
+        if [ "$CGROUP" = v1 ]; then
+            mkdir -p "$group" "$top/freezer"
+            mount -n --bind "$group" "$top/freezer"
+        else
+            mkdir -p "$group/system.slice" "$top"
+            mount -n --bind "$group" "$top"
+            echo IgnoreSystemd=yes >>"$own/cgroup.conf"
+            export LD_PRELOAD=$DIR/only-v2.so
+        fi
         echo $$ >"$group/cgroup.procs"
         SLURM_CONF=$own/slurm.conf unshare --cgroup slurmd -N "n$i"
     else

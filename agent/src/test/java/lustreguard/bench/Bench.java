@@ -1,5 +1,7 @@
 package lustreguard.bench;
 
+import lustreguard.schedulers.FullQueue;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -22,7 +24,7 @@ public final class Bench {
 
   private static final Pattern PART =
       Pattern.compile(
-          "(speed|idle|giving-up|cancelled|soak|chaos|report|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
+          "(speed|jobs|idle|giving-up|cancelled|soak|chaos|report|simulate)(?:=([1-9]\\d{0,8}))?(?::(.+))?");
 
   private interface Part {
     void run() throws IOException, InterruptedException;
@@ -49,7 +51,7 @@ public final class Bench {
     if (!words.matches() || (words.group(3) != null && !words.group(1).equals("speed"))) {
       throw new IllegalArgumentException(
           argument
-              + " is not speed[=RUNS][:ROW,...], or idle, giving-up, cancelled, soak, chaos, report or simulate[=NUMBER]");
+              + " is not speed[=RUNS][:ROW,...], or jobs, idle, giving-up, cancelled, soak, chaos, report or simulate[=NUMBER]");
     }
     Optional<Integer> count = Optional.ofNullable(words.group(2)).map(Integer::valueOf);
     List<Load> rows =
@@ -60,6 +62,7 @@ public final class Bench {
       case "speed" -> () -> Speed.report(count.orElse(7), rows, Build.released(BASELINE));
       case "idle" ->
           () -> Idle.report(Duration.ofSeconds(count.orElse(300)), Build.released(BASELINE));
+      case "jobs" -> () -> FullQueue.report(count.orElse(20_000));
       case "giving-up" -> () -> GivingUp.report(count.orElse(5));
       case "cancelled" -> () -> Cancelled.report(count.orElse(56));
       case "soak" -> () -> Idle.soak(count.orElse(100_000));

@@ -1,5 +1,9 @@
 package lustreguard.release;
 
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
+import lustreguard.linux.ProgramKind;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -262,7 +266,27 @@ final class FakeLustreNode implements Kernel {
   @Override
   public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal) {
     return processes.stream()
-        .collect(toMap(id -> id, id -> new SignalTarget(Disposition.HANDLED, id.pid())));
+        .collect(toMap(id -> id, id -> new SignalTarget(Disposition.HANDLED, id.pid(), 1, ProgramKind.OTHER, false)));
+  }
+
+  @Override
+  public Map<ProcessId, Pipes> pipes(Collection<ProcessId> processes) {
+    return Map.of();
+  }
+
+  @Override
+  public boolean hasCrashed(ProcessId process) {
+    return false;
+  }
+
+  @Override
+  public Map<Pause, String> pauseOnly(Set<Pause> wanted) {
+    throw new AssertionError("this node has no scheduler");
+  }
+
+  @Override
+  public Set<ProcessId> warn(List<ProcessId> processes, int signal) {
+    throw new AssertionError("this node has no scheduler");
   }
 
   @Override

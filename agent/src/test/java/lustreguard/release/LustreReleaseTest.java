@@ -1,5 +1,7 @@
 package lustreguard.release;
 
+import lustreguard.jobs.JobOptions;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
@@ -25,7 +27,6 @@ import lustreguard.lustre.Target;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
-import lustreguard.scheduler.JobControl;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -64,7 +65,7 @@ class LustreReleaseTest {
 
   private void begin(Selection selection, boolean dryRun) {
     Actions actions =
-        new Actions(loop, node, Store.NONE, JobControl.NONE, SiteHooks.NONE, loop, false);
+        new Actions(loop, node, Store.NONE, JobOptions.NONE, SiteHooks.NONE, loop, false);
     Agent agent =
         new Agent(
             new Agent.Orders(

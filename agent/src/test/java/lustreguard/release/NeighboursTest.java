@@ -1,5 +1,7 @@
 package lustreguard.release;
 
+import lustreguard.jobs.JobOptions;
+
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -20,7 +22,6 @@ import lustreguard.eviction.Outside;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
 import lustreguard.record.EventRecord;
-import lustreguard.scheduler.JobControl;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -61,7 +62,7 @@ class NeighboursTest {
                 ReleaseOptions.PLAIN,
                 Optional.empty(),
                 false),
-            new Actions(loop, node, Store.NONE, JobControl.NONE, SiteHooks.NONE, loop, false),
+            new Actions(loop, node, Store.NONE, JobOptions.NONE, SiteHooks.NONE, loop, false),
             new Outside(
                 List.of(),
                 Optional.of(acknowledged::add),

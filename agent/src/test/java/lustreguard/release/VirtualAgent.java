@@ -1,5 +1,7 @@
 package lustreguard.release;
 
+import lustreguard.jobs.JobOptions;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -20,7 +22,6 @@ import lustreguard.inventory.Selection;
 import lustreguard.lustre.Parameter;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
-import lustreguard.scheduler.JobControl;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.simulation.ModelStore;
 import lustreguard.simulation.VirtualLoop;
@@ -103,7 +104,7 @@ final class VirtualAgent {
                 options,
                 maxUnwritten,
                 dryRun),
-            new Actions(loop, node, store, JobControl.NONE, SiteHooks.NONE, loop, false),
+            new Actions(loop, node, store, JobOptions.NONE, SiteHooks.NONE, loop, false),
             new Outside(
                 List.of(receiver),
                 Optional.of(id -> isAcknowledged = true),

@@ -1,5 +1,11 @@
 package lustreguard.schedulers;
 
+import java.nio.file.Files;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -18,51 +24,132 @@ import lustreguard.testing.Sandbox;
  */
 final class Cluster implements AutoCloseable {
   private static final Path PACKAGES = Path.of("target/scheduler-packages").toAbsolutePath();
-  private static final String SIMULATE = Sandbox.word(Sandbox.LAUNCHER) + " simulate";
+  private static final String DEBIANS = "22.05";
+  private static final String SLURM = "munge slurm-client slurmctld slurmd";
+  private static final String OTHERS = "gridengine-client gridengine-exec gridengine-master openmpi-bin python3-mpi4py";
+  private static final String DATABASE = "postgresql-15 postgresql-client-15";
 
   final Node node;
   private final Program azure;
 
-  Cluster(String scheduler) throws IOException {
-    this(scheduler, "");
+  /** The versions of Slurm to test: two of Debian's, or the unpacked tree that the property names. */
+  static List<String> slurmVersions() {
+    return List.of(System.getProperty("lustreguard.slurm", DEBIANS + ",24.11").split(","));
   }
 
-  /** The variables are for the scheduler's script. */
-  Cluster(String scheduler, String variables) throws IOException {
-    Sandbox.requireRoot();
-    download();
+  /** The variables are for slurm.sh. */
+  static Cluster slurm(String version, String variables) throws IOException {
+    Path tree =
+        switch (version) {
+          case DEBIANS -> download("bookworm", "slurm", SLURM);
+          case "24.11" -> download("trixie", "slurm", SLURM);
+          default -> Path.of(version).toAbsolutePath();
+        };
+    return new Cluster("slurm", "CGROUP=" + System.getProperty("lustreguard.cgroup", "v1") + " " + variables, List.of(tree));
+  }
+
+  static Cluster slurm() throws IOException {
+    return slurm(slurmVersions().get(0), "");
+  }
+
+  /** The stand-in, or the installed tree that the property names. */
+  static Cluster openPbs() throws IOException {
+    String real = System.getProperty("lustreguard.openpbs");
+    Cluster cluster =
+        new Cluster(
+            "openpbs",
+            "",
+            real == null ? List.of() : List.of(Path.of(real).toAbsolutePath(), download("bookworm", "database", DATABASE)));
+    cluster.await("pbsnodes n1 n2 | grep -c 'state = free'", "2");
+    return cluster;
+  }
+
+  static Cluster gridEngine(int slots) throws IOException {
+    return new Cluster("gridengine", "SLOTS=" + slots, List.of());
+  }
+
+  private Cluster(String scheduler, String variables, List<Path> trees) throws IOException {
+    Require.command("python3");
+    String layers =
+        Stream.concat(trees.stream(), Stream.of(download("bookworm", "others", OTHERS)))
+            .map(Path::toString)
+            .collect(joining(":"));
     node = new Node("--net", "--uts", "--ipc");
     try {
-      node.box
-          .start(
-              "PACKAGES="
-                  + Sandbox.word(PACKAGES + "/root")
-                  + "\n"
-                  + Fixtures.resource("schedulers/overlay.sh"))
-          .succeeds();
-      azure = node.box.start("exec " + SIMULATE);
-      if (variables.contains("cgroup")) {
-        Program mount =
-            node.box.start(
-                "mkdir $DIR/freezer; mount -n -t cgroup -o freezer freezer $DIR/freezer");
-        Require.that(mount.status() == 0, "the freezer cgroup (" + mount.err().strip() + ")");
+      for (String file : List.of("application.py", "shapes.py", "openpbs.py", "only-v2.c")) {
+        node.box.write(file, Fixtures.resource("schedulers/" + file));
       }
-      sh(variables + "\n" + Fixtures.resource("schedulers/" + scheduler + ".sh"));
+      boolean isV2 = variables.matches(".*CGROUP=v2(?!.*CGROUP=).*");
+      if (variables.contains("PROCTRACK=cgroup")) {
+        mountControlGroups(isV2);
+      }
+      node.box.sh("LAYERS=" + Sandbox.word(layers) + "\n" + Fixtures.resource("schedulers/overlay.sh"));
+      azure = node.box.start("exec " + node.launcher() + " simulate");
+      // The shell has a background command ignore these, and systemd does not.
+      node.box.write("start", variables + "\n" + Fixtures.resource("schedulers/" + scheduler + ".sh"));
+      sh("env --default-signal=INT,QUIT bash $DIR/start");
       azure.says("simulating");
-      node.set("endpoint", "http://127.0.0.1:8169").set("grace-preempt", "10s");
+      node.set("endpoint", "http://127.0.0.1:8169")
+          .set("grace-preempt", "10s")
+          .set("report-dir", node.box.path("reports"));
     } catch (AssertionError | RuntimeException e) {
       close();
       throw e;
     }
   }
 
-  private static synchronized void download() {
+  private void mountControlGroups(boolean isV2) {
+    String type = isV2 ? "cgroup2" : "cgroup -o freezer";
+    Program mount = node.box.start("mkdir $DIR/hierarchy; mount -n -t " + type + " none $DIR/hierarchy");
+    Require.that(mount.status() == 0, type + " (" + mount.err().strip() + ")");
+    if (isV2) {
+      Require.command("gcc");
+      node.box.sh("cd $DIR; gcc -shared -fPIC -o only-v2.so only-v2.c");
+    }
+  }
+
+  private static synchronized Path download(String suite, String name, String packages) {
+    Sandbox.requireRoot();
     Require.command("apt-get");
-    Build.run(Fixtures.resource("schedulers/download.sh"), PACKAGES.toString());
+    Path home = PACKAGES.resolve(suite + "-" + name);
+    if (!Files.exists(home.resolve("root"))) {
+      Build.run(
+          Fixtures.resource("schedulers/download.sh"),
+          Stream.concat(Stream.of(home.toString(), suite), Stream.of(packages.split(" "))).toArray(String[]::new));
+    }
+    return home.resolve("root");
+  }
+
+  /** What a job has noted in $DIR/out. */
+  String notes(String name) {
+    return node.box.read("out/" + name).strip();
+  }
+
+  void awaitReady(String... names) {
+    for (String name : names) {
+      Await.until(
+          () -> notes(name).startsWith("ready"),
+          () -> name + " never began:\n" + sh("(squeue; qstat -f -w; tail $DIR/out/* $DIR/slurm/*.log) 2>&1 || :"));
+    }
+  }
+
+  void assertNotes(String name, String afterReady) {
+    assertThat(notes(name)).as("%s:%n%s", name, node.journal()).isEqualTo("ready " + afterReady);
+  }
+
+  /** The record's entry for the job with that id or array id. */
+  JsonNode recorded(String job) {
+    JsonNode jobs = Fixtures.json(sh("cat $DIR/reports/*.json")).at("/scheduler/jobs");
+    for (JsonNode entry : jobs) {
+      if (entry.get("id").asText().equals(job) || entry.get("arrayId").asText().equals(job)) {
+        return entry;
+      }
+    }
+    throw new AssertionError("no job " + job + " in " + jobs);
   }
 
   String sh(String script) {
-    return node.box.sh(script).strip();
+    return node.box.sh("PATH+=:/opt/pbs/bin; export OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1\n" + script).strip();
   }
 
   /** Waits until the command prints something that matches. */
@@ -90,7 +177,7 @@ final class Cluster implements AutoCloseable {
 
   /** Returns the agent. */
   Program raise(String type) {
-    sh(SIMULATE + " --raise " + type + " --notice 5m");
+    sh(node.launcher() + " simulate --raise " + type + " --notice 5m");
     return node.agent();
   }
 
@@ -100,7 +187,7 @@ final class Cluster implements AutoCloseable {
     azure.crash();
     sh("rm $DIR/state/*.json; umount -n $DIR/lustre");
     node.guard("lustre");
-    node.box.start("exec " + SIMULATE).says("simulating");
+    node.box.start("exec " + node.launcher() + " simulate").says("simulating");
     return startAgent();
   }
 

@@ -24,7 +24,7 @@ class GridEngineIT {
 
   @BeforeEach
   void startGridEngine() throws IOException {
-    cluster = new Cluster("gridengine");
+    cluster = Cluster.gridEngine(3);
   }
 
   private String submit(String options) {
@@ -75,7 +75,6 @@ class GridEngineIT {
     cluster.sh("qconf -mattr queue slots 2 all.q@n1");
     String before = cluster.sh(SLOTS);
     String job = run("-r y -N 'fore&cast'");
-    cluster.node.set("report-dir", cluster.node.box.path("reports"));
     Program agent = cluster.evict();
     cluster.await(
         "qconf -sq all.q@n1 | grep ^slots; qconf -sq other.q@n1 | grep ^slots",

@@ -16,7 +16,7 @@ class HealthCheckIT {
 
   @Test
   void itDrainsAnUnguardedNodeAndUndoesOnlyItsOwnDrain() throws IOException {
-    try (Cluster cluster = new Cluster("slurm")) {
+    try (Cluster cluster = Cluster.slurm()) {
       cluster.await(STATE, "idle none");
       // A problem for check, but no reason to drain.
       cluster.node.set("report-dir", "/proc/no-share");

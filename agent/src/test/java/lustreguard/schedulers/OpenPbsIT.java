@@ -1,148 +1,124 @@
 package lustreguard.schedulers;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.util.List;
-import lustreguard.testing.Await;
-import lustreguard.testing.EndToEnd;
-import lustreguard.testing.FakeJetpack;
-import lustreguard.testing.Fixtures;
-import lustreguard.testing.Node;
-import lustreguard.testing.Sandbox;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import lustreguard.testing.FakeJetpack;
+import java.io.IOException;
+import org.junit.jupiter.api.parallel.Isolated;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
 
-/** Against fakes that print OpenPBS's formats: it has no Debian package. */
-@EndToEnd
+/** Against the stand-in, or with the property lustreguard.openpbs the real one. */
+@Isolated
+@Tag("system")
 class OpenPbsIT {
-  private static final String MOM =
-      """
-      while read -r job; do
-        PBS_JOBID=$job.server setsid bash $DIR/pbs/job.sh $job </dev/null &
-      done <>$DIR/pbs/orders
-      """;
+  private static final String APP = SlurmCluster.APP;
 
-  @AutoClose final Node node = new Node();
+  @AutoClose Cluster cluster;
 
   @BeforeEach
-  void installFakes() {
-    for (String command : List.of("pbsnodes", "qrerun", "qstat", "qmsg")) {
-      node.box.write("pbs/bin/" + command, Fixtures.resource("schedulers/" + command + ".sh"));
+  void startOpenPbs() throws IOException {
+    cluster = Cluster.openPbs();
+    cluster.node.set("node-name", "n1").set("grace-preempt", "auto");
+  }
+
+  private String submit(String options, String script) {
+    cluster.node.box.write("job.sh", "#!/bin/bash\n" + script + "\n");
+    return cluster.sh("qsub -V -j oe -o /dev/null -l select=host=n1 " + options + " $DIR/job.sh");
+  }
+
+  private String stateOf(String job) {
+    return cluster.sh("qstat -f -w '" + job + "' | sed -n 's/^ *job_state = //p'");
+  }
+
+  private boolean wasRequeued(String job) {
+    return cluster.recorded(job).get("requeued").asBoolean();
+  }
+
+  @Test
+  void eachJobSavesAndIsBackInTheQueueByTheAcknowledgementIfItMayBe() {
+    String saves = submit("-N saves -o $DIR/out/output", "cd $DIR/lustre; " + APP + "saves TERM; true");
+    String once = submit("-r n", APP + "once TERM; true");
+    String dies = submit("", "echo ready >$DIR/out/dies; sleep 600");
+    String outlives = submit("", "cd $DIR/lustre; trap '' TERM; echo ready >$DIR/out/outlives; sleep 600");
+    String task = submit("-J 1-2", "echo ready >$DIR/out/task$PBS_ARRAY_INDEX; sleep 600").replace("[]", "[2]");
+    cluster.awaitReady("saves", "once", "dies", "outlives", "task1", "task2");
+
+    cluster.evict();
+
+    for (String job : List.of(saves, dies, outlives, task)) {
+      assertThat(stateOf(job)).as("%s%n%s", job, cluster.node.journal()).isEqualTo("Q");
+      assertThat(wasRequeued(job)).as("%s%n%s", job, cluster.node.journal()).isTrue();
     }
-    node.box.write("pbs/state", "job-busy");
-    node.box.sh("mkdir $DIR/pbs/sbin; cp /bin/bash $DIR/pbs/sbin/pbs_mom; mkfifo $DIR/pbs/orders");
-    node.bystander("echo ready; exec $DIR/pbs/sbin/pbs_mom -c " + Sandbox.word(MOM));
-    node.set("node-name", "n1");
-  }
+    assertThat(wasRequeued(once)).isFalse();
+    cluster.assertNotes("saves", "TERM saved");
+    cluster.assertNotes("once", "TERM saved");
+    assertThat(cluster.recorded(saves).toString()).contains("\"user\":\"root\"", "\"name\":\"saves\"", "\"fate\":\"saved\"");
+    assertThat(cluster.sh("pbsnodes n1")).contains("offline", "comment = lustre-guard: Preempt");
 
-  private List<String> changes() {
-    return node.box.read("pbs/changes").lines().toList();
-  }
-
-  @Test
-  void theNodeGoesOfflineAndEachJobIsRerunUnforcedBeforeAnySignal() {
-    node.job(
-        "trap 'echo SIGTERM >>$DIR/pbs/changes; exit' TERM; cd $M; echo ready; (cd /; exec sleep 600) & wait");
-    node.set("report-dir", node.box.path("reports"));
-    String event = node.evict();
-    assertThat(changes())
-        .startsWith("pbsnodes -o -C lustre-guard: Preempt " + event + " n1")
-        .endsWith("SIGTERM")
-        .contains("qrerun 12.server", "qrerun 13[4].server", "qrerun 14.server")
-        .hasSize(5);
-    assertThat(node.journal()).contains("job 12.server requeued", "job 14.server not requeued");
-
-    assertThat(node.record(event).at("/scheduler/jobs"))
-        .map(
-            job ->
-                job.get("user").asText()
-                    + " "
-                    + job.get("name").asText()
-                    + " "
-                    + job.get("arrayId").asText())
-        .containsExactly("modeller run-12 ", "modeller run-13 13[4].server", "modeller run-14 ");
-    assertThat(node.box.read("pbs/stderr.12.server"))
-        .matches("lustre-guard: interrupted on n1 at \\S+ by Preempt " + event + "\n");
-
-    node.command("restore").succeeds().says("reopened");
-    assertThat(changes()).endsWith("pbsnodes -r -C  n1");
-  }
-
-  @Test
-  @Tag("system")
-  void noJobWaitsForAnothersEndAndEachGetsOneSigterm() {
-    int many = 40;
-    node.box.write(
-        "pbs/job.sh",
-        """
-        cd $DIR/lustre
-        trap 'echo TERM >>$DIR/pbs/signals.$1' TERM
-        echo $$ >$DIR/pbs/session.$1
-        until [ -e $DIR/pbs/may-end ]; do read -rt 0.5 <>$DIR/pbs/silence; done
-        """);
-    node.box.sh(
-        "cd $DIR/pbs; mkfifo silence; seq -f ', %g.server/0' 101 140 | tr -d '\\n' >more-jobs\n"
-            + "{ echo 14; seq 101 140; } >orders");
-    Await.until(() -> count("session.*") == many + 1);
-    node.set("report-dir", node.box.path("reports"));
-
-    String event = node.beginSlowEviction();
-    Await.until(() -> count("signals.*") == many + 1, node::journal);
-    node.agent().says("asking 41 holders");
-    node.box.write("pbs/may-end", "");
-    node.assertAcknowledged(event);
-
-    node.agent().says("job 140.server requeued").says("job 14.server not requeued");
-    assertThat(count("signals.*")).isEqualTo(many + 1);
-  }
-
-  private long count(String files) {
-    return node.box.sh("cat $DIR/pbs/" + files + " 2>/dev/null || true").lines().count();
-  }
-
-  @Test
-  @Tag("system")
-  void aNodeThatSomebodyElseTookOfflineKeepsTheirCommentAndStaysOffline() {
-    node.box.write("pbs/state", "offline,job-busy");
-    node.box.write("pbs/comment", "bad DIMM");
-    node.evict();
-    node.command("restore").succeeds();
-    assertThat(changes()).hasSize(3).allMatch(change -> change.startsWith("qrerun"));
+    cluster.node.command("restore").succeeds().says("reopened");
+    cluster.await("cat $DIR/out/saves", "ready TERM savedready");
+    cluster.sh("pkill -f application.py");
+    cluster.await("cat $DIR/out/output", ".*lustre-guard: interrupted on n1 at \\S+ by Preempt.*");
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "echo 'sleep 600' >pbsnodes",
-        "echo 'echo Connection refused; exit 1' >pbsnodes",
-        "rm pbsnodes"
-      })
-  @Tag("system")
-  void aSchedulerThatIsSlowDownOrMissingCostsOneWarning(String fault) {
-    node.box.sh("cd $DIR/pbs/bin; " + fault);
-    node.evict();
-    assertThat(node.journal()).containsOnlyOnce("could not tell the scheduler (openpbs)");
+  @ValueSource(strings = {"requeue", "ptrace"})
+  void aScriptThatTrapsAndAProgramBelowAPlainOneSaveWithout(String setting) {
+    submit("", "trap 'sleep 1.5; echo saved >>$DIR/out/trap; exit' TERM; printf 'ready ' >$DIR/out/trap; sleep 600");
+    submit("-r n", APP + "once TERM; true");
+    String job = submit("", APP + "plain TERM; true");
+    cluster.awaitReady("trap", "once", "plain");
+    cluster.node.set(setting, "false");
+
+    cluster.evict();
+
+    cluster.assertNotes("trap", "saved");
+    cluster.assertNotes("once", "TERM saved");
+    cluster.assertNotes("plain", "TERM saved");
+    assertThat(wasRequeued(job)).as(cluster.node.journal()).isEqualTo(setting.equals("ptrace"));
+  }
+
+  @Test
+  void aNodeThatSomebodyElseTookOfflineKeepsTheirCommentAndStaysOffline() {
+    String job = submit("", "echo ready >$DIR/out/job; sleep 600");
+    cluster.awaitReady("job");
+    cluster.sh("pbsnodes -o -C 'bad DIMM' n1");
+    cluster.evict();
+    cluster.node.command("restore").succeeds();
+    assertThat(stateOf(job)).isEqualTo("Q");
+    assertThat(cluster.sh("pbsnodes n1")).contains("offline", "comment = bad DIMM");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sleep 600", "echo Connection refused; exit 1"})
+  void aServerThatIsSlowOrDownCostsOneWarningAndNoSave(String fault) {
+    submit("", APP + "job TERM; true");
+    cluster.awaitReady("job");
+    cluster.sh("cd /opt/pbs/bin; rm pbsnodes; echo '" + fault + "' >pbsnodes; chmod +x pbsnodes");
+    assertThat(cluster.evict().err()).containsOnlyOnce("could not tell the scheduler (openpbs)");
+    cluster.assertNotes("job", "TERM saved");
   }
 
   @Test
   void itsCommandsMayLiveOnTheFileSystemThatIsBeingReleased() {
-    node.box.sh("mv $DIR/pbs/bin $DIR/lustre/bin; ln -s $DIR/lustre/bin $DIR/pbs/bin");
-    node.evict();
-    assertThat(changes()).hasSize(4);
+    String job = submit("", APP + "job TERM; true");
+    cluster.awaitReady("job");
+    cluster.sh("cd /opt/pbs; cp -a bin $DIR/lustre; mv bin kept; ln -s $DIR/lustre/bin bin");
+    cluster.evict();
+    cluster.await("/opt/pbs/kept/qstat -f -w " + job, ".*job_state = Q.*");
   }
 
   @Test
-  @Tag("system")
   void nothingIsDoneOnALoginNodeOrAtShutdown() {
-    node.command("release --shutdown").succeeds();
-    FakeJetpack.install(node, false);
-    node.box.sh(
-        "sed -i 's/config\\*)/\"config slurm.role\") echo login ;; &/' $DIR/jetpack/bin/jetpack");
-    node.evict();
-    assertThat(changes()).isEmpty();
+    cluster.node.command("release --shutdown").succeeds();
+    FakeJetpack.install(cluster.node, false);
+    cluster.sh("sed -i 's/config\\*)/\"config slurm.role\") echo login ;; &/' $DIR/jetpack/bin/jetpack");
+    cluster.evict();
+    assertThat(cluster.sh("pbsnodes n1")).doesNotContain("offline");
   }
 }

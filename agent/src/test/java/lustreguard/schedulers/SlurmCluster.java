@@ -17,15 +17,11 @@ final class SlurmCluster implements AutoCloseable {
   final Cluster cluster;
   final Node node;
 
-  SlurmCluster(String proctrack, int nodes) throws IOException {
-    Require.command("python3");
-    cluster = new Cluster("slurm", "CPUS=16 PROCTRACK=" + proctrack + " NODES=" + nodes);
+  /** Takes variables for slurm.sh, in place of one node with 16 slots and proctrack/cgroup. */
+  SlurmCluster(String version, String variables) throws IOException {
+    cluster = Cluster.slurm(version, "CPUS=16 PROCTRACK=cgroup " + variables);
     node = cluster.node;
-    node.box.write("application.py", Fixtures.resource("schedulers/application.py"));
-    node.box.sh("mkdir $DIR/out");
-    node.set("report-dir", node.box.path("reports"))
-        .set("grace-preempt", "1m")
-        .set("grace-checkpoint", "1m");
+    node.set("grace-preempt", "1m").set("grace-checkpoint", "1m");
   }
 
   /** The job starts outside Lustre, and so holds nothing unless its script says so. */
@@ -36,22 +32,6 @@ final class SlurmCluster implements AutoCloseable {
 
   String submitDependantOf(String job) {
     return submit("--dependency=afterok:" + job, "touch $DIR/out/dependant");
-  }
-
-  void awaitReady(String... names) {
-    for (String name : names) {
-      Await.until(
-          () -> notes(name).startsWith("ready"),
-          () -> cluster.sh("squeue; tail $DIR/out/* $DIR/slurm/*.log"));
-    }
-  }
-
-  String notes(String name) {
-    return node.box.read("out/" + name).strip();
-  }
-
-  void assertNotes(String name, String afterReady) {
-    assertThat(notes(name)).as("%s:%n%s", name, node.journal()).isEqualTo("ready " + afterReady);
   }
 
   String show(String job) {
@@ -72,17 +52,6 @@ final class SlurmCluster implements AutoCloseable {
   void assertStillWaits(String dependant, String job) {
     assertThat(show(dependant)).contains("JobState=PENDING", "Dependency=afterok:" + job + "(");
     assertThat(node.box.exists("out/dependant")).isFalse();
-  }
-
-  /** The record's entry for the job with that id or array id. */
-  JsonNode recorded(String job) {
-    JsonNode jobs = Fixtures.json(cluster.sh("cat $DIR/reports/*.json")).at("/scheduler/jobs");
-    for (JsonNode entry : jobs) {
-      if (entry.get("id").asText().equals(job) || entry.get("arrayId").asText().equals(job)) {
-        return entry;
-      }
-    }
-    throw new AssertionError("no job " + job + " in " + jobs);
   }
 
   @Override

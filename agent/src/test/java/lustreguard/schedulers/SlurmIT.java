@@ -1,5 +1,8 @@
 package lustreguard.schedulers;
 
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedClass;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -12,14 +15,17 @@ import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated
 @Tag("system")
+@ParameterizedClass
+@MethodSource("lustreguard.schedulers.Cluster#slurmVersions")
 class SlurmIT {
   private static final String NODE_STATE = "scontrol show node n1 | grep -E 'State=|Reason='";
 
+  @org.junit.jupiter.params.Parameter String version;
   @AutoClose Cluster cluster;
 
   @BeforeEach
   void startSlurm() throws IOException {
-    cluster = new Cluster("slurm");
+    cluster = Cluster.slurm(version, "");
     cluster.await(NODE_STATE, "State=IDLE .*");
   }
 
@@ -62,7 +68,7 @@ class SlurmIT {
         run(
             "",
             "trap 'trap \"echo again >>$DIR/signals\" TERM; echo first >>$DIR/signals; setsid sleep 2; echo state >checkpoint && echo saved >>$DIR/signals; exit' TERM");
-    cluster.evict().says("the scheduler's own SIGTERM");
+    cluster.evict().says("SIGTERM to pid");
     assertThat(cluster.node.box.read("signals")).isEqualTo("first\nsaved\n");
     awaitJob(job, "PENDING");
   }

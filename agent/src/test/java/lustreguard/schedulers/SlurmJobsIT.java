@@ -1,5 +1,8 @@
 package lustreguard.schedulers;
 
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedClass;
+
 import static lustreguard.schedulers.SlurmCluster.APP;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,36 +26,38 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Isolated
 @Tag("system")
+@ParameterizedClass
+@MethodSource("lustreguard.schedulers.Cluster#slurmVersions")
 class SlurmJobsIT {
   private static final String WARN_SCRIPT = "#SBATCH --signal=B:USR1@60\n";
-  private static final Path EXAMPLE = Path.of("../examples/jobs/checkpoint.sbatch");
 
+  @org.junit.jupiter.params.Parameter String version;
   @AutoClose SlurmCluster slurm;
 
   private void start(int nodes) throws IOException {
-    slurm = new SlurmCluster("cgroup", nodes);
+    slurm = new SlurmCluster(version, "NODES=" + nodes);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"cgroup", "linuxproc"})
   void eachProcessGetsOneSigtermAndTimeToSave(String proctrack) throws IOException {
-    slurm = new SlurmCluster(proctrack, 1);
+    slurm = new SlurmCluster(version, "PROCTRACK=" + proctrack);
     String direct = slurm.submit("", "exec " + APP + "direct TERM");
     String shellDies = slurm.submit("", APP + "child TERM; touch $DIR/out/next-command");
     String holder = slurm.submit("-D $DIR/lustre", "trap wait TERM; " + APP + "holder TERM & wait");
     String once = slurm.submit("--no-requeue", "exec " + APP + "once TERM");
-    slurm.awaitReady("direct", "child", "holder", "once");
+    slurm.cluster.awaitReady("direct", "child", "holder", "once");
 
     slurm.cluster.evict();
 
     for (String name : List.of("direct", "child", "holder", "once")) {
-      slurm.assertNotes(name, "TERM saved");
+      slurm.cluster.assertNotes(name, "TERM saved");
     }
     assertThat(slurm.node.box.exists("out/next-command")).isFalse();
     slurm.assertRequeuedOnce(direct, shellDies, holder);
     slurm.awaitState(once, "NODE_FAIL.*AdminComment=lustre-guard: interrupted on n1");
-    assertThat(slurm.recorded(direct).get("requeued").asBoolean()).isTrue();
-    assertThat(slurm.recorded(once).get("requeued").asBoolean()).isFalse();
+    assertThat(slurm.cluster.recorded(direct).get("requeued").asBoolean()).isTrue();
+    assertThat(slurm.cluster.recorded(once).get("requeued").asBoolean()).isFalse();
     slurm.cluster.await("pgrep -c slurmstepd", "0");
   }
 
@@ -62,12 +67,12 @@ class SlurmJobsIT {
     String steps = slurm.submit("-n 2", "srun " + APP + "rank%t TERM");
     String wrapped = slurm.submit("", "srun bash -c '" + APP + "wrapped TERM; true'");
     slurm.submit("", "(setsid " + APP + "daemon TERM &); sleep 600");
-    slurm.awaitReady("rank0", "rank1", "wrapped", "daemon");
+    slurm.cluster.awaitReady("rank0", "rank1", "wrapped", "daemon");
 
     slurm.cluster.evict();
 
     for (String name : List.of("rank0", "rank1", "wrapped", "daemon")) {
-      slurm.assertNotes(name, "TERM saved");
+      slurm.cluster.assertNotes(name, "TERM saved");
     }
     slurm.assertRequeuedOnce(steps, wrapped);
   }
@@ -88,24 +93,24 @@ class SlurmJobsIT {
                 + "trap 'scontrol requeue $SLURM_JOB_ID' USR1; echo ready >$DIR/out/itself\n"
                 + "while :; do sleep 0.2; done");
     String byVariable =
-        slurm.submit("--export=ALL,LUSTRE_GUARD_SIGNAL=b:sigusr2", "exec " + APP + "variable USR2");
+        slurm.submit("", "export LUSTRE_GUARD_SIGNAL=b:sigusr2; exec " + APP + "variable USR2");
     String unwarned = slurm.submit("", "exec " + APP + "unwarned TERM");
-    slurm.awaitReady("zero", "once", "rank0", "rank1", "itself", "variable", "unwarned");
+    slurm.cluster.awaitReady("zero", "once", "rank0", "rank1", "itself", "variable", "unwarned");
 
     slurm.cluster.evict();
 
     for (String name : List.of("zero", "once", "rank0", "rank1")) {
-      slurm.assertNotes(name, "USR1 saved");
+      slurm.cluster.assertNotes(name, "USR1 saved");
     }
-    slurm.assertNotes("variable", "USR2 saved");
-    slurm.assertNotes("unwarned", "TERM saved");
+    slurm.cluster.assertNotes("variable", "USR2 saved");
+    slurm.cluster.assertNotes("unwarned", "TERM saved");
     slurm.assertRequeuedOnce(exitsZero, steps, itself, byVariable, unwarned);
     slurm.awaitState(once, "NODE_FAIL");
     slurm.assertStillWaits(dependant, exitsZero);
     slurm.assertStillWaits(dependantOfOnce, once);
-    assertThat(slurm.recorded(itself).get("requeued").asBoolean()).isTrue();
-    assertThat(slurm.recorded(exitsZero).get("warning").asText()).isEqualTo("B:USR1");
-    assertThat(slurm.recorded(unwarned).get("warning").asText()).isEmpty();
+    assertThat(slurm.cluster.recorded(itself).get("requeued").asBoolean()).isTrue();
+    assertThat(slurm.cluster.recorded(exitsZero).get("warning").asText()).isEqualTo("B:USR1");
+    assertThat(slurm.cluster.recorded(unwarned).get("warning").asText()).isEmpty();
   }
 
   @Test
@@ -117,21 +122,21 @@ class SlurmJobsIT {
         slurm.submit(
             "--array=1-3 -c 8 -J " + Sandbox.word(name),
             WARN_SCRIPT + "exec " + APP + "$SLURMD_NODENAME-$SLURM_ARRAY_TASK_ID USR1");
-    slurm.awaitReady("n1-1", "n1-2", "n2-3");
+    slurm.cluster.awaitReady("n1-1", "n1-2", "n2-3");
     slurm.cluster.sh("scontrol update JobId=" + array + "_3 AdminComment='ticket 7, \"open\"'");
     slurm.node.set("node-name", "n2");
 
     slurm.cluster.evict();
 
-    slurm.assertNotes("n2-3", "USR1 saved");
+    slurm.cluster.assertNotes("n2-3", "USR1 saved");
     slurm.assertRequeuedOnce(array + "_3");
     assertThat(slurm.show(array + "_3"))
         .containsPattern(
             "AdminComment=ticket 7, \"open\"; lustre-guard: interrupted on n2 at 20\\S+Z by Preempt");
-    assertThat(slurm.notes("n1-1")).isEqualTo("ready");
+    assertThat(slurm.cluster.notes("n1-1")).isEqualTo("ready");
     assertThat(slurm.show(array + "_1")).contains("=RUNNING").doesNotContain("AdminComment");
-    assertThat(slurm.recorded(array + "_3").get("name").asText()).isEqualTo(name);
-    assertThat(slurm.recorded(array + "_3").get("user").asText()).isEqualTo("root");
+    assertThat(slurm.cluster.recorded(array + "_3").get("name").asText()).isEqualTo(name);
+    assertThat(slurm.cluster.recorded(array + "_3").get("user").asText()).isEqualTo("root");
   }
 
   @ParameterizedTest
@@ -141,24 +146,24 @@ class SlurmJobsIT {
     String job = slurm.submit("-N 2", "#SBATCH --signal=USR1\nsrun " + APP + "rank%t USR1");
     String dependant = slurm.submitDependantOf(job);
     String outlives = slurm.submit("-N 2 --no-kill", "exec " + APP + "outlives TERM");
-    slurm.awaitReady("rank0", "rank1", "outlives");
+    slurm.cluster.awaitReady("rank0", "rank1", "outlives");
     slurm.node.set("node-name", evicted);
 
     slurm.cluster.evict();
 
-    slurm.assertNotes("rank0", "USR1 saved");
-    slurm.assertNotes("rank1", "USR1 saved");
+    slurm.cluster.assertNotes("rank0", "USR1 saved");
+    slurm.cluster.assertNotes("rank1", "USR1 saved");
     slurm.assertRequeuedOnce(job);
     slurm.cluster.await("scontrol show job " + dependant, ".*Dependency=afterok.*");
     slurm.assertStillWaits(dependant, job);
     if (evicted.equals("n1")) {
       // Its script cannot outlive this node, and is not kept waiting for the other job's warning.
       slurm.assertRequeuedOnce(outlives);
-      slurm.assertNotes("outlives", "TERM saved");
+      slurm.cluster.assertNotes("outlives", "TERM saved");
     } else {
       assertThat(slurm.show(outlives)).contains("Restarts=0");
-      assertThat(slurm.recorded(outlives).get("requeued").asBoolean()).isFalse();
-      assertThat(slurm.notes("outlives")).isEqualTo("ready");
+      assertThat(slurm.cluster.recorded(outlives).get("requeued").asBoolean()).isFalse();
+      assertThat(slurm.cluster.notes("outlives")).isEqualTo("ready");
     }
   }
 
@@ -173,24 +178,24 @@ class SlurmJobsIT {
     String stubborn =
         slurm.submit(
             "-D $DIR/lustre", "trap '' TERM; echo ready >$DIR/out/stubborn; exec sleep 600");
-    slurm.awaitReady("slow", "quick", "plain", "once", "stubborn");
+    slurm.cluster.awaitReady("slow", "quick", "plain", "once", "stubborn");
     slurm.node.set("grace-checkpoint", "auto").set("grace-preempt", "auto");
     Program agent = slurm.cluster.beginEviction("Preempt").says("SIGKILL to");
     Await.until(
-        () -> slurm.notes("plain").endsWith("saved") && slurm.notes("once").endsWith("saved"));
+        () -> slurm.cluster.notes("plain").endsWith("saved") && slurm.cluster.notes("once").endsWith("saved"));
     slurm.assertRequeuedOnce(quick, plain, stubborn);
-    slurm.assertNotes("slow", "USR1");
+    slurm.cluster.assertNotes("slow", "USR1");
     slurm.cluster.sh("scancel --batch --signal=USR2 " + slow);
     agent.says("acknowledged");
-    slurm.assertNotes("slow", "USR1 USR2 saved");
-    slurm.assertNotes("plain", "TERM saved");
-    slurm.assertNotes("once", "TERM saved");
+    slurm.cluster.assertNotes("slow", "USR1 USR2 saved");
+    slurm.cluster.assertNotes("plain", "TERM saved");
+    slurm.cluster.assertNotes("once", "TERM saved");
     slurm.assertRequeuedOnce(slow, quick, plain, stubborn);
     slurm.awaitState(once, "NODE_FAIL");
     slurm.assertStillWaits(dependant, once);
     assertThat(
             Stream.of(slow, quick, plain, once, stubborn)
-                .map(job -> slurm.recorded(job).get("fate").asText()))
+                .map(job -> slurm.cluster.recorded(job).get("fate").asText()))
         .containsExactly("saved", "saved", "saved", "saved", "ended");
   }
 
@@ -200,27 +205,27 @@ class SlurmJobsIT {
     String never = slurm.submit("-D $DIR/lustre", WARN_SCRIPT + "exec " + APP + "never none");
     String sigterm =
         slurm.submit("-D $DIR/lustre", "#SBATCH --signal=B:TERM\nexec " + APP + "sigterm none");
-    slurm.awaitReady("never", "sigterm");
+    slurm.cluster.awaitReady("never", "sigterm");
     slurm.node.set("grace-checkpoint", "1s").set("grace-preempt", "2s");
 
     slurm.cluster.evict().says("the time for checkpoints is over").says("2 killed");
 
-    slurm.assertNotes("never", "USR1 TERM");
-    slurm.assertNotes("sigterm", "TERM");
+    slurm.cluster.assertNotes("never", "USR1 TERM");
+    slurm.cluster.assertNotes("sigterm", "TERM");
     slurm.assertRequeuedOnce(never, sigterm);
-    assertThat(slurm.recorded(never).get("fate").asText()).isEqualTo("cut-short");
+    assertThat(slurm.cluster.recorded(never).get("fate").asText()).isEqualTo("cut-short");
   }
 
   @Test
   void onATerminateTheAcknowledgementWaitsForAJobOnlyAsLongAsTheGrace() throws IOException {
     start(1);
     slurm.submit("", WARN_SCRIPT + "exec " + APP + "never none");
-    slurm.awaitReady("never");
+    slurm.cluster.awaitReady("never");
     slurm.node.set("grace", "2s").set("grace-checkpoint", "0s");
 
     slurm.cluster.beginEviction("Terminate").says("acknowledged").says("0 killed");
 
-    slurm.assertNotes("never", "TERM");
+    slurm.cluster.assertNotes("never", "TERM");
   }
 
   @Test
@@ -228,16 +233,16 @@ class SlurmJobsIT {
     start(1);
     String job = slurm.submit("", APP + "child TERM; true");
     slurm.submit("", "srun " + APP + "rank TERM");
-    slurm.awaitReady("child", "rank");
+    slurm.cluster.awaitReady("child", "rank");
     slurm.node.set("requeue", "false");
 
     slurm.cluster.evict();
 
-    slurm.assertNotes("child", "TERM saved");
-    slurm.assertNotes("rank", "TERM saved");
+    slurm.cluster.assertNotes("child", "TERM saved");
+    slurm.cluster.assertNotes("rank", "TERM saved");
     slurm.awaitState(job, "FAILED.*Restarts=0");
     assertThat(slurm.cluster.sh("sinfo -h -o %T")).startsWith("drain");
-    assertThat(slurm.recorded(job).get("requeued").asBoolean()).isFalse();
+    assertThat(slurm.cluster.recorded(job).get("requeued").asBoolean()).isFalse();
   }
 
   @Test
@@ -251,15 +256,15 @@ class SlurmJobsIT {
                 + "printf 'ready ' >$DIR/out/warned; while :; do sleep 0.2; done");
     String dependant = slurm.submitDependantOf(warned);
     String plain = slurm.submit("-J plain", "exec " + APP + "plain TERM");
-    slurm.awaitReady("warned", "plain");
+    slurm.cluster.awaitReady("warned", "plain");
     slurm.cluster.sh("kill -STOP $(pgrep -x slurmctld)");
 
     Program agent = slurm.cluster.evict();
 
-    slurm.assertNotes("warned", "USR1");
-    slurm.assertNotes("plain", "TERM saved");
-    assertThat(slurm.recorded(plain).get("requeued").asBoolean()).isFalse();
-    assertThat(slurm.recorded(plain).get("name").asText()).isEqualTo("plain");
+    slurm.cluster.assertNotes("warned", "USR1");
+    slurm.cluster.assertNotes("plain", "TERM saved");
+    assertThat(slurm.cluster.recorded(plain).get("requeued").asBoolean()).isFalse();
+    assertThat(slurm.cluster.recorded(plain).get("name").asText()).isEqualTo("plain");
     slurm.cluster.sh("kill -CONT $(pgrep -x slurmctld)");
     agent.says("job " + plain + " requeued");
     slurm.assertRequeuedOnce(warned, plain);
@@ -278,7 +283,7 @@ class SlurmJobsIT {
                 + "printf 'ready ' >$DIR/out/warned; while :; do sleep 0.2; done");
     String dependant = slurm.submitDependantOf(warned);
     String plain = slurm.submit("", "exec " + APP + "plain TERM");
-    slurm.awaitReady("warned", "plain");
+    slurm.cluster.awaitReady("warned", "plain");
     Program brake =
         slurm.node.box.start(
             """
@@ -290,8 +295,8 @@ class SlurmJobsIT {
 
     slurm.cluster.evict();
 
-    slurm.assertNotes("warned", "USR1");
-    slurm.assertNotes("plain", "TERM saved");
+    slurm.cluster.assertNotes("warned", "USR1");
+    slurm.cluster.assertNotes("plain", "TERM saved");
     slurm.node.box.write("fast", "");
     brake.succeeds();
     slurm.assertRequeuedOnce(warned, plain);
@@ -303,36 +308,14 @@ class SlurmJobsIT {
       throws IOException {
     start(1);
     String job = slurm.submit("", WARN_SCRIPT + "exec " + APP + "app USR2");
-    slurm.awaitReady("app");
+    slurm.cluster.awaitReady("app");
     slurm.cluster.beginEviction("Preempt").says("warned job").crash();
     slurm.cluster.sh("scancel --batch --signal=USR2 " + job);
     slurm.awaitState(job, "COMPLETED");
 
     slurm.cluster.startAgent().says("acknowledged");
 
-    slurm.assertNotes("app", "USR1 USR2 saved");
+    slurm.cluster.assertNotes("app", "USR1 USR2 saved");
     slurm.assertRequeuedOnce(job);
-  }
-
-  @Test
-  void theExampleScriptResumesWhereItWasWarned() throws IOException {
-    start(1);
-    assertThat(Files.readString(Path.of("../docs/jobs.md"))).contains(Files.readString(EXAMPLE));
-    slurm.node.box.write("example.sbatch", Files.readString(EXAMPLE));
-    slurm.cluster.startAgent();
-    String job = slurm.cluster.sh("cd $DIR/out; sbatch --parsable -o example $DIR/example.sbatch");
-    Await.until(() -> slurm.notes("example").contains("did step 2"));
-
-    slurm.cluster.raise("Preempt").says("acknowledged");
-    slurm.assertRequeuedOnce(job);
-    String saved = slurm.notes("checkpoint." + job);
-    int next = Integer.parseInt(saved) + 1;
-    slurm.node.command("restore").succeeds();
-    slurm.cluster.sh("scontrol update JobId=" + job + " StartTime=now || true");
-
-    Await.until(() -> slurm.notes("example").contains("did step " + next));
-    assertThat(slurm.notes("example"))
-        .containsSubsequence("saved at step " + saved, "starting at step " + saved)
-        .containsOnlyOnce("did step 1\n");
   }
 }

@@ -1,57 +1,74 @@
 package lustreguard.simulation;
 
-import java.time.Duration;
-import java.util.List;
 import lustreguard.linux.Disposition;
+import java.time.Duration;
+import lustreguard.scheduler.Job;
+import java.util.List;
 import lustreguard.linux.Liveness;
-import lustreguard.linux.ProcessId;
 import lustreguard.time.Moment;
+import lustreguard.linux.ProcessId;
 
-/** One of Slurm's jobs: a script, and perhaps an application that it has started. */
+/** A scheduler's job: an application, perhaps with a script and a launcher above and a helper below. */
 final class ModelJob {
-  /** As the controller has it. */
-  enum State {
-    RUNNING,
-    EXITED,
-    FAILED_WITH_NODE,
-    REQUEUED
-  }
-
   final String id;
   final ModelProcess script;
+  final ModelProcess application;
   final List<ModelProcess> processes;
-  State state = State.RUNNING;
-  boolean requeueable = true;
+  Job.State state = Job.State.RUNNING;
+  boolean rerunnable = true;
   boolean asksForWarning;
 
   /** How long its script takes to exit after the warning; null if it runs on. */
   Duration afterWarning;
 
   Disposition onWarning = Disposition.HANDLED;
+  OnSignal onSignal = OnSignal.NOTHING;
+
+  /** What it does for its own future, as its first signal reaches it. */
+  enum OnSignal {
+    NOTHING,
+    REQUEUES_ITSELF,
+    SUBMITS_SUCCESSOR
+  }
 
   Moment warnedAt;
   int requeues;
+  boolean hasSuccessor;
+  boolean runsElsewhere;
 
-  /** Its slurmstepd does not see the script exit. */
-  boolean exitIsHeldBack;
-
-  /** Nor does it pass on Slurm's SIGTERM. */
-  boolean signalsAreHeldBack;
+  /** The scheduler has taken it off the node. */
+  boolean isOrdered;
 
   boolean sigtermIsDue;
+  boolean sigkillIsDue;
 
-  ModelJob(int id, List<ModelProcess> scriptFirst) {
+  /** The scheduler has seen its script exit. */
+  boolean isReaped;
+
+  /** A job that waits for it has started, though it was interrupted. */
+  boolean hasFreedItsDependant;
+
+  boolean isDependantPutOff;
+  boolean hasLostItsDependant;
+
+  ModelJob(int id, List<ModelProcess> scriptFirst, ModelProcess application) {
     this.id = Integer.toString(id);
     script = scriptFirst.get(0);
+    this.application = application;
     processes = scriptFirst;
     processes.forEach(process -> process.job = this);
   }
 
-  ProcessId daemon() {
+  ProcessId supervisor() {
     return new ProcessId(10_000 + script.id.pid(), 1);
   }
 
   boolean isAlive() {
     return processes.stream().anyMatch(process -> process.liveness == Liveness.RUNNING);
+  }
+
+  boolean hasSavers() {
+    return processes.stream()
+        .anyMatch(it -> it.disposition == Disposition.HANDLED && it.liveness == Liveness.RUNNING);
   }
 }

@@ -1,5 +1,9 @@
 package lustreguard.simulation;
 
+import java.util.function.Consumer;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -48,6 +52,9 @@ final class ModelKernel implements Kernel {
   private final Trouble trouble;
   private final Promises promises;
   private final ModelSysfs sysfs;
+  Set<Pause> paused = Set.of();
+  Runnable onPauses = () -> {};
+  Consumer<ModelJob> onFirstSignal = job -> {};
 
   ModelKernel(World world, Trouble trouble, Promises promises) {
     this.world = world;
@@ -196,10 +203,54 @@ final class ModelKernel implements Kernel {
       targets.put(
           id,
           process.liveness == Liveness.RUNNING
-              ? new SignalTarget(shown, process.session())
+              ? new SignalTarget(shown, process.session(), process.parentPid(), process.kind, false)
               : SignalTarget.ENDED);
     }
     return targets;
+  }
+
+  @Override
+  public Map<ProcessId, Pipes> pipes(Collection<ProcessId> ids) {
+    return Map.of();
+  }
+
+  @Override
+  public boolean hasCrashed(ProcessId id) {
+    return false;
+  }
+
+  @Override
+  public Map<Pause, String> pauseOnly(Set<Pause> wanted) {
+    trouble.hang("pause");
+    keepPaused(wanted);
+    return Map.of();
+  }
+
+  /** The kernel lifts every pause when the agent dies. */
+  void keepPaused(Set<Pause> wanted) {
+    if (!wanted.equals(paused)) {
+      world.history.note(() -> "paused: " + wanted.stream().map(it -> it.process().pid() + " " + it.threads()).sorted().toList());
+    }
+    paused = Set.copyOf(wanted);
+    onPauses.run();
+  }
+
+  @Override
+  public Set<ProcessId> warn(List<ProcessId> ids, int signal) {
+    trouble.hang("warn the jobs");
+    for (ProcessId id : ids) {
+      ModelJob job = process(id).job;
+      world.history.note(() -> "job " + job.id + " is warned");
+      promises.jobs.beforeWarning(job);
+      job.warnedAt = world.loop.now();
+      if (job.onWarning == Disposition.HANDLED) {
+        onFirstSignal.accept(job);
+      }
+      if (job.afterWarning != null) {
+        world.loop.after(job.afterWarning, () -> world.exit(job.script));
+      }
+    }
+    return Set.copyOf(ids);
   }
 
   @Override
@@ -237,6 +288,9 @@ final class ModelKernel implements Kernel {
           world.exit(process);
         } else {
           terminate(process);
+          if (process.job != null && process.isSaving()) {
+            onFirstSignal.accept(process.job);
+          }
         }
       }
     }

@@ -1,5 +1,7 @@
 package lustreguard.simulation;
 
+import lustreguard.linux.ProgramKind;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +38,16 @@ final class ModelProcess {
   /** The saver whose writing it does, and with which it ends. */
   ModelProcess parent;
 
+  /** The process of its job that started it, and that it can outlive. */
+  ModelProcess startedBy;
+
+  ProgramKind kind = ProgramKind.OTHER;
+
+  /** Its job has had the scheduler signal it. */
+  boolean hasAskedForSigterm;
+
+  boolean wasKilledByScheduler;
+
   Runnable onSigterm = () -> {};
 
   /** It closes its file when asked, and lives on. */
@@ -71,7 +83,8 @@ final class ModelProcess {
   }
 
   int parentPid() {
-    return parent == null ? 1 : parent.id.pid();
+    ModelProcess above = parent == null ? startedBy : parent;
+    return above == null ? 1 : above.id.pid();
   }
 
   int session() {

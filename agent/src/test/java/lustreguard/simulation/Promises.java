@@ -29,13 +29,13 @@ final class Promises {
   private Moment firstAsked;
   final FlushPromises flush;
   final SavingPromises saving;
+  final JobPromises jobs;
 
   /** Whether the agent has lost what it knew, by a restart with no saved state. */
   boolean hasForgotten;
 
   boolean hasRestarted;
   boolean hasStopped;
-  boolean slurmRequeued;
   ModelNeighbour neighbour;
 
   Promises(World world, ModelAzure azure, Trouble trouble, Duration shortestGrace) {
@@ -44,6 +44,7 @@ final class Promises {
     this.trouble = trouble;
     this.shortestGrace = shortestGrace;
     saving = new SavingPromises(world, azure, this);
+    jobs = new JobPromises(world, azure, this);
     flush = new FlushPromises(world, azure, trouble);
   }
 
@@ -66,32 +67,21 @@ final class Promises {
     check(
         !isCalm() || isTimeUp || world.processes.stream().noneMatch(Promises::isRunningJob),
         "jobs: acknowledged while a job still ran");
+    jobs.beforeApproval();
   }
 
   private static boolean isRunningJob(ModelProcess process) {
     return process.job != null && process.liveness == Liveness.RUNNING;
   }
 
-  void beforeWarning(ModelJob job) {
-    check(azure.noticed != null && job.asksForWarning, "jobs: a warning that nobody asked for");
-    check(job.warnedAt == null || mayRepeatItself(), "jobs: a second warning");
-    check(job.script.askedAt == null || !isCalm(), "jobs: a warning after the SIGTERM");
-  }
-
-  void beforeSlurmsSigterm(ModelProcess process) {
-    // A pause ends with the agent, and Slurm then acts on what it had been told.
-    check(process.askedAt == null || hasRestarted || hasStopped, "2: a second SIGTERM, by Slurm");
-    checkCheckpointIsOver(process);
-  }
-
-  private void checkCheckpointIsOver(ModelProcess process) {
+  void checkCheckpointIsOver(ModelProcess process) {
     saving.beforeSigterm(process);
     ModelJob job = process.job;
     if (job != null
         && job.warnedAt != null
         && job.script.liveness == Liveness.RUNNING
         && isCalm()) {
-      Moment end = job.warnedAt.plus(ModelSlurm.CHECKPOINT);
+      Moment end = job.warnedAt.plus(ModelCluster.CHECKPOINT);
       check(
           !world.loop.now().isBefore(end)
               || azure.deadline.isBefore(end.plus(Budget.RESERVE).plus(Run.OTHER_GRACE)),
@@ -99,7 +89,12 @@ final class Promises {
     }
   }
 
-  private boolean mayRepeatItself() {
+  /** With no slow call, the scheduler's state does not change between a look and an order. */
+  boolean mayActOnALook() {
+    return !trouble.hasStruck();
+  }
+
+  boolean mayRepeatItself() {
     return hasForgotten || (trouble.hasStruck() && hasRestarted);
   }
 
@@ -134,9 +129,10 @@ final class Promises {
     if (signal == Signal.SIGTERM) {
       firstAsked = requireNonNullElse(firstAsked, now);
       check(holds || process.job != null, "2: SIGTERM to a process that holds nothing");
+      jobs.beforeAgentsSigterm(process);
       checkCheckpointIsOver(process);
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
-      check(process.askedAt == null || mayRepeatItself(), "2: a second SIGTERM");
+      check(process.askedAt == null || process.hasAskedForSigterm || mayRepeatItself(), "2: a second SIGTERM");
       // One that could not be read until the jobs' time was up does not wait for them.
       boolean isLate = process.unreadableUntil.nanos() > 0 && isGraceOver(now);
       check(
@@ -241,22 +237,19 @@ final class Promises {
         "4: sealed a mount point twice");
   }
 
-  void beforeReport(EventRecord record, Predicate<String> wasRequeued) {
+  void beforeReport(EventRecord record) {
     flush.beforeReport(record, mayRepeatItself());
     check(
         !record.outcome().isGone() || world.isReleased(),
         "6: the record says gone of what is there");
-    check(
-        record.scheduler().jobs().stream()
-            .allMatch(job -> !job.requeued() || wasRequeued.test(job.id())),
-        "6: the record says requeued, and the scheduler did not");
+    record.scheduler().jobs().forEach(jobs::beforeReport);
     for (FileSystemReport part : record.fileSystems()) {
       for (Victim victim : part.victims()) {
         ModelProcess process = world.processes.get(victim.pid() - 100);
         saving.beforeReport(victim, process);
         boolean wasSent =
             victim.signal().equals("scheduler")
-                ? slurmRequeued
+                ? process.job.isOrdered
                 : process.signals.contains(Signal.valueOf(victim.signal()));
         check(wasSent, "6: the record names a signal that was not sent");
       }

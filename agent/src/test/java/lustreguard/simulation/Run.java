@@ -1,5 +1,9 @@
 package lustreguard.simulation;
 
+import lustreguard.jobs.JobOptions;
+import lustreguard.scheduler.SchedulerSource;
+import java.util.Set;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +27,6 @@ import lustreguard.release.Actions;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseOptions;
 import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Workload;
 import lustreguard.settings.Endpoint;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Guarded;
@@ -65,7 +68,7 @@ final class Run {
   private final ModelStore store = new ModelStore();
   private final List<EventRecord> records = new ArrayList<>();
   private Scenario scenario;
-  private ModelSlurm slurm;
+  private ModelCluster cluster;
   private boolean jetpackWatches;
   private boolean listsOpenFiles;
   private Moment nextPoll;
@@ -101,7 +104,8 @@ final class Run {
   void play() {
     checkEndpoint();
     scenario = new Scenario(world);
-    slurm = scenario.hasSlurm ? new ModelSlurm(world, kernel, trouble, promises, savers) : null;
+    cluster = scenario.hasScheduler ? new ModelCluster(world, kernel, promises, savers) : null;
+    promises.jobs.cluster = cluster;
     savers.draw();
     jetpackWatches = random.nextInt(5) == 0;
     listsOpenFiles = random.nextInt(5) == 0;
@@ -132,8 +136,8 @@ final class Run {
     Duration backlog = backlog(isPaced);
     drawFaults();
     Moment eventsBegan = loop.now();
-    if (slurm != null) {
-      slurm.startTheClock();
+    if (cluster != null) {
+      cluster.startTheClock();
     }
     boolean mustFinish = staying.isPresent() && scenario.canFinish;
     boolean hadEnoughNotice =
@@ -158,10 +162,10 @@ final class Run {
       Promises.check(
           loop.runUntil(finished, FINISHED_WITHIN),
           "a release that could finish was never acknowledged");
-      if (slurm != null && !trouble.hasStruck() && !promises.hasRestarted) {
+      if (cluster != null && !trouble.hasStruck() && !promises.hasRestarted) {
         loop.runUntil(() -> false, loop.now().until(eventsBegan.plus(SEEN_OUT_WITHIN)));
         if (!promises.hasRestarted) {
-          slurm.checkEachWasSeenOut();
+          promises.jobs.checkEachWasSeenOut(kernel.paused);
         }
       }
     }
@@ -310,7 +314,7 @@ final class Run {
             loop,
             kernel,
             store,
-            slurm == null ? this::findNoScheduler : slurm,
+            jobOptions(),
             this::runHooks,
             loop,
             false);
@@ -328,7 +332,7 @@ final class Run {
                 new EventPolicy(
                     savers.period(PREEMPT_GRACE, GracePeriod.AUTO_PREEMPT),
                     savers.period(OTHER_GRACE, GracePeriod.AUTO_OTHER),
-                    savers.period(ModelSlurm.CHECKPOINT, GracePeriod.AUTO_WARNING)),
+                    savers.period(ModelCluster.CHECKPOINT, GracePeriod.AUTO_WARNING)),
                 new ReleaseOptions(promises.flush.mayAbandon, listsOpenFiles),
                 Optional.of(Duration.ofSeconds(3)).filter(time -> promises.flush.paces),
                 false),
@@ -355,9 +359,7 @@ final class Run {
     history.note(() -> "the agent is killed, and starts again");
     promises.hasRestarted = true;
     promises.hasForgotten |= store.health != ModelStore.Health.WELL;
-    if (slurm != null) {
-      slurm.agentDied();
-    }
+    kernel.keepPaused(Set.of());
     start();
   }
 
@@ -370,10 +372,11 @@ final class Run {
     boolean wasAtPeace = azure.noticed == null;
     Document document = azure.serve();
     if (wasAtPeace && azure.noticed != null) {
-      promises.watchTheBudget(ModelSlurm.CHECKPOINT.plus(OTHER_GRACE));
+      promises.watchTheBudget(ModelCluster.CHECKPOINT.plus(OTHER_GRACE));
       promises.saving.watchEachJobsClock();
     }
     loop.tell(() -> agent.evictions().polled(document, loop.now()));
+    promises.hasStopped |= azure.noticed != null && document.events().stream().noneMatch(event -> EventPolicy.callsForRelease(event, ModelAzure.VM));
     if (jetpackWatches) {
       beJetpack(document);
     }
@@ -397,9 +400,15 @@ final class Run {
     }
   }
 
-  private Workload findNoScheduler(Interruption why, Log log) {
-    trouble.hang("look for a scheduler");
-    return Workload.NONE;
+  private JobOptions jobOptions() {
+    SchedulerSource source =
+        named -> {
+          trouble.hang("look for a scheduler");
+          return Optional.ofNullable(cluster).map(found -> new ModelScheduler(found, trouble));
+        };
+    return cluster == null
+        ? new JobOptions(source, GracePeriod.fixed(Duration.ZERO), true, true)
+        : new JobOptions(source, cluster.checkpoint, cluster.requeues, cluster.mayTrace);
   }
 
   private void runHooks(
@@ -422,7 +431,7 @@ final class Run {
 
     @Override
     public void send(EventRecord record, Deadline deadline) throws IOException {
-      promises.beforeReport(record, job -> slurm.wasRequeued(job));
+      promises.beforeReport(record);
       trouble.strike("report");
       records.add(record);
     }

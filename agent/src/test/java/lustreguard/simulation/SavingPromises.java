@@ -31,7 +31,7 @@ final class SavingPromises {
   }
 
   /** Whether the settings and the notice still give it time. */
-  private boolean isOwedTime(ModelProcess process) {
+  boolean isOwedTime(ModelProcess process) {
     Moment now = world.loop.now();
     return isAuto
         && process.isSaving()
@@ -128,6 +128,7 @@ final class SavingPromises {
   private boolean isInSight(ModelProcess process) {
     return isUndisturbed()
         && process.liveness == Liveness.RUNNING
+        && (process.job == null || process.job.script.disposition != Disposition.HANDLED)
         && process.holdsGuarded()
         && process.firstFoundAt != null
         && process.unreadableUntil.nanos() == 0;
@@ -145,11 +146,17 @@ final class SavingPromises {
             Promises.check(
                 !isUndisturbed()
                     || world.processes.stream()
-                        .filter(process -> process.job != null && !process.job.asksForWarning)
+                        .filter(process -> process.job != null && isOwedItsSigterm(process.job))
+                        .map(process -> process.job.application)
                         .allMatch(
                             process ->
                                 process.askedAt != null || process.liveness != Liveness.RUNNING),
                 "8: another job's warning delayed a SIGTERM"));
+  }
+
+  /** With no pause, only the node's DOWN can end a job that may not be rerun. */
+  private boolean isOwedItsSigterm(ModelJob job) {
+    return !job.asksForWarning && (job.rerunnable || promises.jobs.cluster.mayTrace);
   }
 
   void beforeReport(Victim victim, ModelProcess process) {

@@ -29,7 +29,7 @@ final class Scenario {
   /** Whether anything that the agent may do frees the file system. */
   boolean canFinish = true;
 
-  boolean hasSlurm;
+  boolean hasScheduler;
 
   /** Null unless it is Lustre. */
   WriteScenario writes;
@@ -47,7 +47,7 @@ final class Scenario {
     random = world.random;
     isLustre = random.nextBoolean();
     isNamed = !isLustre || random.nextBoolean();
-    hasSlurm = draws(4, "Slurm");
+    hasScheduler = draws(4, "a scheduler");
     boolean hasDeadParent = draws(12, "a parent whose server dies");
     point = hasDeadParent ? "/shared/lustre" : "/mnt/lustre";
     if (hasDeadParent) {
@@ -165,7 +165,7 @@ final class Scenario {
             ? null
             : Duration.ofMillis(random.nextInt(random.nextBoolean() ? 10 : 2500));
     process.letsGo = random.nextInt(10) == 0;
-    if (hasSlurm && random.nextBoolean()) {
+    if (hasScheduler && random.nextBoolean()) {
       process.role = Role.SCHEDULED_JOB;
     } else if (draws(10, "a FUSE daemon")) {
       process.role = Role.FUSE_DAEMON;
@@ -212,7 +212,7 @@ final class Scenario {
       ModelProcess process = world.spawn(random.nextInt(3) == 0 ? 0 : USER, world.host);
       process.holds = guarded;
       process.hidden = true;
-      if (hasSlurm && process.isSweepable()) {
+      if (hasScheduler && process.isSweepable()) {
         process.role = Role.SCHEDULED_JOB;
         process.checkpoint = null;
       }

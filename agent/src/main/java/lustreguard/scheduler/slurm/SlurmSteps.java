@@ -62,12 +62,11 @@ record SlurmSteps(Commands commands, String node) {
     return steps;
   }
 
-  /** The line of the hierarchy in which Slurm tracks processes: v1's freezer, or else v2's one. */
+  /** The line of the hierarchy in which Slurm tracks processes: v1's freezer, or v2's one. */
   private static String trackingGroupOf(int pid) {
     List<String> lines = Processes.controlGroups(pid).lines().toList();
-    return Stream.concat(
-            lines.stream().filter(line -> line.contains(":freezer:")),
-            lines.stream().filter(line -> line.startsWith("0::")))
+    return lines.stream()
+        .filter(line -> line.contains("slurm") && (line.contains(":freezer:") || line.startsWith("0::")))
         .findFirst()
         .orElse("");
   }

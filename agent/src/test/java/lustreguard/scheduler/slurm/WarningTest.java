@@ -1,4 +1,7 @@
-package lustreguard.scheduler;
+package lustreguard.scheduler.slurm;
+
+import org.junit.jupiter.api.Test;
+import lustreguard.scheduler.Warning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class WarningTest {
   private static Optional<String> askedBy(String script) {
-    return BatchScript.signalIn("#!/bin/bash\n" + script)
+    return BatchScript.signalIn("#!/bin/bash\n" + script, 0)
         .flatMap(Warning::parse)
         .map(Warning::toString);
   }
@@ -67,5 +70,34 @@ class WarningTest {
       })
   void whatSbatchPassesOverAsksForNothing(String script) {
     assertThat(askedBy(script)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, USR1", "1, USR1", "2, USR2"})
+  void aComponentInheritsFromThoseBeforeIt(int component, String meant) {
+    String script = "#SBATCH --signal=USR1\n#SBATCH hetjob\n#SBATCH hetjob\n#SBATCH --signal=USR2";
+    assertThat(BatchScript.signalIn(script, component)).contains(meant);
+    String line = "sbatch --signal=USR1 : -N1 : --signal USR2 job.sh";
+    assertThat(BatchScript.signalOnCommandLine(line, "", "/home/job.sh", component)).contains(meant);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sbatch --signal=B:USR1@60 job.sh --signal=HUP, B:USR1@60",
+    "/usr/bin/sbatch -J job.sh --sig B:USR1 ./job.sh, B:USR1",
+    "sbatch --comment=two words --signal=HUP --signal=USR2 /home/job.sh, USR2",
+    "sbatch job.sh --signal=HUP, "
+  })
+  void theScriptsOwnArgumentsAreNotSbatchs(String line, String meant) {
+    assertThat(BatchScript.signalOnCommandLine(line, "#!/bin/sh\n", "/home/job.sh", 0))
+        .isEqualTo(Optional.ofNullable(meant));
+  }
+
+  @Test
+  void norAreThoseOfAWrappedCommand() {
+    String script = "#!/bin/sh\n# This script was created by sbatch --wrap.\n\ntimeout --signal=HUP 9 app\n";
+    String line = "sbatch --wrap timeout --signal=HUP 9 app";
+    assertThat(BatchScript.signalOnCommandLine(line, script, "", 0)).isEmpty();
+    assertThat(BatchScript.signalOnCommandLine(line + " --signal=USR1", script, "", 0)).contains("USR1");
   }
 }

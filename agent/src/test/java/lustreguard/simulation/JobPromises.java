@@ -1,0 +1,125 @@
+package lustreguard.simulation;
+
+import lustreguard.record.Closure;
+import lustreguard.linux.Disposition;
+import lustreguard.scheduler.Job;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.Pause;
+import lustreguard.linux.ProgramKind;
+import lustreguard.scheduler.SchedulerKind;
+import java.util.Set;
+
+/** Promise 8 for a scheduler's jobs: none fares worse than under its scheduler alone. */
+final class JobPromises {
+  private final World world;
+  private final ModelAzure azure;
+  private final Promises promises;
+  ModelCluster cluster;
+
+  JobPromises(World world, ModelAzure azure, Promises promises) {
+    this.world = world;
+    this.azure = azure;
+    this.promises = promises;
+  }
+
+  private boolean isInControl() {
+    return promises.isCalm() && !promises.hasStopped && cluster.mayTrace;
+  }
+
+  void beforeWarning(ModelJob job) {
+    Promises.check(azure.noticed != null && job.asksForWarning, "jobs: a warning that nobody asked for");
+    Promises.check(job.warnedAt == null || promises.mayRepeatItself(), "jobs: a second warning");
+    Promises.check(job.script.askedAt == null || !promises.isCalm(), "jobs: a warning after the SIGTERM");
+  }
+
+  void beforeAgentsSigterm(ModelProcess process) {
+    if (process.job != null) {
+      Promises.check(process.kind != ProgramKind.LAUNCHER || !promises.isCalm(), "8: SIGTERM to a launcher");
+      checkNoSaveBreaks(process, promises.isCalm());
+    }
+  }
+
+  void beforeSchedulersSigterm(ModelProcess process) {
+    // A pause ends with the agent, and OpenPBS's signal can be kept back by none.
+    boolean isAvoidable =
+        isInControl()
+            && !process.hasAskedForSigterm
+            && (cluster.kind == SchedulerKind.SLURM || promises.saving.isOwedTime(process.job.application));
+    Promises.check(process.askedAt == null || !isAvoidable, "2: a second SIGTERM, by the scheduler");
+    checkNoSaveBreaks(process, isAvoidable);
+    if (!process.hasAskedForSigterm) {
+      promises.checkCheckpointIsOver(process);
+    }
+  }
+
+  private static void checkNoSaveBreaks(ModelProcess process, boolean isAvoidable) {
+    ModelProcess application = process.job.application;
+    boolean isNeeded = process.startedBy == application || process.kind == ProgramKind.LAUNCHER;
+    Promises.check(
+        !isAvoidable
+            || !isNeeded
+            || application.disposition != Disposition.HANDLED
+            || application.liveness != Liveness.RUNNING,
+        "8: SIGTERM to a process that a save needs");
+  }
+
+  void beforeSchedulersKill(ModelProcess process) {
+    boolean mayYetSave = process.askedAt == null && process.disposition == Disposition.HANDLED;
+    Promises.check(
+        !isInControl()
+            || process.hasAskedForSigterm
+            || azure.noticed == null
+            || !(mayYetSave || promises.saving.isOwedTime(process)),
+        "8: let the scheduler kill a job that was saving");
+  }
+
+  /** An acknowledgement lets Azure take the VM at once. */
+  void beforeApproval() {
+    if (cluster != null
+        && promises.isCalm()
+        && cluster.wasAlwaysUp()
+        && world.loop.now().isBefore(azure.deadline)) {
+      Promises.check(
+          cluster.jobs.stream().noneMatch(job -> job.state == Job.State.REQUEUEING && !job.isAlive()),
+          "8: acknowledged before a job was back in the queue");
+    }
+  }
+
+  /** Once the event has been acknowledged and the controller is back. */
+  void checkEachWasSeenOut(Set<Pause> paused) {
+    // Only Slurm can requeue a job that it has seen exit.
+    boolean canRequeue =
+        cluster.requeues && (cluster.mayTrace || cluster.wasAlwaysUp() || cluster.kind == SchedulerKind.SLURM);
+    for (ModelJob job : cluster.jobs) {
+      Promises.check(
+          !canRequeue || !job.rerunnable || job.requeues + (job.hasSuccessor ? 1 : 0) == 1,
+          "jobs: its work is not queued exactly once");
+      Promises.check(
+          !canRequeue
+              || job.hasSuccessor
+              || cluster.kind != SchedulerKind.SLURM
+              || !(cluster.mayTrace || (cluster.wasAlwaysUp() && job.rerunnable))
+              || !(job.hasFreedItsDependant || job.hasLostItsDependant || job.isDependantPutOff),
+          "jobs: a dependant no longer waits for it as it did");
+      Promises.check(
+          job.isAlive() || paused.stream().noneMatch(it -> it.process().equals(job.supervisor())),
+          "jobs: left the daemon of an ended job paused");
+      ModelProcess application = job.application;
+      Promises.check(
+          !cluster.mayTrace
+              || application.askedAt != null
+              || job.warnedAt != null
+              || application.hasAskedForSigterm
+              || application.disposition != Disposition.HANDLED,
+          "jobs: a process that would have saved got no SIGTERM");
+    }
+  }
+
+  void beforeReport(Closure.Job recorded) {
+    ModelJob job = cluster.jobOf(recorded.id());
+    Promises.check(
+        !recorded.requeued() || (job.requeues > 0 && job.state != Job.State.REQUEUEING),
+        "6: the record says requeued, and the scheduler did not");
+    Promises.check(recorded.successor().isEmpty() || job.hasSuccessor, "6: the record names no true successor");
+  }
+}
