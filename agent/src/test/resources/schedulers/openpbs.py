@@ -265,7 +265,7 @@ def qsub(flags, words):
     first, _, last = flags.get("-J", "").partition("-")
     job = {"name": flags.get("-N", os.path.basename(words[0])), "rerunnable": flags.get("-r") != "n",
            "hosts": [chunk.rpartition("host=")[2] for chunk in chunks], "output": flags.get("-o", "/dev/null"),
-           "script": open(words[0]).read(), "variables": dict(os.environ)}
+           "script": open(words[0]).read(), "variables": {"PATH": os.defpath}}
     print(ask("submit", job, list(range(int(first), int(last) + 1)) if first else [])[1])
 
 
@@ -314,7 +314,7 @@ def pbsnodes(flags, hosts):
 
 
 COMMANDS = {
-    "qsub": ("N:r:J:l:o:j:V", qsub), "qstat": ("fw", qstat), "qselect": ("u:t:N:s:", qselect), "pbsnodes": ("orC:", pbsnodes),
+    "qsub": ("N:r:J:l:o:j:", qsub), "qstat": ("fw", qstat), "qselect": ("u:t:N:s:", qselect), "pbsnodes": ("orC:", pbsnodes),
     "qrerun": ("", lambda _, names: for_each("qrerun", names, "rerun")),
     "qsig": ("s:", lambda flags, names: for_each("qsig", names, "kill") if flags == {"-s": "KILL"} else 2),
     "qalter": ("r:", lambda flags, names: for_each("qalter", names, "alter", flags["-r"] == "y")),

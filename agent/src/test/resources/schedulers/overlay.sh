@@ -11,9 +11,11 @@ for top in usr etc var opt; do
 done
 mount -n -t tmpfs -o mode=755 run /run
 ip link set lo up
-# The schedulers' resolvers want addresses that are not loopback's.
-ip address add 10.99.0.1/32 dev lo
-ip address add 10.99.0.2/32 dev lo
+# The schedulers and Open MPI want an interface that is not loopback. This pair leads nowhere else.
+ip link add eth0 up type veth peer name eth1
+ip link set eth1 up
+ip address add 10.99.0.1/32 dev eth0
+ip address add 10.99.0.2/32 dev eth0
 hostname n1
 printf '127.0.0.1 localhost\n10.99.0.1 n1\n10.99.0.2 n2\n' >/etc/hosts
 # The packages' own scripts would make these.

@@ -34,8 +34,8 @@ import static java.util.Objects.requireNonNullElse;
  */
 final class Requeues {
   private static final Duration FRESH_ENOUGH = Duration.ofSeconds(8);
-  // The controller's clock may be behind the node's.
-  private static final Duration SKEW = Duration.ofSeconds(5);
+  // A scheduler gives whole seconds. With more, an earlier job could pass for a successor.
+  private static final Duration RESOLUTION = Duration.ofSeconds(1);
   private static final Duration FOR_ITS_OWN_EXIT = Duration.ofSeconds(2);
 
   private record Look(Map<String, Job> jobs, List<Submission> submissions) {}
@@ -267,7 +267,12 @@ final class Requeues {
     }
     if (ended.order() == Order.CLEAR_NODE) {
       context.node().cleared();
-      context.jobs().all().forEach(job -> job.seenAt = null);
+      boolean endsJobs = context.scheduler().kind().failsJobsWithTheirNode();
+      for (NodeJob job : context.jobs().all()) {
+        job.seenAt = null;
+        // Also one that the scheduler has been too slow to list.
+        job.isSignalledByScheduler |= endsJobs && job.awaitsScheduler() && job.script().isPresent();
+      }
     } else if (ended.order() == Order.FINISH) {
       pace.looked(now);
     }
@@ -303,7 +308,7 @@ final class Requeues {
               List<Job> known = some.stream().flatMap(job -> Stream.ofNullable(found.get(job.id()))).toList();
               return new Look(
                   found,
-                  known.isEmpty() ? List.of() : scheduler.submittedSince(since.orElseThrow().minus(SKEW), known, deadline));
+                  known.isEmpty() ? List.of() : scheduler.submittedSince(since.orElseThrow().minus(RESOLUTION), known, deadline));
             });
     tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
   }
@@ -325,7 +330,8 @@ final class Requeues {
       job.seenAt = ended.started();
       searchedForSuccessor.add(job);
     }
-    Successors.among(found.submissions(), lookedAt.stream().filter(this::mayHaveASuccessor).toList())
+    List<Submission> others = found.submissions().stream().filter(other -> context.jobs().find(other.id()).isEmpty()).toList();
+    Successors.among(others, lookedAt.stream().filter(this::mayHaveASuccessor).toList())
         .forEach((id, successor) -> context.jobs().find(id).orElseThrow().successor = successor);
     if (!isNews) {
       pace.looked(now);

@@ -255,7 +255,7 @@ final class Terminations {
   void seeOut(Tick tick) {
     boolean isNodeWanted = isNodeWantedByAnother();
     for (NodeJob job : List.copyOf(running)) {
-      if (job.endedAt == null && !exits.isRunning(new Part(job, -1))) {
+      if (job.endedAt == null && (!exits.isRunning(new Part(job, -1)) || isKilled(job))) {
         job.endedAt = tick.now();
         doubtTheSavers(job, tick.now());
       }
@@ -269,6 +269,21 @@ final class Terminations {
         running.remove(job);
       }
     }
+  }
+
+  /** The record must not be made before its requeue only because its end has yet to be seen. */
+  private boolean isKilled(NodeJob job) {
+    boolean isAnyKilled = false;
+    for (JobStep step : job.steps) {
+      for (ProcessId id : step.processes()) {
+        SignalledProcess process = context.signalled().of(id);
+        if (process.isAwaited() && process.sigterm != SignalledProcess.Sigterm.NEVER) {
+          return false;
+        }
+        isAnyKilled |= process.wasKilled;
+      }
+    }
+    return isAnyKilled;
   }
 
   /** One that only the clearing of the node signals, or that may have asked to outlive it. */

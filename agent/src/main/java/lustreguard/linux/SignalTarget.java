@@ -35,14 +35,13 @@ public record SignalTarget(
     String status = process.text("status");
     Disposition disposition = dispositionOf(process, stat, status, bit);
     ProgramKind kind = ProgramKind.of(stat.command());
+    if (kind != ProgramKind.LAUNCHER && kind != ProgramKind.SHELL) {
+      // A script's process has the script's name, and a link may have any.
+      String program = Processes.executable(stat.id().pid());
+      kind = ProgramKind.of(program.substring(program.lastIndexOf('/') + 1));
+    }
     if (disposition == Disposition.HANDLED && kind == ProgramKind.FILTER) {
       disposition = Disposition.DEFAULT;
-    } else if (disposition == Disposition.HANDLED && kind == ProgramKind.OTHER) {
-      // A launcher may have been started through a link of any name.
-      String program = Processes.executable(stat.id().pid());
-      if (ProgramKind.of(program.substring(program.lastIndexOf('/') + 1)) == ProgramKind.LAUNCHER) {
-        kind = ProgramKind.LAUNCHER;
-      }
     }
     // bash always ignores SIGQUIT.
     long keyboard = kind == ProgramKind.SHELL ? SIGINT : SIGINT | SIGQUIT;

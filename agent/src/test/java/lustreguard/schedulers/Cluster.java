@@ -26,7 +26,8 @@ final class Cluster implements AutoCloseable {
   private static final Path PACKAGES = Path.of("target/scheduler-packages").toAbsolutePath();
   private static final String DEBIANS = "22.05";
   private static final String SLURM = "munge slurm-client slurmctld slurmd";
-  private static final String OTHERS = "gridengine-client gridengine-exec gridengine-master openmpi-bin python3-mpi4py";
+  private static final String GRID_ENGINE = "gridengine-client gridengine-exec gridengine-master";
+  private static final String MPI = "openmpi-bin python3-mpi4py";
   private static final String DATABASE = "postgresql-15 postgresql-client-15";
 
   final Node node;
@@ -65,13 +66,13 @@ final class Cluster implements AutoCloseable {
   }
 
   static Cluster gridEngine(int slots) throws IOException {
-    return new Cluster("gridengine", "SLOTS=" + slots, List.of());
+    return new Cluster("gridengine", "SLOTS=" + slots, List.of(download("bookworm", "gridengine", GRID_ENGINE)));
   }
 
   private Cluster(String scheduler, String variables, List<Path> trees) throws IOException {
     Require.command("python3");
     String layers =
-        Stream.concat(trees.stream(), Stream.of(download("bookworm", "others", OTHERS)))
+        Stream.concat(trees.stream(), Stream.of(download("bookworm", "mpi", MPI)))
             .map(Path::toString)
             .collect(joining(":"));
     node = new Node("--net", "--uts", "--ipc");
@@ -120,6 +121,14 @@ final class Cluster implements AutoCloseable {
     return home.resolve("root");
   }
 
+  /** Writes $DIR/job.sh, which needs nothing from the environment that it is submitted in. */
+  void writeJob(String script) {
+    node.box.write(
+        "job.sh",
+        "#!/bin/bash\nexport DIR=%s PATH=/usr/bin:/opt/pbs/bin OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1\n%s\n"
+            .formatted(node.box.path(""), script));
+  }
+
   /** What a job has noted in $DIR/out. */
   String notes(String name) {
     return node.box.read("out/" + name).strip();
@@ -129,7 +138,7 @@ final class Cluster implements AutoCloseable {
     for (String name : names) {
       Await.until(
           () -> notes(name).startsWith("ready"),
-          () -> name + " never began:\n" + sh("(squeue; qstat -f -w; tail $DIR/out/* $DIR/slurm/*.log) 2>&1 || :"));
+          () -> name + " never began:\n" + sh("(squeue; tail $DIR/out/* $DIR/slurm/*.log) 2>&1 || :"));
     }
   }
 
@@ -156,7 +165,11 @@ final class Cluster implements AutoCloseable {
   void await(String command, String regex) {
     Await.until(
         () -> sh(command + " || true; sleep 0.2").matches("(?s)" + regex),
-        () -> command + " printed " + sh(command + " 2>&1 || true"));
+        () -> command + " printed " + sh(command + " 2>&1 || true") + "\n" + journal());
+  }
+
+  private String journal() {
+    return node.agent() == null ? "" : node.journal();
   }
 
   Program startAgent() {

@@ -27,8 +27,8 @@ class OpenPbsIT {
   }
 
   private String submit(String options, String script) {
-    cluster.node.box.write("job.sh", "#!/bin/bash\n" + script + "\n");
-    return cluster.sh("qsub -V -j oe -o /dev/null -l select=host=n1 " + options + " $DIR/job.sh");
+    cluster.writeJob(script);
+    return cluster.sh("qsub -j oe -o /dev/null -l select=host=n1 " + options + " $DIR/job.sh");
   }
 
   private String stateOf(String job) {

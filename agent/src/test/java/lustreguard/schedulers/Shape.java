@@ -23,8 +23,7 @@ enum Shape {
 
   private static final String PRELUDE =
       """
-      #!/bin/bash
-      cd $DIR/out
+      cd $DIR/out; exec 2>>errors
       APP="/usr/bin/python3 -IS $DIR/application.py" SHAPES="/usr/bin/python3 -I $DIR/shapes.py"
       """;
 

@@ -1,5 +1,7 @@
 package lustreguard.schedulers;
 
+import java.util.List;
+
 import java.util.stream.Collectors;
 import org.junit.jupiter.params.provider.CsvSource;
 import java.util.EnumSet;
@@ -44,12 +46,14 @@ class YardstickIT {
       String queued) {}
 
   static Stream<Arguments> slurms() {
-    return Cluster.slurmVersions().stream().map(version -> Arguments.of(version, "cgroup"));
+    List<String> versions = Cluster.slurmVersions();
+    return Stream.concat(
+        versions.stream().map(version -> Arguments.of(version, "cgroup")),
+        Stream.of(Arguments.of(versions.get(0), "linuxproc")));
   }
 
   @ParameterizedTest
   @MethodSource("slurms")
-  @CsvSource("22.05, linuxproc")
   void underSlurm(String version, String proctrack) throws IOException {
     compare(
         new Dialect(
@@ -65,7 +69,7 @@ class YardstickIT {
                     },
             shape -> shape == Shape.TWO_NODES ? "srun -N 1 -n 1 -w n1" : "srun",
             "for state in DRAIN DOWN; do scontrol update NodeName=n1 State=$state Reason=lost; done",
-            "squeue -h -t RUNNING,COMPLETING; pgrep -f '^/usr/bin/python3 -I'",
+            "squeue -h -t RUNNING,COMPLETING; pgrep -f '(application|shapes).py'",
             "squeue -h -r -t PENDING -n "));
   }
 
@@ -76,7 +80,7 @@ class YardstickIT {
             Cluster::openPbs,
             EnumSet.allOf(Shape.class),
             shape ->
-                "qsub -V -j oe -o /dev/null -N "
+                "qsub -j oe -o /dev/null -N "
                     + shape
                     + switch (shape) {
                       case ARRAY -> " -l select=host=n1 -J 1-2";
@@ -85,7 +89,7 @@ class YardstickIT {
                     },
             shape -> "pbsdsh -n " + (shape == Shape.TWO_NODES ? 1 : 0) + " --",
             "pbsnodes -o n1; for job in $(pbsnodes n1 | sed -n 's/^ *jobs = //p' | tr -d ,); do qrerun ${job%/*} & done",
-            "pgrep -f '^/usr/bin/python3 -I|sleep 600'",
+            "pgrep -f '(application|shapes).py|^sleep 600'",
             "qselect -s Q -N "));
   }
 
@@ -96,7 +100,7 @@ class YardstickIT {
             () -> Cluster.gridEngine(16),
             EnumSet.complementOf(EnumSet.of(Shape.LAUNCHED, Shape.TWO_NODES)),
             shape ->
-                "qsub -V -S /bin/bash -r y -j y -o /dev/null -N "
+                "qsub -S /bin/bash -r y -j y -o /dev/null -N "
                     + shape
                     + (shape == Shape.ARRAY ? " -t 1-2" : ""),
             shape -> "",
@@ -133,7 +137,7 @@ class YardstickIT {
   private static void submitAll(Cluster cluster, Dialect dialect) {
     for (Shape shape : dialect.shapes()) {
       String submit = dialect.submit().apply(shape);
-      cluster.node.box.write("job.sh", shape.script(dialect.launch().apply(shape), submit));
+      cluster.writeJob(shape.script(dialect.launch().apply(shape), submit));
       cluster.sh("cd $DIR/out; " + submit + " $DIR/job.sh");
     }
     dialect.shapes().forEach(shape -> cluster.awaitReady(shape.notes()));

@@ -43,11 +43,11 @@ final class JobPromises {
     // A pause ends with the agent, and OpenPBS's signal can be kept back by none.
     boolean isAvoidable =
         isInControl()
-            && !process.hasAskedForSigterm
+            && !process.mayGetASecondSigterm
             && (cluster.kind == SchedulerKind.SLURM || promises.saving.isOwedTime(process.job.application));
     Promises.check(process.askedAt == null || !isAvoidable, "2: a second SIGTERM, by the scheduler");
     checkNoSaveBreaks(process, isAvoidable);
-    if (!process.hasAskedForSigterm) {
+    if (!process.mayGetASecondSigterm) {
       promises.checkCheckpointIsOver(process);
     }
   }
@@ -67,7 +67,7 @@ final class JobPromises {
     boolean mayYetSave = process.askedAt == null && process.disposition == Disposition.HANDLED;
     Promises.check(
         !isInControl()
-            || process.hasAskedForSigterm
+            || process.mayGetASecondSigterm
             || azure.noticed == null
             || !(mayYetSave || promises.saving.isOwedTime(process)),
         "8: let the scheduler kill a job that was saving");
@@ -109,7 +109,7 @@ final class JobPromises {
           !cluster.mayTrace
               || application.askedAt != null
               || job.warnedAt != null
-              || application.hasAskedForSigterm
+              || application.mayGetASecondSigterm
               || application.disposition != Disposition.HANDLED,
           "jobs: a process that would have saved got no SIGTERM");
     }

@@ -134,7 +134,7 @@ final class ModelCluster {
       world.history.note(() -> "job " + job.id + " submits its successor");
       job.hasSuccessor = true;
     } else if (job.onSignal == ModelJob.OnSignal.REQUEUES_ITSELF && job.rerunnable) {
-      job.processes.forEach(process -> process.hasAskedForSigterm = true);
+      job.processes.forEach(process -> process.mayGetASecondSigterm = true);
       requeue(job);
     }
   }
@@ -252,7 +252,6 @@ final class ModelCluster {
       if (process.liveness == Liveness.RUNNING) {
         world.history.note(() -> "the scheduler kills pid " + process.id.pid());
         promises.jobs.beforeSchedulersKill(process);
-        process.wasKilledByScheduler = true;
       }
     }
     job.processes.forEach(world::exit);

@@ -43,10 +43,8 @@ final class ModelProcess {
 
   ProgramKind kind = ProgramKind.OTHER;
 
-  /** Its job has had the scheduler signal it. */
-  boolean hasAskedForSigterm;
-
-  boolean wasKilledByScheduler;
+  /** Its job has had the scheduler signal it, or the answer to the agent's order was lost. */
+  boolean mayGetASecondSigterm;
 
   Runnable onSigterm = () -> {};
 

@@ -41,6 +41,16 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
     }
   }
 
+  private void answer() throws IOException {
+    if (trouble.strikes("answer an order")) {
+      // The agent cannot know whether the scheduler has signalled these.
+      cluster.jobs.stream()
+          .filter(job -> job.isOrdered)
+          .forEach(job -> job.processes.forEach(process -> process.mayGetASecondSigterm = true));
+      throw new IOException("the answer is lost");
+    }
+  }
+
   @Override
   public Closing close(Interruption why, Deadline deadline) throws IOException {
     reach("close the node");
@@ -136,7 +146,7 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
         answers.put(job.id, Answer.ACCEPTED);
       }
     }
-    trouble.fail("answer the requeue");
+    answer();
     if (kind() == SchedulerKind.SLURM && answers.size() < jobs.size()) {
       throw new IOException("scontrol exited 1");
     }
@@ -151,7 +161,7 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
     }
     reach("take the node down");
     cluster.takeDown();
-    trouble.fail("answer that the node is down");
+    answer();
     return jobs.stream().collect(toMap(Job::id, job -> Answer.ACCEPTED));
   }
 

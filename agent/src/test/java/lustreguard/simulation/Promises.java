@@ -132,7 +132,7 @@ final class Promises {
       jobs.beforeAgentsSigterm(process);
       checkCheckpointIsOver(process);
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
-      check(process.askedAt == null || process.hasAskedForSigterm || mayRepeatItself(), "2: a second SIGTERM");
+      check(process.askedAt == null || process.mayGetASecondSigterm || mayRepeatItself(), "2: a second SIGTERM");
       // One that could not be read until the jobs' time was up does not wait for them.
       boolean isLate = process.unreadableUntil.nanos() > 0 && isGraceOver(now);
       check(

@@ -137,6 +137,7 @@ record GridEngineJobs(Commands commands, String node) {
             deadline,
             entry ->
                 names.contains(entry.getOrDefault("JB_name", ""))
+                    && !entry.getOrDefault("state", "").contains("R")
                     && !own.contains(entry.getOrDefault("JB_job_number", ""))
                     && entry.getOrDefault("JB_submission_time", "").compareTo(first) >= 0,
             "-u",

@@ -23,7 +23,7 @@ import static java.util.stream.Collectors.toSet;
 record SlurmSubmissions(SlurmQueue queue) {
   private static final List<String> FIELDS =
       List.of(
-          "JobID", "UserName", "Name", "Command", "SubmitTime", "AllocNodes", "AllocSID", "BatchHost");
+          "JobID", "UserName", "Name", "Command", "SubmitTime", "AllocNodes", "AllocSID", "BatchHost", "RestartCnt");
   private static final Pattern HOST = Pattern.compile("\\bNode(?:Addr|HostName)=(\\S+)");
 
   List<Submission> since(Instant since, List<Job> jobs, Deadline deadline) throws IOException {
@@ -36,7 +36,8 @@ record SlurmSubmissions(SlurmQueue queue) {
         row -> {
           if (ids.contains(row.get(0))) {
             own.add(row);
-          } else if (SlurmQueue.number(row.get(4)) >= since.getEpochSecond()) {
+          } else if (SlurmQueue.number(row.get(4)) >= since.getEpochSecond() && row.get(8).equals("0")) {
+            // A requeue gives an old job a new time of submission.
             recent.add(row);
           }
         },
