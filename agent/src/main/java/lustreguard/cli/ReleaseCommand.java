@@ -1,7 +1,5 @@
 package lustreguard.cli;
 
-import lustreguard.scheduler.Scheduler;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -24,7 +22,7 @@ import lustreguard.record.FileSystemReport;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.ReleaseRequest;
 import lustreguard.report.ReportDirectory;
-import lustreguard.scheduler.detection.Schedulers;
+import lustreguard.scheduler.Scheduler;
 import lustreguard.settings.BadValue;
 import lustreguard.settings.Durations;
 import lustreguard.settings.Flags;

@@ -1,7 +1,5 @@
 package lustreguard.cli;
 
-import lustreguard.jobs.JobOptions;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -28,6 +26,7 @@ import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.Outside;
 import lustreguard.hooks.HookDirectory;
 import lustreguard.hooks.HookKeeper;
+import lustreguard.jobs.JobOptions;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.LinuxKernel;
@@ -209,7 +208,8 @@ final class Wiring {
     reportDirectory().ifPresent(destinations::add);
     webhook.ifPresent(destinations::add);
     JobOptions jobs =
-        new JobOptions(schedulers, settings.graceCheckpoint(), settings.requeue(), settings.ptrace());
+        new JobOptions(
+            schedulers, settings.graceCheckpoint(), settings.requeue(), settings.ptrace());
     return new Agent(
         orders(),
         new Actions(loop, kernel, store, jobs, siteHooks(), crew.clock(), false),

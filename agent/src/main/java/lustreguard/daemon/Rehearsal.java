@@ -1,7 +1,5 @@
 package lustreguard.daemon;
 
-import lustreguard.jobs.JobOptions;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -16,24 +14,21 @@ import lustreguard.events.MetadataClient;
 import lustreguard.eviction.Agent;
 import lustreguard.eviction.Outside;
 import lustreguard.hooks.HookDirectory;
+import lustreguard.jobs.JobOptions;
 import lustreguard.journal.Journal;
 import lustreguard.kernel.DryRunKernel;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Kernel;
 import lustreguard.kernel.Roles;
 import lustreguard.linux.Host;
-import lustreguard.linux.ProcessId;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.ReleaseOptions;
-import lustreguard.scheduler.JobStep;
-import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
-import lustreguard.time.GracePeriod;
 import lustreguard.work.Crew;
 import lustreguard.work.Loop;
 
@@ -42,11 +37,7 @@ import lustreguard.work.Loop;
  * first time that its code is loaded and linked.
  */
 public record Rehearsal(
-    Agent.Orders orders,
-    Kernel kernel,
-    Roles roles,
-    MetadataClient metadata,
-    Crew crew) {
+    Agent.Orders orders, Kernel kernel, Roles roles, MetadataClient metadata, Crew crew) {
   private static final String NAME = "rehearsal";
   private static final String DATE = "Fri, 01 Jan 2100 00:00:00 GMT";
   private static final String REPLY =

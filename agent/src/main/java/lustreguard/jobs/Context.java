@@ -1,9 +1,9 @@
 package lustreguard.jobs;
 
-import lustreguard.time.Budget;
 import lustreguard.journal.Log;
-import lustreguard.state.Saver;
 import lustreguard.scheduler.Scheduler;
+import lustreguard.state.Saver;
+import lustreguard.time.Budget;
 
 /** What the parts of {@link Jobs} are all handed. */
 record Context(

@@ -1,26 +1,27 @@
 package lustreguard.jobs;
 
-import lustreguard.scheduler.Answer;
-import lustreguard.work.Call;
-import java.util.Collections;
-import lustreguard.scheduler.Dependant;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import lustreguard.scheduler.Job;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
-import lustreguard.time.Pace;
-import lustreguard.state.SavedJob;
-import lustreguard.scheduler.Scheduler;
 import java.util.Set;
 import java.util.stream.Stream;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Dependant;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.state.SavedJob;
 import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Pace;
 import lustreguard.time.Tick;
-import static java.util.Objects.requireNonNull;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /**
  * For a job that is signalled while its exit cannot be held back. The scheduler takes it for
@@ -53,18 +54,32 @@ final class Dependants {
 
   /** Whether that is done for this job, or has been waited for long enough. Begins it if not. */
   boolean arePutOff(NodeJob job, Tick tick) {
-    if (!context.actions().options().requeue() || !context.node().isClosed() || !job.listed.rerunnable()) {
+    if (!context.actions().options().requeue()
+        || !context.node().isClosed()
+        || !job.listed.rerunnable()) {
       return true;
     }
     if (wanted.putIfAbsent(job, tick.now()) == null) {
       pace.changed(tick.now());
     }
     if (searched.contains(job)
-        && toPutOff.stream().noneMatch(id -> requireNonNull(known.get(id)).waitsFor().contains(job.id))) {
+        && toPutOff.stream()
+            .noneMatch(id -> requireNonNull(known.get(id)).waitsFor().contains(job.id))) {
       return true;
     }
     Moment since = requireNonNull(wanted.get(job));
-    boolean isTooLate = tick.hasReached(since.plus(Collections.min(List.of(LONGEST_WAIT, since.until(context.budget().beforeReserve(since.plus(LONGEST_WAIT.multipliedBy(4)))).dividedBy(4)))));
+    boolean isTooLate =
+        tick.hasReached(
+            since.plus(
+                Collections.min(
+                    List.of(
+                        LONGEST_WAIT,
+                        since
+                            .until(
+                                context
+                                    .budget()
+                                    .beforeReserve(since.plus(LONGEST_WAIT.multipliedBy(4))))
+                            .dividedBy(4)))));
     if (isTooLate) {
       warn("the scheduler has not answered");
     }
@@ -104,8 +119,11 @@ final class Dependants {
         known.put(job.id(), job);
       } else {
         // It has the agent's start time by now, and may have lost a part of its dependency.
-        List<String> all = Stream.concat(earlier.waitsFor().stream(), job.waitsFor().stream()).distinct().toList();
-        known.put(job.id(), new Dependant(job.id(), earlier.dependency(), earlier.beginEpochSecond(), all));
+        List<String> all =
+            Stream.concat(earlier.waitsFor().stream(), job.waitsFor().stream()).distinct().toList();
+        known.put(
+            job.id(),
+            new Dependant(job.id(), earlier.dependency(), earlier.beginEpochSecond(), all));
       }
       context.saver().changed();
     }
@@ -124,7 +142,9 @@ final class Dependants {
         known.remove(job.id());
         context.saver().changed();
         if (answer == Answer.REFUSED) {
-          context.log().warn("job " + job.id() + " has started or gone, or cannot have its dependency back");
+          context
+              .log()
+              .warn("job " + job.id() + " has started or gone, or cannot have its dependency back");
         }
       }
     }
@@ -132,23 +152,35 @@ final class Dependants {
 
   private void begin(Scheduler scheduler, Tick tick) {
     List<NodeJob> unsearched =
-        wanted.keySet().stream().filter(job -> !searched.contains(job) && job.requeue.isOpen()).toList();
+        wanted.keySet().stream()
+            .filter(job -> !searched.contains(job) && job.requeue.isOpen())
+            .toList();
     List<Dependant> due = known.values().stream().filter(this::isDue).toList();
     if ((unsearched.isEmpty() && toPutOff.isEmpty() && due.isEmpty()) || !pace.isDue(tick)) {
       return;
     }
     if (!due.isEmpty()) {
       boolean withDependency = wasRequeued(due.get(0));
-      List<Dependant> some = due.stream().filter(job -> wasRequeued(job) == withDependency).toList();
-      change = new Change(some, true, context.actions().ask(deadline -> scheduler.restore(some, withDependency, deadline)));
+      List<Dependant> some =
+          due.stream().filter(job -> wasRequeued(job) == withDependency).toList();
+      change =
+          new Change(
+              some,
+              true,
+              context.actions().ask(deadline -> scheduler.restore(some, withDependency, deadline)));
     } else if (!unsearched.isEmpty()) {
       beingSearched = unsearched;
       List<Job> jobs = unsearched.stream().map(job -> job.listed).toList();
       search = context.actions().ask(deadline -> scheduler.dependantsOf(jobs, deadline));
     } else if (context.saver().isSettled(tick)) {
       List<Dependant> some = toPutOff.stream().map(id -> requireNonNull(known.get(id))).toList();
-      Duration delay = tick.now().until(context.budget().deadline().orElse(tick.now())).plus(MARGIN);
-      change = new Change(some, false, context.actions().ask(deadline -> scheduler.putOff(some, delay, deadline)));
+      Duration delay =
+          tick.now().until(context.budget().deadline().orElse(tick.now())).plus(MARGIN);
+      change =
+          new Change(
+              some,
+              false,
+              context.actions().ask(deadline -> scheduler.putOff(some, delay, deadline)));
     } else {
       return;
     }

@@ -1,15 +1,15 @@
 package lustreguard.jobs;
 
-import lustreguard.work.Call;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.time.Moment;
 import java.util.Optional;
-import lustreguard.work.Probe;
 import lustreguard.linux.ProcessId;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import lustreguard.work.Probe;
 
 /** Waits for each of several groups of processes to end. One call asks after all of them. */
 final class GroupExitWatch<K> {

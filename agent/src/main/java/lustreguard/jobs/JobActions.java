@@ -1,33 +1,33 @@
 package lustreguard.jobs;
 
-import java.util.ArrayList;
-import lustreguard.work.Call;
-import lustreguard.work.Calls;
-import lustreguard.time.Clock;
-import java.util.stream.Collectors;
-import lustreguard.time.Deadline;
-import lustreguard.linux.Disposition;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
-import lustreguard.kernel.Kernel;
 import java.util.List;
-import lustreguard.linux.Liveness;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import lustreguard.kernel.Kernel;
+import lustreguard.linux.Disposition;
+import lustreguard.linux.Liveness;
 import lustreguard.linux.Pause;
 import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Relative;
-import lustreguard.scheduler.Scheduler;
-import lustreguard.scheduler.SchedulerKind;
-import java.util.Set;
 import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.scheduler.SchedulerKind;
 import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Deadline;
+import lustreguard.work.Call;
+import lustreguard.work.Calls;
 
 /** Everything that {@link Jobs} can ask for. Each method only starts a call. */
 public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock clock) {
@@ -67,7 +67,10 @@ public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock c
           try {
             Optional<Scheduler> found = options.schedulers().open(named::add);
             return new Found(
-                found.map(Scheduler::kind), found, found.filter(Scheduler::canHoldSignals).isPresent(), "");
+                found.map(Scheduler::kind),
+                found,
+                found.filter(Scheduler::canHoldSignals).isPresent(),
+                "");
           } catch (IOException e) {
             return new Found(named.stream().findFirst(), Optional.empty(), false, Text.reason(e));
           }
@@ -87,7 +90,8 @@ public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock c
         Calls.Lane.SIDE,
         () -> {
           List<JobStep> steps = scheduler.steps();
-          List<JobStep> others = steps.stream().filter(step -> !known.contains(step.job())).toList();
+          List<JobStep> others =
+              steps.stream().filter(step -> !known.contains(step.job())).toList();
           return new Steps(steps, others.isEmpty() ? List.of() : scheduler.describe(others));
         });
   }
@@ -96,14 +100,17 @@ public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock c
     return calls.start(
         Calls.Lane.RELEASE,
         () -> {
-          Map<ProcessId, SignalTarget> targets = kernel.signalTargets(processes, Signal.SIGTERM.number);
+          Map<ProcessId, SignalTarget> targets =
+              kernel.signalTargets(processes, Signal.SIGTERM.number);
           Map<Boolean, Long> counts =
               targets.values().stream()
                   .filter(target -> target.disposition() != Disposition.ENDED)
                   .collect(
                       Collectors.partitioningBy(
-                          target -> target.disposition() == Disposition.HANDLED, Collectors.counting()));
-          return new Reading(targets, counts.containsValue(0L) ? Map.of() : kernel.pipes(processes));
+                          target -> target.disposition() == Disposition.HANDLED,
+                          Collectors.counting()));
+          return new Reading(
+              targets, counts.containsValue(0L) ? Map.of() : kernel.pipes(processes));
         });
   }
 
@@ -150,7 +157,9 @@ public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock c
 
   private List<ProcessId> fromFirstRunning(List<ProcessId> processes, Set<ProcessId> crashed) {
     int first = 0;
-    for (; first < processes.size() && kernel.liveness(processes.get(first)) != Liveness.RUNNING; first++) {
+    for (;
+        first < processes.size() && kernel.liveness(processes.get(first)) != Liveness.RUNNING;
+        first++) {
       if (kernel.hasCrashed(processes.get(first))) {
         crashed.add(processes.get(first));
       }

@@ -1,30 +1,31 @@
 package lustreguard.jobs;
 
-import java.util.ArrayList;
-import lustreguard.work.Call;
-import java.util.Collection;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
-import java.util.LinkedHashMap;
-import java.util.List;
-import lustreguard.journal.Log;
-import java.util.Map;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalInt;
-import lustreguard.linux.ProcessId;
-import lustreguard.state.SavedJob;
-import lustreguard.state.Saver;
-import lustreguard.scheduler.Scheduler;
-import java.util.Set;
-import lustreguard.time.Tick;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.IntStream;
+import lustreguard.journal.Log;
+import lustreguard.linux.ProcessId;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.state.SavedJob;
+import lustreguard.state.Saver;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** The node's jobs and their processes, from the scheduler's list and from /proc. */
 final class JobList {
@@ -43,7 +44,13 @@ final class JobList {
   private @Nullable Moment searchedAt;
   private boolean hasSteps;
 
-  JobList(JobActions actions, NodeClosure node, List<SavedJob> earlier, Saver saver, Log log, Moment now) {
+  JobList(
+      JobActions actions,
+      NodeClosure node,
+      List<SavedJob> earlier,
+      Saver saver,
+      Log log,
+      Moment now) {
     this.actions = actions;
     this.node = node;
     this.saver = saver;
@@ -58,7 +65,11 @@ final class JobList {
   void advance(Tick tick) {
     node.takeListing()
         .ifPresent(
-            listing -> listing.value().orElseThrow().forEach(job -> addListed(job, listing.started(), tick.now())));
+            listing ->
+                listing
+                    .value()
+                    .orElseThrow()
+                    .forEach(job -> addListed(job, listing.started(), tick.now())));
     if (search != null && search.isSettled(tick, PATIENCE)) {
       searchedAt = search.started();
       if (search.value().isPresent()) {
@@ -76,7 +87,9 @@ final class JobList {
   private void addListed(Job listed, Moment seenAt, Moment now) {
     Optional<NodeJob> sibling =
         jobs.values().stream()
-            .filter(other -> !listed.leader().isEmpty() && other.listed.leader().equals(listed.leader()))
+            .filter(
+                other ->
+                    !listed.leader().isEmpty() && other.listed.leader().equals(listed.leader()))
             .findFirst();
     if (sibling.isPresent() && !jobs.containsKey(listed.id())) {
       standIns.put(listed.id(), sibling.get().id);
@@ -105,7 +118,8 @@ final class JobList {
     hasSteps = true;
     found.unlisted().forEach(job -> add(job, now));
     Map<String, List<JobStep>> byJob =
-        found.steps().stream().collect(groupingBy(step -> standIns.getOrDefault(step.job(), step.job())));
+        found.steps().stream()
+            .collect(groupingBy(step -> standIns.getOrDefault(step.job(), step.job())));
     for (NodeJob job : jobs.values()) {
       // What is started after its SIGTERM is its save, and gets none.
       if (job.phase().compareTo(SavedJob.Phase.READING) <= 0 && byJob.containsKey(job.id)) {
@@ -119,7 +133,8 @@ final class JobList {
   private static List<JobStep> merged(List<JobStep> known, List<JobStep> found) {
     List<JobStep> steps = new ArrayList<>(known);
     for (JobStep step : found) {
-      OptionalInt place = IntStream.range(0, known.size()).filter(i -> known.get(i).isSameAs(step)).findFirst();
+      OptionalInt place =
+          IntStream.range(0, known.size()).filter(i -> known.get(i).isSameAs(step)).findFirst();
       if (place.isPresent()) {
         steps.set(place.getAsInt(), step.withThoseOf(steps.get(place.getAsInt())));
       } else {

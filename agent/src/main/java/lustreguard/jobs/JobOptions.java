@@ -1,8 +1,8 @@
 package lustreguard.jobs;
 
 import java.time.Duration;
-import lustreguard.time.GracePeriod;
 import lustreguard.scheduler.SchedulerSource;
+import lustreguard.time.GracePeriod;
 
 /**
  * The node's scheduler, and what the settings ask for its jobs.

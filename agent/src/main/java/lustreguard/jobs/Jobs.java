@@ -1,33 +1,34 @@
 package lustreguard.jobs;
 
-import java.util.ArrayList;
-import lustreguard.time.Budget;
-import lustreguard.record.Closure;
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
-import lustreguard.kernel.Holder;
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Job;
 import java.util.List;
-import lustreguard.journal.Log;
 import java.util.Map;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import lustreguard.journal.Log;
+import lustreguard.kernel.Holder;
+import lustreguard.kernel.Role;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProcessId;
+import lustreguard.record.Closure;
+import lustreguard.record.Step;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.SchedulerKind;
+import lustreguard.scheduler.Warning;
 import lustreguard.state.Progress;
-import lustreguard.kernel.Role;
 import lustreguard.state.SavedJob;
 import lustreguard.state.SavedJobs;
 import lustreguard.state.Saver;
-import lustreguard.scheduler.SchedulerKind;
-import java.util.Set;
-import lustreguard.record.Step;
-import java.util.stream.Stream;
+import lustreguard.time.Budget;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
-import lustreguard.scheduler.Warning;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One release's dealings with the scheduler and its jobs, and the SIGTERM of every other holder.
@@ -46,7 +47,11 @@ public final class Jobs {
    * @param saved that, or the progress of any other release
    */
   public record Start(
-      Interruption why, boolean tellScheduler, Optional<Progress> resumed, Optional<Progress> saved, Moment began) {}
+      Interruption why,
+      boolean tellScheduler,
+      Optional<Progress> resumed,
+      Optional<Progress> saved,
+      Moment began) {}
 
   private final Context context;
   private final Moment start;
@@ -70,13 +75,20 @@ public final class Jobs {
     began = now;
     lastChange = now;
     Optional<SavedJobs> earlier =
-        from.resumed().flatMap(Progress::savedJobs).or(() -> Optional.of(SavedJobs.NONE).filter(none -> !from.tellScheduler()));
+        from.resumed()
+            .flatMap(Progress::savedJobs)
+            .or(() -> Optional.of(SavedJobs.NONE).filter(none -> !from.tellScheduler()));
     SignalledProcesses signalled = new SignalledProcesses(saver);
     from.saved().ifPresent(progress -> inherit(progress, signalled));
     from.resumed().ifPresent(progress -> steps.addAll(progress.steps()));
-    from.resumed().ifPresent(progress -> progress.scheduler().jobs().forEach(job -> earlierFates.put(job.id(), job.fate())));
-    NodeClosure node = new NodeClosure(actions, from.why(), budget.forListingJobs(now), earlier, saver, log, now);
-    JobList jobs = new JobList(actions, node, earlier.map(SavedJobs::jobs).orElse(List.of()), saver, log, now);
+    from.resumed()
+        .ifPresent(
+            progress ->
+                progress.scheduler().jobs().forEach(job -> earlierFates.put(job.id(), job.fate())));
+    NodeClosure node =
+        new NodeClosure(actions, from.why(), budget.forListingJobs(now), earlier, saver, log, now);
+    JobList jobs =
+        new JobList(actions, node, earlier.map(SavedJobs::jobs).orElse(List.of()), saver, log, now);
     Pauses pauses = new Pauses(actions, log);
     context = new Context(actions, budget, node, jobs, pauses, signalled, saver, log);
     sigterms = new Sigterms(actions, signalled, pauses, saver, log, now);
@@ -92,9 +104,12 @@ public final class Jobs {
     progress.savers().forEach(signalled::inheritSaver);
     for (SavedJob job : progress.savedJobs().map(SavedJobs::jobs).orElse(List.of())) {
       job.hadSigterm().forEach(signalled::inherit);
-      Warning.parse(job.warning()).filter(Warning::isSigterm).ifPresent(sent -> sent.targetsAmong(job.steps()).forEach(signalled::inherit));
+      Warning.parse(job.warning())
+          .filter(Warning::isSigterm)
+          .ifPresent(sent -> sent.targetsAmong(job.steps()).forEach(signalled::inherit));
       if (job.firstSignalAt() != null || job.phase().compareTo(SavedJob.Phase.ORDERING) >= 0) {
-        job.steps().forEach(step -> step.processes().forEach(id -> signalled.of(id).isUnwitnessed = true));
+        job.steps()
+            .forEach(step -> step.processes().forEach(id -> signalled.of(id).isUnwitnessed = true));
       }
     }
   }
@@ -147,7 +162,9 @@ public final class Jobs {
       return;
     }
     Optional<Moment> warned =
-        context.jobs().all().stream().flatMap(job -> Stream.ofNullable(job.warnedAt)).reduce(Moment::orEarlier);
+        context.jobs().all().stream()
+            .flatMap(job -> Stream.ofNullable(job.warnedAt))
+            .reduce(Moment::orEarlier);
     hasWarned |= warned.isPresent();
     if (context.jobs().all().stream().noneMatch(Terminations::isBeforeItsTurn)) {
       warned.ifPresent(since -> addStep("warning", since, tick.now()));
@@ -187,7 +204,8 @@ public final class Jobs {
     boolean isOwing =
         context.node().isClosed()
             && context.node().scheduler().isPresent()
-            && context.jobs().all().stream().anyMatch(job -> job.requeue == SavedJob.Requeue.DUE && job.facts().rerunnable())
+            && context.jobs().all().stream()
+                .anyMatch(job -> job.requeue == SavedJob.Requeue.DUE && job.facts().rerunnable())
             && !tick.hasReached(stoppedAt.plus(BEFORE_THE_UNMOUNT));
     if (isOwing) {
       requeue(tick);
@@ -251,15 +269,23 @@ public final class Jobs {
   }
 
   public boolean hasHadItsTurn(Holder holder) {
-    return context.jobs().ownerOf(holder.id()).filter(job -> job.phase() == SavedJob.Phase.TERMINATING).isPresent();
+    return context
+        .jobs()
+        .ownerOf(holder.id())
+        .filter(job -> job.phase() == SavedJob.Phase.TERMINATING)
+        .isPresent();
   }
 
   /** Those that are not to wait for a job's warning, nor may be a checkpoint that one began. */
   public List<Holder> thoseToAskNow(List<Holder> holders) {
-    return hasWarned ? holders.stream().filter(holder -> hasHadItsTurn(holder) || !owns(holder)).toList() : holders;
+    return hasWarned
+        ? holders.stream().filter(holder -> hasHadItsTurn(holder) || !owns(holder)).toList()
+        : holders;
   }
 
-  /** When the time that everybody has ends for a process whose turn came during others' warnings. */
+  /**
+   * When the time that everybody has ends for a process whose turn came during others' warnings.
+   */
   public Optional<Moment> earlyGraceEnd(ProcessId id) {
     return context
         .signalled()
@@ -288,10 +314,13 @@ public final class Jobs {
   /** The record is to say which were requeued, if that can be known in time. */
   public boolean areReadyForTheRecord(Tick tick) {
     Moment last = context.budget().beforeReserve(lastChange).plus(BEFORE_THE_RECORD);
-    boolean isAnySaving = context.jobs().all().stream().anyMatch(job -> job.requeue == SavedJob.Requeue.NOT_DUE);
+    boolean isAnySaving =
+        context.jobs().all().stream().anyMatch(job -> job.requeue == SavedJob.Requeue.NOT_DUE);
     return areHandedOver()
         && sigterms.areSettled(tick)
-        && (!context.node().isClosed() || requeues.areDone() || (!isAnySaving && tick.hasReached(last)));
+        && (!context.node().isClosed()
+            || requeues.areDone()
+            || (!isAnySaving && tick.hasReached(last)));
   }
 
   /** If the VM went now, a job would stay running until the scheduler missed the node. */
@@ -330,7 +359,11 @@ public final class Jobs {
   public SavedJobs saved() {
     List<SavedJob> jobs = new ArrayList<>();
     for (NodeJob job : context.jobs().all()) {
-      jobs.add(job.saved(job.processes().stream().filter(id -> context.signalled().of(id).sigterm.isSpent()).toList()));
+      jobs.add(
+          job.saved(
+              job.processes().stream()
+                  .filter(id -> context.signalled().of(id).sigterm.isSpent())
+                  .toList()));
     }
     NodeClosure node = context.node();
     return new SavedJobs(node.name(), node.state(), node.note(), jobs, dependants.saved());

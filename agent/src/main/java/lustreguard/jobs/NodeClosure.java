@@ -1,20 +1,20 @@
 package lustreguard.jobs;
 
-import lustreguard.work.Call;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import lustreguard.journal.Log;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Job;
-import java.util.List;
-import lustreguard.journal.Log;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import lustreguard.time.Pace;
+import lustreguard.scheduler.Scheduler;
 import lustreguard.state.SavedJobs;
 import lustreguard.state.Saver;
-import lustreguard.scheduler.Scheduler;
 import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Pace;
 import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the scheduler, closes the node and lists its jobs. What is not answered at first is tried
@@ -121,7 +121,10 @@ final class NodeClosure {
     state = ended.value().get().closed() ? SavedJobs.Node.CLOSED : SavedJobs.Node.LEFT_ALONE;
     note = ended.value().get().note();
     String more = note.isEmpty() ? "" : "; " + note;
-    log.info(isClosed() ? "told " + name + ": the node is closed" + more : "left " + name + " alone" + more);
+    log.info(
+        isClosed()
+            ? "told " + name + ": the node is closed" + more
+            : "left " + name + " alone" + more);
     saver.changed();
   }
 
@@ -166,7 +169,10 @@ final class NodeClosure {
     if (!hasFailed) {
       hasFailed = true;
       log.warn(
-          "could not tell the scheduler (" + name + "), so its jobs may fail instead of being requeued: " + problem);
+          "could not tell the scheduler ("
+              + name
+              + "), so its jobs may fail instead of being requeued: "
+              + problem);
     }
   }
 

@@ -1,18 +1,18 @@
 package lustreguard.jobs;
 
-import java.util.HashSet;
 import java.time.Instant;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
+import java.util.HashSet;
 import java.util.List;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.Set;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProcessId;
-import lustreguard.state.SavedJob;
-import java.util.Set;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Warning;
+import lustreguard.state.SavedJob;
+import lustreguard.time.Moment;
+import org.jspecify.annotations.Nullable;
 
 /** One job on this node, and how far the release has got with it. */
 final class NodeJob {

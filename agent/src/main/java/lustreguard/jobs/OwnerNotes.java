@@ -1,16 +1,16 @@
 package lustreguard.jobs;
 
-import lustreguard.work.Call;
 import java.time.Duration;
 import java.util.HashMap;
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Job;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import lustreguard.state.SavedJob;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Job;
 import lustreguard.scheduler.Scheduler;
+import lustreguard.state.SavedJob;
 import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** Leaves each job's owner a note of the eviction, with the scheduler. Nothing depends on it. */
 final class OwnerNotes {
@@ -47,11 +47,13 @@ final class OwnerNotes {
       telling.forEach(job -> tried.put(job, job.facts()));
       telling.forEach(job -> tries.merge(job, 1, Integer::sum));
       call =
-          context.actions().ask(
-              deadline -> {
-                scheduler.tellOwners(jobs, why, deadline);
-                return true;
-              });
+          context
+              .actions()
+              .ask(
+                  deadline -> {
+                    scheduler.tellOwners(jobs, why, deadline);
+                    return true;
+                  });
       tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
     }
   }

@@ -1,16 +1,16 @@
 package lustreguard.jobs;
 
-import lustreguard.work.Call;
-import java.util.Collection;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
-import lustreguard.journal.Log;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import lustreguard.linux.Pause;
 import java.util.Set;
+import lustreguard.journal.Log;
+import lustreguard.linux.Pause;
 import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the kernel's pauses in step with those that are wanted. */
 final class Pauses {

@@ -1,31 +1,32 @@
 package lustreguard.jobs;
 
-import lustreguard.scheduler.Answer;
-import java.util.ArrayList;
-import lustreguard.work.Call;
-import java.util.Comparator;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.Instant;
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Job;
 import java.util.List;
 import java.util.Map;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import lustreguard.time.Pace;
-import lustreguard.state.SavedJob;
-import lustreguard.scheduler.Scheduler;
-import lustreguard.scheduler.SchedulerKind;
 import java.util.Set;
 import java.util.stream.Stream;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.scheduler.SchedulerKind;
 import lustreguard.scheduler.Submission;
+import lustreguard.state.SavedJob;
+import lustreguard.time.Moment;
+import lustreguard.time.Pace;
 import lustreguard.time.Tick;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has each job queued exactly once, and in the end the node cleared. It goes in rounds of a look
@@ -83,7 +84,11 @@ final class Requeues {
       accept(request, tick.now());
       request = null;
     }
-    if (look == null && request == null && context.actions().options().requeue() && context.node().isClosed() && context.node().scheduler().isPresent()) {
+    if (look == null
+        && request == null
+        && context.actions().options().requeue()
+        && context.node().isClosed()
+        && context.node().scheduler().isPresent()) {
       begin(context.scheduler(), tick);
     }
     if (!news.isEmpty()) {
@@ -106,15 +111,21 @@ final class Requeues {
         stale.add(job);
       }
     }
-    boolean isClearing = mayClearNode(tick) && stale.stream().noneMatch(job -> job.firstSignalAt != null);
+    boolean isClearing =
+        mayClearNode(tick) && stale.stream().noneMatch(job -> job.firstSignalAt != null);
     if (!isClearing && !isAboutToClear()) {
       // Other jobs need the node for now, so those that can go by themselves do.
       List<NodeJob> alone = new ArrayList<>(orders.getOrDefault(Order.CLEAR_NODE, List.of()));
-      alone.removeIf(job -> !job.facts().rerunnable() || (needsTheNodeCleared(job) && job.steps.isEmpty() && job.warnedAt == null));
+      alone.removeIf(
+          job ->
+              !job.facts().rerunnable()
+                  || (needsTheNodeCleared(job) && job.steps.isEmpty() && job.warnedAt == null));
       orders.computeIfAbsent(Order.REQUEUE, unused -> new ArrayList<>()).addAll(alone);
     }
     List<NodeJob> unsettled = open.stream().filter(NodeJob::awaitsScheduler).toList();
-    if ((unsettled.isEmpty() && !isClearing) || !pace.isDue(tick) || !context.saver().isSettled(tick)) {
+    if ((unsettled.isEmpty() && !isClearing)
+        || !pace.isDue(tick)
+        || !context.saver().isSettled(tick)) {
       return;
     }
     for (Order order : List.of(Order.FORBID, Order.REQUEUE, Order.FINISH)) {
@@ -129,7 +140,9 @@ final class Requeues {
       return;
     }
     // The scheduler is at work on these, so the last look is out of date.
-    orders.getOrDefault(Order.NONE, List.of()).stream().filter(NodeJob::awaitsScheduler).forEach(stale::add);
+    orders.getOrDefault(Order.NONE, List.of()).stream()
+        .filter(NodeJob::awaitsScheduler)
+        .forEach(stale::add);
     if (!stale.isEmpty() && context.node().isListed()) {
       lookAt(stale, scheduler, tick);
     }
@@ -159,16 +172,23 @@ final class Requeues {
       return settle(job, SavedJob.Requeue.REQUEUED);
     }
     if (!job.successor.isEmpty()) {
-      return now.state() == Job.State.RUNNING && now.rerunnable() ? Order.FORBID : settle(job, SavedJob.Requeue.NOT_REQUEUED);
+      return now.state() == Job.State.RUNNING && now.rerunnable()
+          ? Order.FORBID
+          : settle(job, SavedJob.Requeue.NOT_REQUEUED);
     }
     // One that was ending as the notice came is not in the list.
-    boolean wasInterrupted = job.firstSignalAt != null && now.rerunnable() && (job.isListed() || job.script().isPresent());
+    boolean wasInterrupted =
+        job.firstSignalAt != null
+            && now.rerunnable()
+            && (job.isListed() || job.script().isPresent());
     return switch (now.state()) {
       case RUNNING -> forRunning(job, now, kind);
       case EXITED -> wasInterrupted ? Order.REQUEUE : settle(job, SavedJob.Requeue.NOT_REQUEUED);
       default -> {
         job.isSignalledByScheduler |= job.firstSignalAt == null;
-        yield now.state() == Job.State.COMPLETING && wasInterrupted ? Order.NONE : settle(job, SavedJob.Requeue.NOT_REQUEUED);
+        yield now.state() == Job.State.COMPLETING && wasInterrupted
+            ? Order.NONE
+            : settle(job, SavedJob.Requeue.NOT_REQUEUED);
       }
     };
   }
@@ -204,7 +224,11 @@ final class Requeues {
     context.saver().changed();
     String words = end == SavedJob.Requeue.REQUEUED ? " requeued" : " not requeued";
     boolean isSucceeded = !job.successor.isEmpty() && end != SavedJob.Requeue.REQUEUED;
-    news.add("job " + job.facts().handle() + words + (isSucceeded ? ", since it has submitted job " + job.successor : ""));
+    news.add(
+        "job "
+            + job.facts().handle()
+            + words
+            + (isSucceeded ? ", since it has submitted job " + job.successor : ""));
     return Order.NONE;
   }
 
@@ -216,8 +240,11 @@ final class Requeues {
     for (NodeJob job : context.jobs().all()) {
       Moment left = leaving.get(job);
       // Its successor may depend on its exit status, which the scheduler has yet to hear.
-      boolean isLeaving = left != null && job.endedAt != null && !tick.hasReached(left.plus(FOR_ITS_OWN_EXIT));
-      if (job.requeue == SavedJob.Requeue.NOT_DUE || job.phase().compareTo(SavedJob.Phase.ORDERING) < 0 || isLeaving) {
+      boolean isLeaving =
+          left != null && job.endedAt != null && !tick.hasReached(left.plus(FOR_ITS_OWN_EXIT));
+      if (job.requeue == SavedJob.Requeue.NOT_DUE
+          || job.phase().compareTo(SavedJob.Phase.ORDERING) < 0
+          || isLeaving) {
         return false;
       }
     }
@@ -298,23 +325,33 @@ final class Requeues {
     List<NodeJob> signalled = jobs.stream().filter(this::mayHaveASuccessor).toList();
     List<Job> some = signalled.stream().map(NodeJob::facts).toList();
     Optional<Instant> since =
-        signalled.stream().map(job -> requireNonNull(job.firstSignalAt)).min(Comparator.naturalOrder());
+        signalled.stream()
+            .map(job -> requireNonNull(job.firstSignalAt))
+            .min(Comparator.naturalOrder());
     lookedAt = jobs;
     look =
-        context.actions().ask(
-            deadline -> {
-              Map<String, Job> found = scheduler.look(all, deadline);
-              // Second, so that whatever was submitted by a job that has exited is there.
-              List<Job> known = some.stream().flatMap(job -> Stream.ofNullable(found.get(job.id()))).toList();
-              return new Look(
-                  found,
-                  known.isEmpty() ? List.of() : scheduler.submittedSince(since.orElseThrow().minus(RESOLUTION), known, deadline));
-            });
+        context
+            .actions()
+            .ask(
+                deadline -> {
+                  Map<String, Job> found = scheduler.look(all, deadline);
+                  // Second, so that whatever was submitted by a job that has exited is there.
+                  List<Job> known =
+                      some.stream().flatMap(job -> Stream.ofNullable(found.get(job.id()))).toList();
+                  return new Look(
+                      found,
+                      known.isEmpty()
+                          ? List.of()
+                          : scheduler.submittedSince(
+                              since.orElseThrow().minus(RESOLUTION), known, deadline));
+                });
     tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
   }
 
   private boolean mayHaveASuccessor(NodeJob job) {
-    return job.firstSignalAt != null && job.requeue == SavedJob.Requeue.DUE && job.successor.isEmpty();
+    return job.firstSignalAt != null
+        && job.requeue == SavedJob.Requeue.DUE
+        && job.successor.isEmpty();
   }
 
   private void accept(Call<Look> ended, Moment now) {
@@ -330,7 +367,10 @@ final class Requeues {
       job.seenAt = ended.started();
       searchedForSuccessor.add(job);
     }
-    List<Submission> others = found.submissions().stream().filter(other -> context.jobs().find(other.id()).isEmpty()).toList();
+    List<Submission> others =
+        found.submissions().stream()
+            .filter(other -> context.jobs().find(other.id()).isEmpty())
+            .toList();
     Successors.among(others, lookedAt.stream().filter(this::mayHaveASuccessor).toList())
         .forEach((id, successor) -> context.jobs().find(id).orElseThrow().successor = successor);
     if (!isNews) {

@@ -1,9 +1,8 @@
 package lustreguard.jobs;
 
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -184,7 +183,9 @@ public final class SaveWatch {
     return isSaving(process)
         || (process.isOfAJob() && isSaving(process.job))
         || process.sigterm == SignalledProcess.Sigterm.DUE
-        || (process.sigterm == SignalledProcess.Sigterm.DEFERRED && process.isAwaited() && hasTime(process));
+        || (process.sigterm == SignalledProcess.Sigterm.DEFERRED
+            && process.isAwaited()
+            && hasTime(process));
   }
 
   /** SIGKILL is about to go to these. */

@@ -1,13 +1,13 @@
 package lustreguard.jobs;
 
-import lustreguard.linux.Disposition;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProgramKind;
-import lustreguard.record.SaveFate;
 import lustreguard.linux.SignalTarget;
+import lustreguard.record.SaveFate;
+import lustreguard.time.Moment;
+import org.jspecify.annotations.Nullable;
 
 /** What is known of one process that is warned, sent SIGTERM or killed. */
 public final class SignalledProcess {
@@ -119,7 +119,9 @@ public final class SignalledProcess {
     }
   }
 
-  /** What came of the agent's SIGKILL: true if it got it, false if it had ended, null if refused. */
+  /**
+   * What came of the agent's SIGKILL: true if it got it, false if it had ended, null if refused.
+   */
   public void sawKill(@Nullable Boolean delivered) {
     wasKilled |= isBeingKilled && Boolean.TRUE.equals(delivered);
     hasEnded |= Boolean.FALSE.equals(delivered);

@@ -2,24 +2,19 @@ package lustreguard.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.ProcessId;
-import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
 import lustreguard.record.SaveFate;
 import lustreguard.state.Saver;
 import lustreguard.time.Moment;
-import lustreguard.time.Tick;
-import lustreguard.work.Call;
 
 /**
  * Every process that a release signals, whichever file system or job it is for: what it does with

@@ -1,21 +1,22 @@
 package lustreguard.jobs;
 
-import lustreguard.linux.Ancestry;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
-import lustreguard.linux.Disposition;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import lustreguard.linux.Pipes;
+import java.util.Set;
 import java.util.function.Predicate;
+import lustreguard.linux.Ancestry;
+import lustreguard.linux.Disposition;
+import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProgramKind;
-import java.util.Set;
 import lustreguard.linux.SignalTarget;
-import static java.util.stream.Collectors.groupingBy;
 
 /**
  * Decides which of a job's processes get SIGTERM now, so that the signal starts their save and
@@ -89,7 +90,9 @@ final class SigtermPlan {
       // The ranks of srun are not its descendants.
       members.stream().filter(it -> it.is(ProgramKind.LAUNCHER)).forEach(this::markAncestors);
     }
-    savers.stream().filter(Member::isSavingProgram).forEach(it -> inputsOfPrograms.add(it.pipes().input()));
+    savers.stream()
+        .filter(Member::isSavingProgram)
+        .forEach(it -> inputsOfPrograms.add(it.pipes().input()));
     findReaders(members, savers);
   }
 
@@ -111,7 +114,11 @@ final class SigtermPlan {
     Map<String, List<Member>> byInput =
         members.stream()
             // One that has only inherited its parent's input may never read it.
-            .filter(it -> parentOf(it).filter(up -> up.pipes().input().equals(it.pipes().input())).isEmpty())
+            .filter(
+                it ->
+                    parentOf(it)
+                        .filter(up -> up.pipes().input().equals(it.pipes().input()))
+                        .isEmpty())
             .collect(groupingBy(member -> member.pipes().input()));
     Deque<Member> writers = new ArrayDeque<>(savers);
     while (!writers.isEmpty()) {
@@ -139,7 +146,9 @@ final class SigtermPlan {
     if (readers.contains(member.id()) && !aboveASaver.contains(member.id())) {
       return Choice.SERVES;
     }
-    return member.target().disposition() == Disposition.DEFAULT ? forMortal(member, line) : Choice.NOW;
+    return member.target().disposition() == Disposition.DEFAULT
+        ? forMortal(member, line)
+        : Choice.NOW;
   }
 
   /** Outside a job, one whose ranks are all elsewhere is their only way to hear of it. */
@@ -192,13 +201,16 @@ final class SigtermPlan {
     }
     if (script.isPresent()) {
       // A script runs no trap until the program that it waits for has ended.
-      return member.isReached() || !isInBackgroundOf(script.get(), line) ? Choice.NOW : Choice.LATER;
+      return member.isReached() || !isInBackgroundOf(script.get(), line)
+          ? Choice.NOW
+          : Choice.LATER;
     }
     return isJob && !isRank ? Choice.LATER : Choice.NOW;
   }
 
   private boolean hasSavingLauncher(List<Member> line) {
-    return line.stream().anyMatch(it -> it.is(ProgramKind.LAUNCHER) && aboveASaver.contains(it.id()));
+    return line.stream()
+        .anyMatch(it -> it.is(ProgramKind.LAUNCHER) && aboveASaver.contains(it.id()));
   }
 
   /** A launcher's ranks hear nothing of what is above it. */

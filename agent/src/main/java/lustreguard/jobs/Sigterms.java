@@ -1,26 +1,26 @@
 package lustreguard.jobs;
 
-import java.util.ArrayList;
-import lustreguard.work.Call;
-import lustreguard.linux.Disposition;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import lustreguard.journal.Log;
 import java.util.Map;
-import lustreguard.time.Moment;
 import java.util.Optional;
+import java.util.Set;
+import lustreguard.journal.Log;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Pause;
 import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProgramKind;
-import lustreguard.state.Saver;
-import java.util.Set;
 import lustreguard.linux.SignalTarget;
+import lustreguard.state.Saver;
 import lustreguard.text.Text;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
+import lustreguard.work.Call;
 
 /** Sends each process its one SIGTERM, when its {@link SigtermPlan} says. */
 public final class Sigterms {
@@ -56,7 +56,12 @@ public final class Sigterms {
   private final Map<ProcessId, Moment> pausedUntil = new HashMap<>();
 
   Sigterms(
-      JobActions actions, SignalledProcesses signalled, Pauses pauses, Saver saver, Log log, Moment now) {
+      JobActions actions,
+      SignalledProcesses signalled,
+      Pauses pauses,
+      Saver saver,
+      Log log,
+      Moment now) {
     this.actions = actions;
     this.signalled = signalled;
     this.pauses = pauses;
@@ -69,7 +74,10 @@ public final class Sigterms {
   public List<ProcessId> terminateHolders(List<ProcessId> holders) {
     List<ProcessId> fresh =
         holders.stream()
-            .filter(id -> signalled.of(id).sigterm == SignalledProcess.Sigterm.UNDECIDED && requested.add(id))
+            .filter(
+                id ->
+                    signalled.of(id).sigterm == SignalledProcess.Sigterm.UNDECIDED
+                        && requested.add(id))
             .toList();
     if (!fresh.isEmpty()) {
       // Read first, since a handler may hide itself once it runs.
@@ -86,7 +94,8 @@ public final class Sigterms {
   void note(ProcessId id, boolean isSchedulers) {
     SignalledProcess process = signalled.of(id);
     if (!process.sigterm.isSpent()) {
-      process.sigterm = isSchedulers ? SignalledProcess.Sigterm.BY_SCHEDULER : SignalledProcess.Sigterm.SENT;
+      process.sigterm =
+          isSchedulers ? SignalledProcess.Sigterm.BY_SCHEDULER : SignalledProcess.Sigterm.SENT;
       deliveries.add(new Delivery(id, isSchedulers));
       saver.changed();
     }
@@ -150,14 +159,17 @@ public final class Sigterms {
   private void plan(Group group, Tick tick) {
     List<SigtermPlan.Member> alive =
         group.members().stream()
-            .filter(member -> !signalled.of(member.id()).hasEnded && !signalled.of(member.id()).wasKilled)
+            .filter(
+                member ->
+                    !signalled.of(member.id()).hasEnded && !signalled.of(member.id()).wasKilled)
             .toList();
     SigtermPlan plan =
         new SigtermPlan(alive, !group.job().isEmpty(), id -> signalled.of(id).sigterm.isSpent());
     Map<SigtermPlan.Member, SigtermPlan.Choice> choices = new LinkedHashMap<>();
     for (SigtermPlan.Member member : alive) {
       SignalledProcess.Sigterm state = signalled.of(member.id()).sigterm;
-      if (state == SignalledProcess.Sigterm.UNDECIDED || state == SignalledProcess.Sigterm.DEFERRED) {
+      if (state == SignalledProcess.Sigterm.UNDECIDED
+          || state == SignalledProcess.Sigterm.DEFERRED) {
         choices.put(member, plan.choose(member));
       }
     }

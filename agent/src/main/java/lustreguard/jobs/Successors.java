@@ -1,10 +1,10 @@
 package lustreguard.jobs;
 
 import java.util.HashMap;
-import lustreguard.scheduler.Job;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import lustreguard.scheduler.Job;
 import lustreguard.scheduler.Submission;
 
 /** Finds the job that a job has submitted on its signal, to go on with its work. */
@@ -28,18 +28,22 @@ final class Successors {
   }
 
   private static boolean isFrom(Submission other, NodeJob job) {
-    if (other.session() != 0 && job.steps.stream().anyMatch(step -> step.session() == other.session())) {
+    if (other.session() != 0
+        && job.steps.stream().anyMatch(step -> step.session() == other.session())) {
       return true;
     }
-    return (other.session() == 0 || job.script().isEmpty()) && other.besideScriptOf().contains(job.id);
+    return (other.session() == 0 || job.script().isEmpty())
+        && other.besideScriptOf().contains(job.id);
   }
 
   private static boolean isLike(Submission other, Job job) {
     return other.user().equals(job.user())
         && (other.name().equals(job.name())
             // As "$0", which is slurmd's copy.
-            || scriptOf(other.command()).matches(".*/job0*" + Pattern.quote(job.id()) + "/slurm_script")
-            || (!job.command().isEmpty() && scriptOf(other.command()).equals(scriptOf(job.command()))));
+            || scriptOf(other.command())
+                .matches(".*/job0*" + Pattern.quote(job.id()) + "/slurm_script")
+            || (!job.command().isEmpty()
+                && scriptOf(other.command()).equals(scriptOf(job.command()))));
   }
 
   /** Some versions of Slurm add its arguments. */

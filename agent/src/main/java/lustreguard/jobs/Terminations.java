@@ -1,26 +1,27 @@
 package lustreguard.jobs;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import lustreguard.work.Call;
-import lustreguard.linux.Disposition;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import lustreguard.scheduler.JobStep;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import lustreguard.time.Moment;
 import java.util.Optional;
+import java.util.Set;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProcessId;
-import lustreguard.state.SavedJob;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
-import java.util.Set;
-import lustreguard.time.Tick;
 import lustreguard.scheduler.Warning;
-import static java.util.Objects.requireNonNull;
+import lustreguard.state.SavedJob;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
 
 /**
  * Takes each job from its turn for SIGTERM to its end, and says when its requeue is due.
@@ -51,7 +52,8 @@ final class Terminations {
   private int begun;
   private Moment lastBegunAt;
 
-  Terminations(Context context, Sigterms sigterms, SaveWatch saves, Dependants dependants, Moment now) {
+  Terminations(
+      Context context, Sigterms sigterms, SaveWatch saves, Dependants dependants, Moment now) {
     this.context = context;
     this.sigterms = sigterms;
     this.saves = saves;
@@ -63,7 +65,9 @@ final class Terminations {
         resumed.add(job);
       }
       if (job.phase().compareTo(SavedJob.Phase.READING) >= 0) {
-        job.scriptsSupervisor().filter(it -> job.firstSignalAt != null).ifPresent(job.heldExits::add);
+        job.scriptsSupervisor()
+            .filter(it -> job.firstSignalAt != null)
+            .ifPresent(job.heldExits::add);
         job.enter(SavedJob.Phase.READING, now);
       }
     }
@@ -87,7 +91,9 @@ final class Terminations {
     }
     if (!unread.isEmpty()) {
       Call<JobActions.Reading> call =
-          context.actions().readForSigterm(unread.stream().flatMap(job -> job.processes().stream()).toList());
+          context
+              .actions()
+              .readForSigterm(unread.stream().flatMap(job -> job.processes().stream()).toList());
       unread.forEach(job -> calls.put(job, call));
     }
   }
@@ -106,8 +112,11 @@ final class Terminations {
     if (job.requeue == SavedJob.Requeue.NOT_DUE && !resumed.contains(job) && !isToSaveFirst(job)) {
       job.makeRequeueDue(tick.now());
     }
-    if (job.requeue != SavedJob.Requeue.NOT_DUE && context.actions().options().requeue() && !resumed.contains(job)) {
-      job.isSignalledByScheduler |= job.requeue == SavedJob.Requeue.ACCEPTED || job.requeue == SavedJob.Requeue.REQUEUED;
+    if (job.requeue != SavedJob.Requeue.NOT_DUE
+        && context.actions().options().requeue()
+        && !resumed.contains(job)) {
+      job.isSignalledByScheduler |=
+          job.requeue == SavedJob.Requeue.ACCEPTED || job.requeue == SavedJob.Requeue.REQUEUED;
       job.enter(SavedJob.Phase.ORDERING, tick.now());
       context.saver().changed();
     } else {
@@ -119,10 +128,12 @@ final class Terminations {
   private void accept(NodeJob job, JobActions.Reading reading) {
     readings.put(job, reading);
     for (ProcessId id : job.processes()) {
-      Optional.ofNullable(reading.targets().get(id)).ifPresent(target -> context.signalled().read(id, target, true));
+      Optional.ofNullable(reading.targets().get(id))
+          .ifPresent(target -> context.signalled().read(id, target, true));
     }
     if (!all(job, Disposition.DEFAULT)) {
-      job.steps.forEach(step -> Optional.ofNullable(step.supervisor()).ifPresent(job.heldExits::add));
+      job.steps.forEach(
+          step -> Optional.ofNullable(step.supervisor()).ifPresent(job.heldExits::add));
     } else if (!job.listed.rerunnable() || !context.node().isClosed()) {
       job.scriptsSupervisor().filter(it -> job.requeue.isOpen()).ifPresent(job.heldExits::add);
     }
@@ -134,7 +145,9 @@ final class Terminations {
         .map(context.signalled()::of)
         .allMatch(
             process ->
-                process.hasEnded || process.isLauncher || Arrays.asList(wanted).contains(process.disposition));
+                process.hasEnded
+                    || process.isLauncher
+                    || Arrays.asList(wanted).contains(process.disposition));
   }
 
   private boolean isToSaveFirst(NodeJob job) {
@@ -162,11 +175,16 @@ final class Terminations {
       return;
     }
     // One that only the node's end can signal waits for the warnings of the others.
-    if (!job.listed.rerunnable() && context.jobs().all().stream().anyMatch(Terminations::isBeforeItsTurn)) {
+    if (!job.listed.rerunnable()
+        && context.jobs().all().stream().anyMatch(Terminations::isBeforeItsTurn)) {
       return;
     }
     Moment since = orderedAt.computeIfAbsent(job, unused -> tick.now());
-    Moment giveUp = context.budget().beforeReserve(since.plus(Scheduler.LIMIT)).orLater(since.plus(FRESH_ENOUGH));
+    Moment giveUp =
+        context
+            .budget()
+            .beforeReserve(since.plus(Scheduler.LIMIT))
+            .orLater(since.plus(FRESH_ENOUGH));
     if (tick.hasReached(giveUp)) {
       // An order that has timed out may still be carried out, and must add no SIGTERM then.
       job.scriptsSupervisor().ifPresent(job.heldExits::add);
@@ -185,7 +203,9 @@ final class Terminations {
   private void holdSignals(NodeJob job) {
     if (context.node().canHoldSignals()) {
       for (JobStep step : job.script().map(List::of).orElse(job.steps)) {
-        Optional.ofNullable(step.supervisor()).filter(job.heldExits::contains).ifPresent(job.heldSignals::add);
+        Optional.ofNullable(step.supervisor())
+            .filter(job.heldExits::contains)
+            .ifPresent(job.heldSignals::add);
       }
     }
   }
@@ -197,7 +217,10 @@ final class Terminations {
 
   private void begin(NodeJob job, Tick tick) {
     boolean isUnseenByScheduler = job.isExitHeld(context.pauses()) || job.isSignalledByScheduler;
-    if (!all(job) && job.requeue == SavedJob.Requeue.NOT_DUE && !isUnseenByScheduler && !dependants.arePutOff(job, tick)) {
+    if (!all(job)
+        && job.requeue == SavedJob.Requeue.NOT_DUE
+        && !isUnseenByScheduler
+        && !dependants.arePutOff(job, tick)) {
       return;
     }
     if (!job.isSignalledByScheduler && !all(job)) {
@@ -210,14 +233,22 @@ final class Terminations {
       Optional<ProcessId> supervisor = Optional.ofNullable(step.supervisor());
       supervisor.map(context.signalled()::of).ifPresent(process -> spare(process, job));
       boolean isSheltered =
-          supervisor.filter(it -> context.pauses().isInForce(new Pause(it, Pause.Threads.MAIN))).isPresent();
+          supervisor
+              .filter(it -> context.pauses().isInForce(new Pause(it, Pause.Threads.MAIN)))
+              .isPresent();
       Set<ProcessId> reached = Set.copyOf(step.reached());
       for (ProcessId id : step.processes()) {
         context.signalled().of(id).job = job.id;
         context.signalled().startClock(id, tick.now());
         boolean isNew = job.firstSignalAt != null && !job.beforeFirstSignal.contains(id);
         members.add(
-            Sigterms.member(id, reading, step.kind() == JobStep.Kind.RANKS, reached.contains(id), isSheltered, isNew));
+            Sigterms.member(
+                id,
+                reading,
+                step.kind() == JobStep.Kind.RANKS,
+                reached.contains(id),
+                isSheltered,
+                isNew));
       }
     }
     sigterms.terminateJob(job.id, members, tick);
@@ -241,12 +272,17 @@ final class Terminations {
     SignalledProcesses signalled = context.signalled();
     exits.add(
         new Part(job, -1),
-        job.processes().stream().filter(id -> signalled.of(id).sigterm != SignalledProcess.Sigterm.NEVER).toList(),
+        job.processes().stream()
+            .filter(id -> signalled.of(id).sigterm != SignalledProcess.Sigterm.NEVER)
+            .toList(),
         tick);
     for (int i = 0; i < job.steps.size(); i++) {
       JobStep step = job.steps.get(i);
       if (step.kind() != JobStep.Kind.SCRIPT && !job.heldExits.isEmpty()) {
-        exits.add(new Part(job, i), step.processes().stream().filter(id -> !signalled.of(id).isLauncher).toList(), tick);
+        exits.add(
+            new Part(job, i),
+            step.processes().stream().filter(id -> !signalled.of(id).isLauncher).toList(),
+            tick);
       }
     }
   }
@@ -265,7 +301,9 @@ final class Terminations {
       if (!job.heldExits.isEmpty()) {
         letGo(job);
       }
-      if (job.endedAt != null && job.heldExits.isEmpty() && job.requeue != SavedJob.Requeue.NOT_DUE) {
+      if (job.endedAt != null
+          && job.heldExits.isEmpty()
+          && job.requeue != SavedJob.Requeue.NOT_DUE) {
         running.remove(job);
       }
     }
@@ -290,7 +328,9 @@ final class Terminations {
   private boolean isNodeWantedByAnother() {
     return context.node().canHoldSignals()
         && context.jobs().all().stream().noneMatch(Terminations::isBeforeItsTurn)
-        && context.jobs().all().stream().anyMatch(job -> job.requeue == SavedJob.Requeue.DUE && Requeues.needsTheNodeCleared(job));
+        && context.jobs().all().stream()
+            .anyMatch(
+                job -> job.requeue == SavedJob.Requeue.DUE && Requeues.needsTheNodeCleared(job));
   }
 
   private void awaitSave(NodeJob job, boolean isNodeWanted, Tick tick) {

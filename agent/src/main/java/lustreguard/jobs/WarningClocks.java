@@ -1,27 +1,28 @@
 package lustreguard.jobs;
 
-import java.util.ArrayList;
-import lustreguard.work.Call;
-import lustreguard.linux.Disposition;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
-import lustreguard.time.GracePeriod;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import lustreguard.scheduler.Job;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import lustreguard.linux.ProcessId;
-import lustreguard.state.SavedJob;
-import lustreguard.scheduler.Scheduler;
 import java.util.Set;
+import lustreguard.linux.Disposition;
+import lustreguard.linux.ProcessId;
 import lustreguard.linux.SignalTarget;
-import lustreguard.time.Tick;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.Warning;
-import static java.util.Objects.requireNonNull;
+import lustreguard.state.SavedJob;
+import lustreguard.time.GracePeriod;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** Moves each warned job on to its SIGTERM, when it has finished or its time is over. */
 final class WarningClocks {
@@ -86,7 +87,8 @@ final class WarningClocks {
       boolean hasFinished = !tasks.isRunning(job) && !mayRunElsewhere(job);
       if (hasFinished
           || tick.hasReached(context.budget().warningEndWhileSaving(warned, period))
-          || (!isSaving(job, tick) && tick.hasReached(context.budget().warningEnd(warned, period.length())))) {
+          || (!isSaving(job, tick)
+              && tick.hasReached(context.budget().warningEnd(warned, period.length())))) {
         if (!hasFinished) {
           context.log().info("the time for checkpoints is over for job " + job.listed.handle());
         }
@@ -102,13 +104,17 @@ final class WarningClocks {
     return job.script().isEmpty() && !endedElsewhere.contains(job);
   }
 
-  /** A warning that went to other nodes alone cannot be judged here, and the job has outlived it. */
+  /**
+   * A warning that went to other nodes alone cannot be judged here, and the job has outlived it.
+   */
   private boolean isSaving(NodeJob job, Tick tick) {
     if (savers.isRunning(job) || job.warning.orElseThrow().targetsAmong(job.steps).isEmpty()) {
       running.put(job, Optional.of(tick.now()));
       return true;
     }
-    return requireNonNull(running.get(job)).filter(last -> !tick.hasReached(last.plus(AFTER_THE_SAVERS))).isPresent();
+    return requireNonNull(running.get(job))
+        .filter(last -> !tick.hasReached(last.plus(AFTER_THE_SAVERS)))
+        .isPresent();
   }
 
   private void askAfterThoseElsewhere(Tick tick) {
@@ -126,7 +132,10 @@ final class WarningClocks {
     if (look != null || running.isEmpty() || context.node().scheduler().isEmpty()) {
       return;
     }
-    askedAfter = running.keySet().stream().filter(job -> !tasks.isRunning(job) && mayRunElsewhere(job)).toList();
+    askedAfter =
+        running.keySet().stream()
+            .filter(job -> !tasks.isRunning(job) && mayRunElsewhere(job))
+            .toList();
     if (!askedAfter.isEmpty() && tick.hasReached(nextLook)) {
       Scheduler scheduler = context.scheduler();
       List<Job> jobs = askedAfter.stream().map(job -> job.listed).toList();

@@ -1,27 +1,28 @@
 package lustreguard.jobs;
 
-import java.util.ArrayList;
-import lustreguard.work.Call;
-import lustreguard.linux.Disposition;
-import java.time.Duration;
-import java.util.HashMap;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
-import java.util.List;
-import java.util.Map;
-import lustreguard.time.Moment;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import lustreguard.linux.ProcessId;
-import lustreguard.state.SavedJob;
-import lustreguard.scheduler.Scheduler;
-import java.util.Set;
-import lustreguard.linux.SignalTarget;
-import lustreguard.text.Text;
-import lustreguard.time.Tick;
-import lustreguard.scheduler.Warning;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import lustreguard.linux.Disposition;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.SignalTarget;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.scheduler.Warning;
+import lustreguard.state.SavedJob;
+import lustreguard.text.Text;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+import lustreguard.work.Call;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out which jobs have asked for a warning, and sends each its own once that is safe. */
 final class Warnings {
@@ -100,14 +101,22 @@ final class Warnings {
     List<JobStep> steps = jobs.stream().flatMap(job -> job.steps.stream()).toList();
     search =
         new Search(
-            jobs, context.actions().ask(FOR_THE_SEARCH, deadline -> scheduler.warningsOf(listed, steps, deadline)));
+            jobs,
+            context
+                .actions()
+                .ask(FOR_THE_SEARCH, deadline -> scheduler.warningsOf(listed, steps, deadline)));
     search(tick);
   }
 
   private void accept(List<NodeJob> jobs, Map<String, String> asked, Tick tick) {
     long unread = jobs.stream().filter(job -> !asked.containsKey(job.id)).count();
     if (unread > 0) {
-      context.log().warn("cannot tell whether " + Text.count(unread, "job") + " asked for a warning in the script: Slurm did not send it in time");
+      context
+          .log()
+          .warn(
+              "cannot tell whether "
+                  + Text.count(unread, "job")
+                  + " asked for a warning in the script: Slurm did not send it in time");
     }
     List<NodeJob> wanting = new ArrayList<>();
     for (NodeJob job : jobs) {
@@ -116,7 +125,8 @@ final class Warnings {
         wanting.add(job);
         job.scriptsSupervisor().ifPresent(job.heldExits::add);
       }
-      job.enter(job.warning.isPresent() ? SavedJob.Phase.PREPARING : SavedJob.Phase.READING, tick.now());
+      job.enter(
+          job.warning.isPresent() ? SavedJob.Phase.PREPARING : SavedJob.Phase.READING, tick.now());
     }
     read(wanting);
   }
@@ -126,15 +136,18 @@ final class Warnings {
       return Optional.empty();
     }
     Optional<Warning> warning = Warning.parse(asked);
-    String start = "job " + job.listed.handle() + " gets no warning: " + Text.quote(Text.shorten(asked, 64));
+    String start =
+        "job " + job.listed.handle() + " gets no warning: " + Text.quote(Text.shorten(asked, 64));
     if (warning.isEmpty()) {
       context.log().warn(start + " is not [B:]SIGNAL, with a signal that a job can catch");
     } else if (isAllHere(job) && warning.get().targetsAmong(job.steps).isEmpty()) {
-      context.log().info(
-          start
-              + (warning.get().batchOnly()
-                  ? " is for its batch script, and none runs here"
-                  : " is for its srun steps, and none runs here; B: would reach its script"));
+      context
+          .log()
+          .info(
+              start
+                  + (warning.get().batchOnly()
+                      ? " is for its batch script, and none runs here"
+                      : " is for its srun steps, and none runs here; B: would reach its script"));
       return Optional.empty();
     }
     return warning;
@@ -152,7 +165,9 @@ final class Warnings {
   private static Map<Integer, List<ProcessId>> targetsBySignal(List<NodeJob> jobs) {
     Map<Integer, List<ProcessId>> targets = new HashMap<>();
     for (NodeJob job : jobs) {
-      targets.computeIfAbsent(job.warning.orElseThrow().signal(), unused -> new ArrayList<>()).addAll(targetsOf(job));
+      targets
+          .computeIfAbsent(job.warning.orElseThrow().signal(), unused -> new ArrayList<>())
+          .addAll(targetsOf(job));
     }
     return targets;
   }
@@ -160,21 +175,27 @@ final class Warnings {
   /** Before the signal, since a handler may hide itself once it runs. */
   private void read(List<NodeJob> jobs) {
     if (!jobs.isEmpty()) {
-      Call<Map<ProcessId, SignalTarget>> call = context.actions().readSignalTargets(targetsBySignal(jobs));
+      Call<Map<ProcessId, SignalTarget>> call =
+          context.actions().readSignalTargets(targetsBySignal(jobs));
       jobs.forEach(job -> readings.put(job, call));
     }
   }
 
   private void prepare(NodeJob job, Tick tick) {
     Call<Map<ProcessId, SignalTarget>> reading = requireNonNull(readings.get(job));
-    if (!reading.isSettled(tick, FOR_A_READING) || !context.pauses().areSettled(job.wantedPauses())) {
+    if (!reading.isSettled(tick, FOR_A_READING)
+        || !context.pauses().areSettled(job.wantedPauses())) {
       return;
     }
     Map<ProcessId, SignalTarget> targets = reading.value().orElse(Map.of());
     if (job.phase() == SavedJob.Phase.WARNED) {
       readings.remove(job);
       clocks.start(job, targets, tick);
-    } else if (!tick.now().isBefore(context.budget().warningEnd(tick.now(), context.actions().options().checkpoint().length()))) {
+    } else if (!tick.now()
+        .isBefore(
+            context
+                .budget()
+                .warningEnd(tick.now(), context.actions().options().checkpoint().length()))) {
       skip(job, "there is no time for it", tick);
     } else if (wouldOnlyKill(job, targets)) {
       skip(job, "nothing in it catches " + job.warning.orElseThrow() + " now", tick);
@@ -198,7 +219,8 @@ final class Warnings {
             .allMatch(
                 target ->
                     target != null
-                        && (target.disposition() == Disposition.DEFAULT || target.disposition() == Disposition.ENDED));
+                        && (target.disposition() == Disposition.DEFAULT
+                            || target.disposition() == Disposition.ENDED));
   }
 
   private boolean isSentFromHere(NodeJob job) {
@@ -227,8 +249,13 @@ final class Warnings {
 
   private void sendThroughController(List<NodeJob> jobs, boolean isSecondTry) {
     Scheduler scheduler = context.scheduler();
-    Map<Job, Warning> wanted = jobs.stream().collect(toMap(job -> job.listed, job -> job.warning.orElseThrow()));
-    remotes.add(new Remote(jobs, context.actions().ask(deadline -> scheduler.warn(wanted, deadline)), isSecondTry));
+    Map<Job, Warning> wanted =
+        jobs.stream().collect(toMap(job -> job.listed, job -> job.warning.orElseThrow()));
+    remotes.add(
+        new Remote(
+            jobs,
+            context.actions().ask(deadline -> scheduler.warn(wanted, deadline)),
+            isSecondTry));
   }
 
   private boolean accept(Local sending, Tick tick) {
@@ -251,7 +278,8 @@ final class Warnings {
     remotes.remove(sending);
     Set<String> warned = sending.call().value().orElse(Set.of());
     boolean mayRepeat =
-        !sending.isSecondTry() && tick.now().isBefore(sending.call().started().plus(FOR_THE_SEARCH));
+        !sending.isSecondTry()
+            && tick.now().isBefore(sending.call().started().plus(FOR_THE_SEARCH));
     List<NodeJob> again = new ArrayList<>();
     for (NodeJob job : sending.jobs()) {
       if (!warned.contains(job.id) && mayRepeat) {
@@ -266,7 +294,8 @@ final class Warnings {
     }
   }
 
-  private void sent(NodeJob job, boolean isSent, List<ProcessId> here, boolean isSchedulers, Tick tick) {
+  private void sent(
+      NodeJob job, boolean isSent, List<ProcessId> here, boolean isSchedulers, Tick tick) {
     Warning warning = job.warning.orElseThrow();
     if (!isSent) {
       context.log().warn("could not send job " + job.listed.handle() + " its warning, " + warning);

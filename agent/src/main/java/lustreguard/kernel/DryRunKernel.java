@@ -1,8 +1,5 @@
 package lustreguard.kernel;
 
-import lustreguard.linux.Pause;
-import lustreguard.linux.Pipes;
-
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -25,6 +22,8 @@ import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Quarry;
 import lustreguard.linux.Relative;
@@ -115,8 +114,7 @@ public final class DryRunKernel implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs)
-      throws IOException {
+  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs) throws IOException {
     Holders holders = real.holders("dry run " + search, quarry, marksSlurmJobs);
     return new Holders(
         Stream.concat(holders.found().stream(), imaginaryHolders.stream())

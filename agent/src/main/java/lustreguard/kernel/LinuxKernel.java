@@ -1,9 +1,5 @@
 package lustreguard.kernel;
 
-import lustreguard.linux.Pause;
-import lustreguard.linux.Pipes;
-import lustreguard.linux.PtracePauses;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -34,9 +30,12 @@ import lustreguard.linux.Mounts;
 import lustreguard.linux.Namespace;
 import lustreguard.linux.Namespaces;
 import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
+import lustreguard.linux.PtracePauses;
 import lustreguard.linux.Quarry;
 import lustreguard.linux.Relative;
 import lustreguard.linux.Relatives;
@@ -125,8 +124,7 @@ public final class LinuxKernel implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs)
-      throws IOException {
+  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs) throws IOException {
     HolderSearch.Result found =
         searches.computeIfAbsent(search, unused -> new HolderSearch(crew, namespaces)).run(quarry);
     return new Holders(

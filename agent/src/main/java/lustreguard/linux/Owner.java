@@ -1,10 +1,9 @@
 package lustreguard.linux;
 
-import java.util.Set;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import lustreguard.text.Text;
 
 /**

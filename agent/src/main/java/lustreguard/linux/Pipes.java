@@ -1,8 +1,8 @@
 package lustreguard.linux;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 

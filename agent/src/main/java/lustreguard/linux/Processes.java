@@ -1,9 +1,8 @@
 package lustreguard.linux;
 
-import java.util.Arrays;
-
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -237,7 +236,9 @@ public final class Processes {
         (entry, size) -> {
           for (byte[] start : starts) {
             int length = start.length;
-            if (size >= length && entry[0] == start[0] && Arrays.equals(entry, 0, length, start, 0, length)) {
+            if (size >= length
+                && entry[0] == start[0]
+                && Arrays.equals(entry, 0, length, start, 0, length)) {
               variables.put(
                   KernelText.decode(Arrays.copyOf(start, length - 1)),
                   KernelText.decode(Arrays.copyOfRange(entry, length, size)));

@@ -1,19 +1,20 @@
 package lustreguard.linux;
 
-import lustreguard.time.Clock;
-import lustreguard.time.Deadline;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
 import lustreguard.text.Text;
+import lustreguard.time.Clock;
+import lustreguard.time.Deadline;
 import lustreguard.time.Wakeup;
 import lustreguard.work.Workers;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pauses threads with ptrace. Unlike SIGSTOP this can leave a process's other threads running, its

@@ -9,7 +9,11 @@ import java.io.IOException;
  * @param ignoresKeyboard it ignores SIGINT or SIGQUIT, as a script has its background commands do
  */
 public record SignalTarget(
-    Disposition disposition, int session, int parentPid, ProgramKind kind, boolean ignoresKeyboard) {
+    Disposition disposition,
+    int session,
+    int parentPid,
+    ProgramKind kind,
+    boolean ignoresKeyboard) {
   public static final SignalTarget ENDED =
       new SignalTarget(Disposition.ENDED, 0, 0, ProgramKind.OTHER, false);
 

@@ -1,7 +1,7 @@
 package lustreguard.linux;
 
-import java.util.Arrays;
 import java.io.IOException;
+import java.util.Arrays;
 
 /** Reads a file that a user owns, and so may have put a link, a FIFO or a lease in the way of. */
 public final class UserFiles {

@@ -1,10 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.jobs.JobActions;
-import lustreguard.jobs.JobOptions;
-
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +16,8 @@ import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.MountGraph;
 import lustreguard.inventory.Sighting;
 import lustreguard.inventory.Surveyor;
+import lustreguard.jobs.JobActions;
+import lustreguard.jobs.JobOptions;
 import lustreguard.journal.Log;
 import lustreguard.kernel.ClosedFiles;
 import lustreguard.kernel.DryRunKernel;
@@ -33,16 +30,13 @@ import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.Mount;
 import lustreguard.linux.ProcessId;
-import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
-import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 import lustreguard.pacing.Pacing;
 import lustreguard.proof.Presence;
-import lustreguard.scheduler.Interruption;
 import lustreguard.state.Progress;
 import lustreguard.state.Saver;
 import lustreguard.state.Store;

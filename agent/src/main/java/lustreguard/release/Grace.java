@@ -176,8 +176,7 @@ final class Grace {
 
   /** One that holds nothing just now may yet open its checkpoint. */
   private boolean isAnybodySaving() {
-    return shared.saves.isAnySaving(
-            process -> process.isOfAJob() || victims.wasAsked(process.id()))
+    return shared.saves.isAnySaving(process -> process.isOfAJob() || victims.wasAsked(process.id()))
         || look.running(Role::isJob).stream()
             .anyMatch(holder -> shared.saves.isSpared(holder.id()));
   }

@@ -178,8 +178,7 @@ final class Pursuit {
   private boolean isTimeToSweep(Moment lookBegan) {
     // The unseen holder may be a job that the scheduler has asked, and that is checkpointing.
     boolean jobsAreInGrace =
-        shared.jobs.turnsTaken() > 0
-            && lookBegan.isBefore(shared.budget.graceEnd(lookBegan));
+        shared.jobs.turnsTaken() > 0 && lookBegan.isBefore(shared.budget.graceEnd(lookBegan));
     return shared.maySweep
         && !jobsAreInGrace
         && !isAnybodySaving

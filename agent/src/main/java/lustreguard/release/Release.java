@@ -1,8 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.jobs.Jobs;
-import lustreguard.scheduler.Scheduler;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -17,9 +14,8 @@ import lustreguard.events.Event;
 import lustreguard.flush.FlushActions;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.InventoryKeeper;
+import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
-import lustreguard.linux.Disposition;
-import lustreguard.linux.ProcessId;
 import lustreguard.record.Closure;
 import lustreguard.record.FileList;
 import lustreguard.record.FileSystemReport;
@@ -27,7 +23,7 @@ import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
 import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.detection.Schedulers;
+import lustreguard.scheduler.Scheduler;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
@@ -231,7 +227,8 @@ public final class Release implements Machine {
     if (turnstile.isDiskSilent()) {
       saver.stopWaiting();
     }
-    return new Underway(succession, shared, new Roster(shared, inventory, succession, tick.now()), jobs);
+    return new Underway(
+        succession, shared, new Roster(shared, inventory, succession, tick.now()), jobs);
   }
 
   private void begin(Underway now, List<FileSystem> guarded, Tick tick) {
@@ -258,8 +255,7 @@ public final class Release implements Machine {
   private void judge(Underway now, Tick tick) {
     boolean hasNewcomer =
         announced == null || announced.report().fileSystems().size() < now.roster().size();
-    Outcome reached =
-        !now.jobs().areHandedOver() ? null : now.roster().worstOutcome().orElse(null);
+    Outcome reached = !now.jobs().areHandedOver() ? null : now.roster().worstOutcome().orElse(null);
     if (reached != null && reached.isGone() && (reached != outcome || hasNewcomer)) {
       reached = confirm(reached, now.roster(), tick);
     }
@@ -340,7 +336,8 @@ public final class Release implements Machine {
 
   /** Whether one of the scheduler's jobs, or an {@code after} hook, is still at work. */
   public boolean isAnybodyAtWork(Tick tick) {
-    return (underway != null && (underway.jobs().areRunning() || underway.jobs().awaitScheduler(tick)))
+    return (underway != null
+            && (underway.jobs().areRunning() || underway.jobs().awaitScheduler(tick)))
         || announcement()
             .flatMap(Announcement::afterHooks)
             .filter(run -> !run.isSettled(tick, AFTER_HOOKS_LIMIT))

@@ -1,30 +1,17 @@
 package lustreguard.release;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import lustreguard.flush.FlushActions;
 import lustreguard.jobs.Jobs;
 import lustreguard.jobs.SaveWatch;
 import lustreguard.jobs.SignalledProcesses;
-
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import lustreguard.flush.FlushActions;
 import lustreguard.journal.Log;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Role;
-import lustreguard.linux.ProcessId;
-import lustreguard.linux.Signal;
-import lustreguard.scheduler.JobStep;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
 import lustreguard.time.Budget;
 import lustreguard.time.Moment;
-import lustreguard.time.Tick;
-import lustreguard.work.Call;
-import org.jspecify.annotations.Nullable;
 
 /** What the file systems of one release have in common. */
 final class Shared {

@@ -1,9 +1,5 @@
 package lustreguard.release;
 
-import java.util.Optional;
-import lustreguard.jobs.SignalledProcess;
-import lustreguard.jobs.Sigterms;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +9,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import lustreguard.jobs.SignalledProcess;
+import lustreguard.jobs.Sigterms;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;

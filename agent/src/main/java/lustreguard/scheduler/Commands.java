@@ -1,10 +1,5 @@
 package lustreguard.scheduler;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import lustreguard.work.Crew;
-import lustreguard.work.FanOut;
-import lustreguard.text.Text;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -17,14 +12,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
 import lustreguard.linux.Programs;
 import lustreguard.linux.Subprocess;
+import lustreguard.text.Text;
 import lustreguard.time.Deadline;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
 import lustreguard.work.Task;
-import lustreguard.work.Workers;
 
 /**
  * Finds and runs a scheduler's commands. A service has no login shell's environment, so it borrows
@@ -75,7 +74,8 @@ public record Commands(List<Path> directories, Map<String, String> environment, 
         .findFirst();
   }
 
-  public Subprocess.Result run(Deadline deadline, String name, List<String> arguments) throws IOException {
+  public Subprocess.Result run(Deadline deadline, String name, List<String> arguments)
+      throws IOException {
     return Subprocess.run(command(deadline, name, arguments), environment, deadline);
   }
 
@@ -109,11 +109,14 @@ public record Commands(List<Path> directories, Map<String, String> environment, 
     return Stream.concat(Stream.of(require(name).toString()), arguments.stream()).toList();
   }
 
-  public Subprocess.Result run(Deadline deadline, String name, String... arguments) throws IOException {
+  public Subprocess.Result run(Deadline deadline, String name, String... arguments)
+      throws IOException {
     return run(deadline, name, List.of(arguments));
   }
 
-  /** Runs it with each list of arguments, a few at a time. Returns the results that came in time. */
+  /**
+   * Runs it with each list of arguments, a few at a time. Returns the results that came in time.
+   */
   public <K> Map<K, Subprocess.Result> runEach(
       Deadline deadline, String name, Map<K, List<String>> calls) {
     return new FanOut<K, Subprocess.Result>(crew.clock(), crew.side(), deadline.remaining())

@@ -1,6 +1,5 @@
 package lustreguard.scheduler;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import lustreguard.text.Text;

@@ -1,10 +1,10 @@
 package lustreguard.scheduler;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import lustreguard.linux.ProcessId;
 import java.util.stream.Stream;
+import lustreguard.linux.ProcessId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the scheduler has started for a job on this node.

@@ -1,15 +1,11 @@
 package lustreguard.scheduler;
 
-import java.util.Comparator;
-
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.partitioningBy;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -47,7 +43,8 @@ public final class ProcessTree {
   }
 
   /** Whatever reads a process's memory may block, and any user can see to it that it does. */
-  public static <K, V> Map<K, V> ask(Crew crew, Collection<K> keys, FanOut.Question<K, V> question) {
+  public static <K, V> Map<K, V> ask(
+      Crew crew, Collection<K> keys, FanOut.Question<K, V> question) {
     return new FanOut<K, V>(crew.clock(), crew.side(), PATIENCE).ask(keys, question);
   }
 

@@ -1,12 +1,12 @@
 package lustreguard.scheduler;
 
-import lustreguard.time.Deadline;
-import java.time.Duration;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import lustreguard.time.Deadline;
 
 /** One scheduler's view of this node. Any call may block. Maps are by a job's id. */
 public interface Scheduler {

@@ -1,7 +1,6 @@
 package lustreguard.scheduler;
 
 import java.time.Duration;
-
 import java.util.List;
 import java.util.Set;
 

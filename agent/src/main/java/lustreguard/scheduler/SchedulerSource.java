@@ -1,8 +1,8 @@
 package lustreguard.scheduler;
 
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Gives the node's scheduler, if it has one. This can block. */
 @FunctionalInterface

@@ -1,7 +1,5 @@
 package lustreguard.scheduler;
 
-import lustreguard.linux.Signal;
-
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -9,6 +7,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.Signal;
 import lustreguard.text.Text;
 
 /**

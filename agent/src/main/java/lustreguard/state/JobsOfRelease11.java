@@ -1,16 +1,17 @@
 package lustreguard.state;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import lustreguard.linux.ProcessId;
 import lustreguard.record.Closure;
 import lustreguard.scheduler.Dependant;
-import java.time.Instant;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import lustreguard.linux.ProcessId;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** The key {@code jobs} in the release.json of 1.1.0, and its migration. */
 public record JobsOfRelease11(Workload workload, @Nullable Long warnedNanos, boolean asked) {

@@ -1,12 +1,13 @@
 package lustreguard.state;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
+import java.util.List;
+import lustreguard.linux.ProcessId;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import lustreguard.linux.ProcessId;
-import static java.util.Objects.requireNonNull;
 
 /**
  * How far a release has got with one job.

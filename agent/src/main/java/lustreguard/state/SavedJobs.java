@@ -1,11 +1,12 @@
 package lustreguard.state;
 
-import lustreguard.scheduler.Dependant;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
-import lustreguard.time.Moment;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import lustreguard.scheduler.Dependant;
+import lustreguard.time.Moment;
 
 /**
  * How far a release has got with the scheduler and its jobs.

@@ -1,9 +1,8 @@
 package lustreguard.state;
 
-import lustreguard.time.Moment;
-
 import java.time.Duration;
 import java.util.function.Function;
+import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import lustreguard.work.Calls;

@@ -1,7 +1,5 @@
 package lustreguard.bench;
 
-import lustreguard.schedulers.FullQueue;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -13,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import lustreguard.schedulers.FullQueue;
 import lustreguard.testing.Build;
 import lustreguard.testing.Chaos;
 import lustreguard.testing.Sandbox;

@@ -1,9 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.linux.Pause;
-import lustreguard.linux.Pipes;
-import lustreguard.linux.ProgramKind;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,8 +35,11 @@ import lustreguard.linux.MountInfo;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.ProgramKind;
 import lustreguard.linux.Quarry;
 import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
@@ -266,7 +265,11 @@ final class FakeLustreNode implements Kernel {
   @Override
   public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal) {
     return processes.stream()
-        .collect(toMap(id -> id, id -> new SignalTarget(Disposition.HANDLED, id.pid(), 1, ProgramKind.OTHER, false)));
+        .collect(
+            toMap(
+                id -> id,
+                id ->
+                    new SignalTarget(Disposition.HANDLED, id.pid(), 1, ProgramKind.OTHER, false)));
   }
 
   @Override

@@ -1,7 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.jobs.JobOptions;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
@@ -21,6 +19,7 @@ import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.Outside;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
+import lustreguard.jobs.JobOptions;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Target;

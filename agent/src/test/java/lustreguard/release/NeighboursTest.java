@@ -1,7 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.jobs.JobOptions;
-
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -21,6 +19,7 @@ import lustreguard.eviction.HookApproval;
 import lustreguard.eviction.Outside;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
+import lustreguard.jobs.JobOptions;
 import lustreguard.record.EventRecord;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;

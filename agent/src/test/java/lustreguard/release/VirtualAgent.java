@@ -1,7 +1,5 @@
 package lustreguard.release;
 
-import lustreguard.jobs.JobOptions;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -19,6 +17,7 @@ import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.Outside;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
+import lustreguard.jobs.JobOptions;
 import lustreguard.lustre.Parameter;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;

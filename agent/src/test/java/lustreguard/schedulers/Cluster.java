@@ -1,15 +1,14 @@
 package lustreguard.schedulers;
 
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import lustreguard.testing.Await;
 import lustreguard.testing.Build;
 import lustreguard.testing.Fixtures;
@@ -33,7 +32,9 @@ final class Cluster implements AutoCloseable {
   final Node node;
   private final Program azure;
 
-  /** The versions of Slurm to test: two of Debian's, or the unpacked tree that the property names. */
+  /**
+   * The versions of Slurm to test: two of Debian's, or the unpacked tree that the property names.
+   */
   static List<String> slurmVersions() {
     return List.of(System.getProperty("lustreguard.slurm", DEBIANS + ",24.11").split(","));
   }
@@ -46,7 +47,10 @@ final class Cluster implements AutoCloseable {
           case "24.11" -> download("trixie", "slurm", SLURM);
           default -> Path.of(version).toAbsolutePath();
         };
-    return new Cluster("slurm", "CGROUP=" + System.getProperty("lustreguard.cgroup", "v1") + " " + variables, List.of(tree));
+    return new Cluster(
+        "slurm",
+        "CGROUP=" + System.getProperty("lustreguard.cgroup", "v1") + " " + variables,
+        List.of(tree));
   }
 
   static Cluster slurm() throws IOException {
@@ -60,13 +64,17 @@ final class Cluster implements AutoCloseable {
         new Cluster(
             "openpbs",
             "",
-            real == null ? List.of() : List.of(Path.of(real).toAbsolutePath(), download("bookworm", "database", DATABASE)));
+            real == null
+                ? List.of()
+                : List.of(
+                    Path.of(real).toAbsolutePath(), download("bookworm", "database", DATABASE)));
     cluster.await("pbsnodes n1 n2 | grep -c 'state = free'", "2");
     return cluster;
   }
 
   static Cluster gridEngine(int slots) throws IOException {
-    return new Cluster("gridengine", "SLOTS=" + slots, List.of(download("bookworm", "gridengine", GRID_ENGINE)));
+    return new Cluster(
+        "gridengine", "SLOTS=" + slots, List.of(download("bookworm", "gridengine", GRID_ENGINE)));
   }
 
   private Cluster(String scheduler, String variables, List<Path> trees) throws IOException {
@@ -84,10 +92,12 @@ final class Cluster implements AutoCloseable {
       if (variables.contains("PROCTRACK=cgroup")) {
         mountControlGroups(isV2);
       }
-      node.box.sh("LAYERS=" + Sandbox.word(layers) + "\n" + Fixtures.resource("schedulers/overlay.sh"));
+      node.box.sh(
+          "LAYERS=" + Sandbox.word(layers) + "\n" + Fixtures.resource("schedulers/overlay.sh"));
       azure = node.box.start("exec " + node.launcher() + " simulate");
       // The shell has a background command ignore these, and systemd does not.
-      node.box.write("start", variables + "\n" + Fixtures.resource("schedulers/" + scheduler + ".sh"));
+      node.box.write(
+          "start", variables + "\n" + Fixtures.resource("schedulers/" + scheduler + ".sh"));
       sh("env --default-signal=INT,QUIT bash $DIR/start");
       azure.says("simulating");
       node.set("endpoint", "http://127.0.0.1:8169")
@@ -101,7 +111,8 @@ final class Cluster implements AutoCloseable {
 
   private void mountControlGroups(boolean isV2) {
     String type = isV2 ? "cgroup2" : "cgroup -o freezer";
-    Program mount = node.box.start("mkdir $DIR/hierarchy; mount -n -t " + type + " none $DIR/hierarchy");
+    Program mount =
+        node.box.start("mkdir $DIR/hierarchy; mount -n -t " + type + " none $DIR/hierarchy");
     Require.that(mount.status() == 0, type + " (" + mount.err().strip() + ")");
     if (isV2) {
       Require.command("gcc");
@@ -116,7 +127,8 @@ final class Cluster implements AutoCloseable {
     if (!Files.exists(home.resolve("root"))) {
       Build.run(
           Fixtures.resource("schedulers/download.sh"),
-          Stream.concat(Stream.of(home.toString(), suite), Stream.of(packages.split(" "))).toArray(String[]::new));
+          Stream.concat(Stream.of(home.toString(), suite), Stream.of(packages.split(" ")))
+              .toArray(String[]::new));
     }
     return home.resolve("root");
   }
@@ -138,7 +150,10 @@ final class Cluster implements AutoCloseable {
     for (String name : names) {
       Await.until(
           () -> notes(name).startsWith("ready"),
-          () -> name + " never began:\n" + sh("(squeue; tail $DIR/out/* $DIR/slurm/*.log) 2>&1 || :"));
+          () ->
+              name
+                  + " never began:\n"
+                  + sh("(squeue; tail $DIR/out/* $DIR/slurm/*.log) 2>&1 || :"));
     }
   }
 
@@ -158,7 +173,9 @@ final class Cluster implements AutoCloseable {
   }
 
   String sh(String script) {
-    return node.box.sh("PATH+=:/opt/pbs/bin; export OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1\n" + script).strip();
+    return node.box
+        .sh("PATH+=:/opt/pbs/bin; export OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1\n" + script)
+        .strip();
   }
 
   /** Waits until the command prints something that matches. */

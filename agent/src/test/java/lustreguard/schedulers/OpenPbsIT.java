@@ -1,16 +1,17 @@
 package lustreguard.schedulers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import lustreguard.testing.FakeJetpack;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
-import lustreguard.testing.FakeJetpack;
-import java.io.IOException;
-import org.junit.jupiter.api.parallel.Isolated;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Against the stand-in, or with the property lustreguard.openpbs the real one. */
 @Isolated
@@ -41,11 +42,15 @@ class OpenPbsIT {
 
   @Test
   void eachJobSavesAndIsBackInTheQueueByTheAcknowledgementIfItMayBe() {
-    String saves = submit("-N saves -o $DIR/out/output", "cd $DIR/lustre; " + APP + "saves TERM; true");
+    String saves =
+        submit("-N saves -o $DIR/out/output", "cd $DIR/lustre; " + APP + "saves TERM; true");
     String once = submit("-r n", APP + "once TERM; true");
     String dies = submit("", "echo ready >$DIR/out/dies; sleep 600");
-    String outlives = submit("", "cd $DIR/lustre; trap '' TERM; echo ready >$DIR/out/outlives; sleep 600");
-    String task = submit("-J 1-2", "echo ready >$DIR/out/task$PBS_ARRAY_INDEX; sleep 600").replace("[]", "[2]");
+    String outlives =
+        submit("", "cd $DIR/lustre; trap '' TERM; echo ready >$DIR/out/outlives; sleep 600");
+    String task =
+        submit("-J 1-2", "echo ready >$DIR/out/task$PBS_ARRAY_INDEX; sleep 600")
+            .replace("[]", "[2]");
     cluster.awaitReady("saves", "once", "dies", "outlives", "task1", "task2");
 
     cluster.evict();
@@ -57,7 +62,8 @@ class OpenPbsIT {
     assertThat(wasRequeued(once)).isFalse();
     cluster.assertNotes("saves", "TERM saved");
     cluster.assertNotes("once", "TERM saved");
-    assertThat(cluster.recorded(saves).toString()).contains("\"user\":\"root\"", "\"name\":\"saves\"", "\"fate\":\"saved\"");
+    assertThat(cluster.recorded(saves).toString())
+        .contains("\"user\":\"root\"", "\"name\":\"saves\"", "\"fate\":\"saved\"");
     assertThat(cluster.sh("pbsnodes n1")).contains("offline", "comment = lustre-guard: Preempt");
 
     cluster.node.command("restore").succeeds().says("reopened");
@@ -69,7 +75,9 @@ class OpenPbsIT {
   @ParameterizedTest
   @ValueSource(strings = {"requeue", "ptrace"})
   void aScriptThatTrapsAndAProgramBelowAPlainOneSaveWithout(String setting) {
-    submit("", "trap 'sleep 1.5; echo saved >>$DIR/out/trap; exit' TERM; printf 'ready ' >$DIR/out/trap; sleep 600");
+    submit(
+        "",
+        "trap 'sleep 1.5; echo saved >>$DIR/out/trap; exit' TERM; printf 'ready ' >$DIR/out/trap; sleep 600");
     submit("-r n", APP + "once TERM; true");
     String job = submit("", APP + "plain TERM; true");
     cluster.awaitReady("trap", "once", "plain");
@@ -117,7 +125,8 @@ class OpenPbsIT {
   void nothingIsDoneOnALoginNodeOrAtShutdown() {
     cluster.node.command("release --shutdown").succeeds();
     FakeJetpack.install(cluster.node, false);
-    cluster.sh("sed -i 's/config\\*)/\"config slurm.role\") echo login ;; &/' $DIR/jetpack/bin/jetpack");
+    cluster.sh(
+        "sed -i 's/config\\*)/\"config slurm.role\") echo login ;; &/' $DIR/jetpack/bin/jetpack");
     cluster.evict();
     assertThat(cluster.sh("pbsnodes n1")).doesNotContain("offline");
   }

@@ -9,7 +9,9 @@ enum Shape {
       "trap 'sleep 1; echo saved >>trap; exit' TERM; printf 'ready ' >trap; sleep 600", "trap"),
   FORWARDING_SCRIPT("$APP forwarded TERM & trap 'kill $!; wait' TERM; wait", "forwarded"),
   PLAIN_SCRIPT("$APP plain TERM; touch next-command", "plain"),
-  PIPELINE("$SHAPES piped pipeline | gzip | (sleep 1; zcat | sed s/state/saved/ >>pipeline)", "pipeline"),
+  PIPELINE(
+      "$SHAPES piped pipeline | gzip | (sleep 1; zcat | sed s/state/saved/ >>pipeline)",
+      "pipeline"),
   TEE("exec > >(tee log | sed s/state/saved/ >>tee); exec $SHAPES piped tee", "tee"),
   WORKERS("exec $SHAPES workers workers", "workers"),
   LAUNCHED("$LAUNCH $APP launched TERM", "launched"),
@@ -36,7 +38,7 @@ enum Shape {
   }
 
   String script(String launch, String submit) {
-    return PRELUDE + "LAUNCH='%s' SUBMIT='%s'\n%s\n".formatted(launch, submit, body);
+    return PRELUDE + "LAUNCH=\"%s\" SUBMIT='%s'\n%s\n".formatted(launch, submit, body);
   }
 
   /** The files in $DIR/out that end in "saved" once it has. */

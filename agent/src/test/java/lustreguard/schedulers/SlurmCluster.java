@@ -2,12 +2,8 @@ package lustreguard.schedulers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import lustreguard.testing.Await;
-import lustreguard.testing.Fixtures;
 import lustreguard.testing.Node;
-import lustreguard.testing.Require;
 
 /** Real Slurm, and jobs whose application notes the signals that it gets. */
 final class SlurmCluster implements AutoCloseable {

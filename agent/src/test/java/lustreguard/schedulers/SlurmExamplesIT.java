@@ -1,18 +1,20 @@
 package lustreguard.schedulers;
 
-import org.junit.jupiter.api.AutoClose;
-import lustreguard.testing.Await;
-import lustreguard.testing.Fixtures;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import org.junit.jupiter.api.parallel.Isolated;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedClass;
+import lustreguard.testing.Await;
+import lustreguard.testing.Fixtures;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The scripts that docs/jobs.md gives to owners, through an eviction and the next run. */
 @Isolated
@@ -22,23 +24,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 class SlurmExamplesIT {
   private static final List<String> EXAMPLES = List.of("checkpoint", "mpi", "train");
 
-  @org.junit.jupiter.params.Parameter String version;
+  @Parameter String version;
   @AutoClose SlurmCluster slurm;
 
   @Test
   void eachResumesWhereItWasWarned() throws IOException {
     slurm = new SlurmCluster(version, "");
     Cluster cluster = slurm.cluster;
-    for (String file : List.of("checkpoint.sbatch", "mpi.sbatch", "solver.py", "train.sbatch", "train.py")) {
+    for (String file :
+        List.of("checkpoint.sbatch", "mpi.sbatch", "solver.py", "train.sbatch", "train.py")) {
       slurm.node.box.write("out/" + file, Fixtures.projectFile("examples/jobs/" + file));
     }
     for (String shown : List.of("mpi.sbatch", "train.sbatch", "train.py")) {
-      assertThat(Fixtures.projectFile("docs/jobs.md")).contains(Fixtures.projectFile("examples/jobs/" + shown));
+      assertThat(Fixtures.projectFile("docs/jobs.md"))
+          .contains(Fixtures.projectFile("examples/jobs/" + shown));
     }
     cluster.startAgent();
     Map<String, String> jobs = new LinkedHashMap<>();
     for (String name : EXAMPLES) {
-      jobs.put(name, cluster.sh("cd $DIR/out; sbatch --parsable -o %s %s.sbatch".formatted(name, name)));
+      jobs.put(
+          name, cluster.sh("cd $DIR/out; sbatch --parsable -o %s %s.sbatch".formatted(name, name)));
     }
     EXAMPLES.forEach(name -> awaitOutput(name, "did step 2"));
 

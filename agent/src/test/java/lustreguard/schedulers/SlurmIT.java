@@ -1,8 +1,5 @@
 package lustreguard.schedulers;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedClass;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -12,6 +9,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @Isolated
 @Tag("system")
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 class SlurmIT {
   private static final String NODE_STATE = "scontrol show node n1 | grep -E 'State=|Reason='";
 
-  @org.junit.jupiter.params.Parameter String version;
+  @Parameter String version;
   @AutoClose Cluster cluster;
 
   @BeforeEach

@@ -1,14 +1,9 @@
 package lustreguard.schedulers;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedClass;
-
 import static lustreguard.schedulers.SlurmCluster.APP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import lustreguard.testing.Await;
@@ -18,7 +13,10 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -31,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SlurmJobsIT {
   private static final String WARN_SCRIPT = "#SBATCH --signal=B:USR1@60\n";
 
-  @org.junit.jupiter.params.Parameter String version;
+  @Parameter String version;
   @AutoClose SlurmCluster slurm;
 
   private void start(int nodes) throws IOException {
@@ -182,7 +180,9 @@ class SlurmJobsIT {
     slurm.node.set("grace-checkpoint", "auto").set("grace-preempt", "auto");
     Program agent = slurm.cluster.beginEviction("Preempt").says("SIGKILL to");
     Await.until(
-        () -> slurm.cluster.notes("plain").endsWith("saved") && slurm.cluster.notes("once").endsWith("saved"));
+        () ->
+            slurm.cluster.notes("plain").endsWith("saved")
+                && slurm.cluster.notes("once").endsWith("saved"));
     slurm.assertRequeuedOnce(quick, plain, stubborn);
     slurm.cluster.assertNotes("slow", "USR1");
     slurm.cluster.sh("scancel --batch --signal=USR2 " + slow);

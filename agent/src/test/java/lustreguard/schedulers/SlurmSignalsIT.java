@@ -1,17 +1,19 @@
 package lustreguard.schedulers;
 
-import org.junit.jupiter.api.AutoClose;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import org.junit.jupiter.api.parallel.Isolated;
 import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
 import lustreguard.testing.Node;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The ways in which a Slurm job could fare worse with the agent than without it. */
 @Isolated
@@ -22,7 +24,7 @@ class SlurmSignalsIT {
   private static final String APP = SlurmCluster.APP;
   private static final String WARN_SCRIPT = "#SBATCH --signal=B:USR1@60\n";
 
-  @org.junit.jupiter.params.Parameter String version;
+  @Parameter String version;
   @AutoClose SlurmCluster slurm;
   private Cluster cluster;
 
@@ -50,11 +52,19 @@ class SlurmSignalsIT {
     cluster.sh(submit.formatted("SBATCH_SIGNAL=B:USR2", "", "variable"));
     cluster.sh(submit.formatted("SBATCH_SIGNAL=B:USR1 LUSTRE_GUARD_SIGNAL=B:USR2", "", "ours"));
     cluster.sh(submit.formatted("", "--signal=B:USR2@9", "line"));
-    String mixed = slurm.submit("", WARN_SCRIPT + "#SBATCH -w n1\n#SBATCH hetjob\n#SBATCH -w n2\nexec " + APP + "mixed USR1");
+    String mixed =
+        slurm.submit(
+            "",
+            WARN_SCRIPT
+                + "#SBATCH -w n1\n#SBATCH hetjob\n#SBATCH -w n2\nexec "
+                + APP
+                + "mixed USR1");
     String ranks =
         slurm.submit(
             "",
-            "#SBATCH -w n1\n#SBATCH hetjob\n#SBATCH -w n2 --signal=USR1\nsrun --het-group=1 " + APP + "component USR1");
+            "#SBATCH -w n1\n#SBATCH hetjob\n#SBATCH -w n2 --signal=USR1\nsrun --het-group=1 "
+                + APP
+                + "component USR1");
     String untrapped = slurm.submit("-w n2", WARN_SCRIPT + APP + "untrapped TERM; true");
     cluster.awaitReady("variable", "ours", "line", "mixed", "component", "untrapped");
     slurm.node.set("node-name", "n2").set("grace-checkpoint", "6s").set("grace-preempt", "3s");
@@ -80,7 +90,10 @@ class SlurmSignalsIT {
     start("NODES=2");
     String both = evicted.equals("n1") ? "-w n1" : "-N 2";
     String chain = slurm.submit(both + " -J chain", onWarning("chain", "sbatch -H -J chain $0"));
-    String after = slurm.submit(both, onWarning("after", "sbatch -J after --begin=now+999 -d afterok:$SLURM_JOB_ID $0"));
+    String after =
+        slurm.submit(
+            both,
+            onWarning("after", "sbatch -J after --begin=now+999 -d afterok:$SLURM_JOB_ID $0"));
     String tidy = slurm.submit(both, onWarning("tidy", "sbatch -H -J tidy --wrap true"));
     cluster.awaitReady("chain", "after", "tidy");
     slurm.node.set("node-name", evicted);
@@ -90,7 +103,8 @@ class SlurmSignalsIT {
     slurm.awaitState(chain, "(COMPLETED|FAILED).*Restarts=0");
     slurm.awaitState(after, "(COMPLETED|FAILED).*Restarts=0");
     slurm.assertRequeuedOnce(tidy);
-    assertThat(cluster.recorded(chain).get("successor").asText()).isEqualTo(cluster.sh("squeue -h -n chain -o %i"));
+    assertThat(cluster.recorded(chain).get("successor").asText())
+        .isEqualTo(cluster.sh("squeue -h -n chain -o %i"));
   }
 
   @Test
@@ -101,7 +115,8 @@ class SlurmSignalsIT {
     String soon = slurm.submit("--begin=now+2 -d afterok:" + warned, "touch $DIR/out/dependant");
     String singleton = slurm.submit("-J alone -d singleton", "touch $DIR/out/dependant");
     String plain = slurm.submit("", "exec " + APP + "plain TERM");
-    String traced = slurm.submit("", onWarning("traced", "grep TracerPid /proc/$PPID/status >$DIR/out/tracer"));
+    String traced =
+        slurm.submit("", onWarning("traced", "grep TracerPid /proc/$PPID/status >$DIR/out/tracer"));
     cluster.awaitReady("warned", "plain", "traced");
     slurm.node.set("ptrace", "false");
 
@@ -123,7 +138,9 @@ class SlurmSignalsIT {
   @ValueSource(strings = {"v1", "v2"})
   void anAdoptedProcessHasItsSigtermAndItsTime(String cgroup) throws IOException {
     start("CGROUP=" + cgroup + " SETTINGS=PrologFlags=contain");
-    String job = slurm.submit("", "(setsid " + APP + "daemon TERM &); echo ready >$DIR/out/script; sleep 600");
+    String job =
+        slurm.submit(
+            "", "(setsid " + APP + "daemon TERM &); echo ready >$DIR/out/script; sleep 600");
     cluster.awaitReady("script", "daemon");
     cluster.sh("chmod 777 $DIR/lustre");
     slurm.node.box.start(
@@ -145,7 +162,10 @@ class SlurmSignalsIT {
   void anOrderThatFailsIsGivenAgainAndASaveThatCrashesIsNotCalledSaved() throws IOException {
     start("");
     String plain = slurm.submit("", "echo ready >$DIR/out/plain; exec sleep 600");
-    String crashes = slurm.submit("", "trap 'sleep 1; kill -KILL $$' TERM; echo ready >$DIR/out/crashes; sleep 600 & wait");
+    String crashes =
+        slurm.submit(
+            "",
+            "trap 'sleep 1; kill -KILL $$' TERM; echo ready >$DIR/out/crashes; sleep 600 & wait");
     cluster.awaitReady("plain", "crashes");
     slurm.node.box.write(
         "scontrol",
@@ -173,10 +193,14 @@ class SlurmSignalsIT {
     start("NODES=2");
     boolean canExpedite = isAtLeast("25.11");
     if (canExpedite) {
-      cluster.sh("echo SlurmctldParameters=enable_expedited_requeue >>/etc/slurm/slurm.conf; scontrol reconfigure");
+      cluster.sh(
+          "echo SlurmctldParameters=enable_expedited_requeue >>/etc/slurm/slurm.conf; scontrol reconfigure");
       cluster.await("scontrol show config", ".*enable_expedited_requeue.*");
     }
-    String job = slurm.submit(canExpedite ? "-N 2 --requeue=expedite" : "-N 2", onWarning("fails", "echo saved >>$DIR/out/fails; exit 1"));
+    String job =
+        slurm.submit(
+            canExpedite ? "-N 2 --requeue=expedite" : "-N 2",
+            onWarning("fails", "echo saved >>$DIR/out/fails; exit 1"));
     cluster.awaitReady("fails");
     slurm.node.set("node-name", "n2");
 

@@ -1,23 +1,21 @@
 package lustreguard.schedulers;
 
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.EnumSet;
-import java.util.function.Function;
 import java.io.IOException;
-import org.junit.jupiter.api.parallel.Isolated;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Promise 8: each shape of job runs under its scheduler alone, and again under the agent. */
 @Isolated
@@ -57,7 +55,9 @@ class YardstickIT {
   void underSlurm(String version, String proctrack) throws IOException {
     compare(
         new Dialect(
-            () -> Cluster.slurm(version, "NODES=2 CPUS=16 SETTINGS=KillWait=8 PROCTRACK=" + proctrack),
+            () ->
+                Cluster.slurm(
+                    version, "NODES=2 CPUS=16 SETTINGS=KillWait=8 PROCTRACK=" + proctrack),
             EnumSet.allOf(Shape.class),
             shape ->
                 "sbatch -J "
@@ -87,7 +87,8 @@ class YardstickIT {
                       case TWO_NODES -> " -l select=host=n2+host=n1";
                       default -> " -l select=host=n1";
                     },
-            shape -> "pbsdsh -n " + (shape == Shape.TWO_NODES ? 1 : 0) + " --",
+            shape ->
+                "pbsdsh -n " + (shape == Shape.TWO_NODES ? 1 : 0) + " -- /usr/bin/env DIR=$DIR",
             "pbsnodes -o n1; for job in $(pbsnodes n1 | sed -n 's/^ *jobs = //p' | tr -d ,); do qrerun ${job%/*} & done",
             "pgrep -f '(application|shapes).py|^sleep 600'",
             "qselect -s Q -N "));
@@ -121,7 +122,7 @@ class YardstickIT {
       submitAll(cluster, dialect);
       cluster.node.set("grace-preempt", "auto").set("grace-checkpoint", "auto");
       cluster.evict();
-      System.out.println("saved alone: " + alone);
+      System.out.println("Under the scheduler alone, these saved: " + alone);
       assertThat(saved(cluster, dialect))
           .as("%s%n%s", cluster.node.journal(), cluster.sh("tail $DIR/out/*"))
           .containsAll(alone)
@@ -145,7 +146,9 @@ class YardstickIT {
 
   private static Set<Shape> saved(Cluster cluster, Dialect dialect) {
     return dialect.shapes().stream()
-        .filter(shape -> Stream.of(shape.notes()).allMatch(name -> cluster.notes(name).endsWith("saved")))
+        .filter(
+            shape ->
+                Stream.of(shape.notes()).allMatch(name -> cluster.notes(name).endsWith("saved")))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 }

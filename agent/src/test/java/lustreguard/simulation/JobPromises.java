@@ -1,13 +1,13 @@
 package lustreguard.simulation;
 
-import lustreguard.record.Closure;
+import java.util.Set;
 import lustreguard.linux.Disposition;
-import lustreguard.scheduler.Job;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProgramKind;
+import lustreguard.record.Closure;
+import lustreguard.scheduler.Job;
 import lustreguard.scheduler.SchedulerKind;
-import java.util.Set;
 
 /** Promise 8 for a scheduler's jobs: none fares worse than under its scheduler alone. */
 final class JobPromises {
@@ -27,14 +27,17 @@ final class JobPromises {
   }
 
   void beforeWarning(ModelJob job) {
-    Promises.check(azure.noticed != null && job.asksForWarning, "jobs: a warning that nobody asked for");
+    Promises.check(
+        azure.noticed != null && job.asksForWarning, "jobs: a warning that nobody asked for");
     Promises.check(job.warnedAt == null || promises.mayRepeatItself(), "jobs: a second warning");
-    Promises.check(job.script.askedAt == null || !promises.isCalm(), "jobs: a warning after the SIGTERM");
+    Promises.check(
+        job.script.askedAt == null || !promises.isCalm(), "jobs: a warning after the SIGTERM");
   }
 
   void beforeAgentsSigterm(ModelProcess process) {
     if (process.job != null) {
-      Promises.check(process.kind != ProgramKind.LAUNCHER || !promises.isCalm(), "8: SIGTERM to a launcher");
+      Promises.check(
+          process.kind != ProgramKind.LAUNCHER || !promises.isCalm(), "8: SIGTERM to a launcher");
       checkNoSaveBreaks(process, promises.isCalm());
     }
   }
@@ -44,8 +47,10 @@ final class JobPromises {
     boolean isAvoidable =
         isInControl()
             && !process.mayGetASecondSigterm
-            && (cluster.kind == SchedulerKind.SLURM || promises.saving.isOwedTime(process.job.application));
-    Promises.check(process.askedAt == null || !isAvoidable, "2: a second SIGTERM, by the scheduler");
+            && (cluster.kind == SchedulerKind.SLURM
+                || promises.saving.isOwedTime(process.job.application));
+    Promises.check(
+        process.askedAt == null || !isAvoidable, "2: a second SIGTERM, by the scheduler");
     checkNoSaveBreaks(process, isAvoidable);
     if (!process.mayGetASecondSigterm) {
       promises.checkCheckpointIsOver(process);
@@ -80,7 +85,8 @@ final class JobPromises {
         && cluster.wasAlwaysUp()
         && world.loop.now().isBefore(azure.deadline)) {
       Promises.check(
-          cluster.jobs.stream().noneMatch(job -> job.state == Job.State.REQUEUEING && !job.isAlive()),
+          cluster.jobs.stream()
+              .noneMatch(job -> job.state == Job.State.REQUEUEING && !job.isAlive()),
           "8: acknowledged before a job was back in the queue");
     }
   }
@@ -89,7 +95,8 @@ final class JobPromises {
   void checkEachWasSeenOut(Set<Pause> paused) {
     // Only Slurm can requeue a job that it has seen exit.
     boolean canRequeue =
-        cluster.requeues && (cluster.mayTrace || cluster.wasAlwaysUp() || cluster.kind == SchedulerKind.SLURM);
+        cluster.requeues
+            && (cluster.mayTrace || cluster.wasAlwaysUp() || cluster.kind == SchedulerKind.SLURM);
     for (ModelJob job : cluster.jobs) {
       Promises.check(
           !canRequeue || !job.rerunnable || job.requeues + (job.hasSuccessor ? 1 : 0) == 1,
@@ -120,6 +127,8 @@ final class JobPromises {
     Promises.check(
         !recorded.requeued() || (job.requeues > 0 && job.state != Job.State.REQUEUEING),
         "6: the record says requeued, and the scheduler did not");
-    Promises.check(recorded.successor().isEmpty() || job.hasSuccessor, "6: the record names no true successor");
+    Promises.check(
+        recorded.successor().isEmpty() || job.hasSuccessor,
+        "6: the record names no true successor");
   }
 }

@@ -1,17 +1,17 @@
 package lustreguard.simulation;
 
-import java.util.ArrayList;
 import java.time.Duration;
-import lustreguard.time.GracePeriod;
-import lustreguard.scheduler.Job;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
+import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
-import lustreguard.time.Moment;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProgramKind;
-import lustreguard.kernel.Role;
+import lustreguard.scheduler.Job;
 import lustreguard.scheduler.SchedulerKind;
-import java.util.SplittableRandom;
+import lustreguard.time.GracePeriod;
+import lustreguard.time.Moment;
 
 /**
  * What Slurm, OpenPBS or Grid Engine does to the node's jobs, as docs/schedulers.md has it from the
@@ -49,12 +49,19 @@ final class ModelCluster {
     mayTrace = random.nextInt(6) > 0;
     downFor = Duration.ofNanos(random.nextInt(6) == 0 ? random.nextLong(10_000_000_000L) : 0);
     untilItRunsAgain = Duration.ofSeconds(random.nextBoolean() ? 1 : 120);
-    world.history.note(() -> kind + (requeues ? "" : ", no requeue") + (mayTrace ? "" : ", no ptrace") + ", down for " + downFor);
+    world.history.note(
+        () ->
+            kind
+                + (requeues ? "" : ", no requeue")
+                + (mayTrace ? "" : ", no ptrace")
+                + ", down for "
+                + downFor);
     List<ModelProcess> applications = new ArrayList<>(world.processes);
     applications.removeIf(process -> process.role != Role.SCHEDULED_JOB);
     for (int i = random.nextInt(3); i > 0; i--) {
       ModelProcess savesElsewhere = spawn(ProgramKind.OTHER);
-      savesElsewhere.checkpoint = random.nextInt(6) == 0 ? null : Duration.ofMillis(random.nextInt(6000));
+      savesElsewhere.checkpoint =
+          random.nextInt(6) == 0 ? null : Duration.ofMillis(random.nextInt(6000));
       applications.add(savesElsewhere);
     }
     applications.forEach(application -> draw(application, random));
@@ -99,7 +106,14 @@ final class ModelCluster {
     job.onSignal = ModelJob.OnSignal.values()[Math.max(0, random.nextInt(6) - 3)];
     jobs.add(job);
     world.history.note(
-        () -> "job " + job.id + " has " + line.stream().map(it -> it.id.pid() + " " + it.kind).toList() + (job.rerunnable ? "" : ", not rerunnable") + ", " + job.onSignal);
+        () ->
+            "job "
+                + job.id
+                + " has "
+                + line.stream().map(it -> it.id.pid() + " " + it.kind).toList()
+                + (job.rerunnable ? "" : ", not rerunnable")
+                + ", "
+                + job.onSignal);
   }
 
   boolean isUp() {
@@ -141,7 +155,9 @@ final class ModelCluster {
 
   /** Returns false if the scheduler refuses. A job that runs again elsewhere is requeued again. */
   boolean requeue(ModelJob job) {
-    boolean mayBe = job.state == Job.State.RUNNING || (job.state == Job.State.EXITED && kind == SchedulerKind.SLURM);
+    boolean mayBe =
+        job.state == Job.State.RUNNING
+            || (job.state == Job.State.EXITED && kind == SchedulerKind.SLURM);
     if (!job.rerunnable || !mayBe) {
       return false;
     }
@@ -149,7 +165,8 @@ final class ModelCluster {
     job.requeues++;
     Promises.check(job.requeues == 1 || !promises.mayActOnALook(), "jobs: requeued twice");
     Promises.check(
-        !job.hasSuccessor || !promises.isCalm() || promises.hasStopped, "jobs: requeued beside its successor");
+        !job.hasSuccessor || !promises.isCalm() || promises.hasStopped,
+        "jobs: requeued beside its successor");
     if (kind == SchedulerKind.OPENPBS) {
       job.state = Job.State.REQUEUEING;
     } else {

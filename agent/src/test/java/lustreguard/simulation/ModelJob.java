@@ -1,14 +1,16 @@
 package lustreguard.simulation;
 
-import lustreguard.linux.Disposition;
 import java.time.Duration;
-import lustreguard.scheduler.Job;
 import java.util.List;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
-import lustreguard.time.Moment;
 import lustreguard.linux.ProcessId;
+import lustreguard.scheduler.Job;
+import lustreguard.time.Moment;
 
-/** A scheduler's job: an application, perhaps with a script and a launcher above and a helper below. */
+/**
+ * A scheduler's job: an application, perhaps with a script and a launcher above and a helper below.
+ */
 final class ModelJob {
   final String id;
   final ModelProcess script;

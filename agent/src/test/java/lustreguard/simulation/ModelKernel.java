@@ -1,9 +1,5 @@
 package lustreguard.simulation;
 
-import java.util.function.Consumer;
-import lustreguard.linux.Pause;
-import lustreguard.linux.Pipes;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -18,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import lustreguard.kernel.ClosedFiles;
 import lustreguard.kernel.Holder;
@@ -34,6 +31,8 @@ import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.Quarry;
 import lustreguard.linux.Relative;
@@ -118,8 +117,7 @@ final class ModelKernel implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs)
-      throws IOException {
+  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs) throws IOException {
     trouble.strike("search for holders");
     List<Holder> found = new ArrayList<>();
     Set<Integer> held = new HashSet<>();
@@ -229,7 +227,13 @@ final class ModelKernel implements Kernel {
   /** The kernel lifts every pause when the agent dies. */
   void keepPaused(Set<Pause> wanted) {
     if (!wanted.equals(paused)) {
-      world.history.note(() -> "paused: " + wanted.stream().map(it -> it.process().pid() + " " + it.threads()).sorted().toList());
+      world.history.note(
+          () ->
+              "paused: "
+                  + wanted.stream()
+                      .map(it -> it.process().pid() + " " + it.threads())
+                      .sorted()
+                      .toList());
     }
     paused = Set.copyOf(wanted);
     onPauses.run();

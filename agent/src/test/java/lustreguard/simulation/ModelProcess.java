@@ -1,7 +1,5 @@
 package lustreguard.simulation;
 
-import lustreguard.linux.ProgramKind;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +8,7 @@ import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.ProgramKind;
 import lustreguard.linux.Signal;
 import lustreguard.time.Moment;
 

@@ -1,26 +1,27 @@
 package lustreguard.simulation;
 
-import lustreguard.scheduler.Answer;
-import java.util.function.Consumer;
-import lustreguard.time.Deadline;
-import lustreguard.scheduler.Dependant;
-import java.time.Duration;
-import java.util.HashMap;
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.ProcessId;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Dependant;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
-import java.util.List;
-import lustreguard.linux.Liveness;
-import java.util.Map;
-import lustreguard.linux.ProcessId;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerKind;
-import java.util.Set;
-import java.util.stream.Stream;
 import lustreguard.scheduler.Submission;
-import static java.util.stream.Collectors.toMap;
+import lustreguard.time.Deadline;
 
 /** The commands of a {@link ModelCluster}, which may fail before or after they have had effect. */
 record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Scheduler {
@@ -126,7 +127,10 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
   }
 
   private static List<ProcessId> alive(List<ModelProcess> processes) {
-    return processes.stream().filter(it -> it.liveness == Liveness.RUNNING).map(it -> it.id).toList();
+    return processes.stream()
+        .filter(it -> it.liveness == Liveness.RUNNING)
+        .map(it -> it.id)
+        .toList();
   }
 
   @Override
@@ -183,7 +187,10 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
     reach("list the new jobs");
     return cluster.jobs.stream()
         .filter(job -> job.hasSuccessor)
-        .map(job -> new Submission("1" + job.id + "0", "user", "job", "", job.script.session(), Set.of()))
+        .map(
+            job ->
+                new Submission(
+                    "1" + job.id + "0", "user", "job", "", job.script.session(), Set.of()))
         .toList();
   }
 
@@ -211,7 +218,8 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
   }
 
   @Override
-  public Map<String, Answer> restore(List<Dependant> jobs, boolean withDependency, Deadline deadline) {
+  public Map<String, Answer> restore(
+      List<Dependant> jobs, boolean withDependency, Deadline deadline) {
     return change(
         jobs,
         job -> {

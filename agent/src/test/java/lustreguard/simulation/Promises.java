@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Predicate;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Mount;
@@ -132,7 +131,9 @@ final class Promises {
       jobs.beforeAgentsSigterm(process);
       checkCheckpointIsOver(process);
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
-      check(process.askedAt == null || process.mayGetASecondSigterm || mayRepeatItself(), "2: a second SIGTERM");
+      check(
+          process.askedAt == null || process.mayGetASecondSigterm || mayRepeatItself(),
+          "2: a second SIGTERM");
       // One that could not be read until the jobs' time was up does not wait for them.
       boolean isLate = process.unreadableUntil.nanos() > 0 && isGraceOver(now);
       check(

@@ -1,9 +1,5 @@
 package lustreguard.simulation;
 
-import lustreguard.jobs.JobOptions;
-import lustreguard.scheduler.SchedulerSource;
-import java.util.Set;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -20,13 +17,14 @@ import lustreguard.eviction.Agent;
 import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
 import lustreguard.eviction.Outside;
+import lustreguard.jobs.JobOptions;
 import lustreguard.journal.Log;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseOptions;
-import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.SchedulerSource;
 import lustreguard.settings.Endpoint;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Guarded;
@@ -309,15 +307,7 @@ final class Run {
   private void start() {
     SavedState saved =
         store.health == ModelStore.Health.DEAD ? SavedState.NONE : SavedState.load(store);
-    Actions actions =
-        new Actions(
-            loop,
-            kernel,
-            store,
-            jobOptions(),
-            this::runHooks,
-            loop,
-            false);
+    Actions actions = new Actions(loop, kernel, store, jobOptions(), this::runHooks, loop, false);
     Outside outside =
         new Outside(
             List.of(new Receiver()),
@@ -376,7 +366,10 @@ final class Run {
       promises.saving.watchEachJobsClock();
     }
     loop.tell(() -> agent.evictions().polled(document, loop.now()));
-    promises.hasStopped |= azure.noticed != null && document.events().stream().noneMatch(event -> EventPolicy.callsForRelease(event, ModelAzure.VM));
+    promises.hasStopped |=
+        azure.noticed != null
+            && document.events().stream()
+                .noneMatch(event -> EventPolicy.callsForRelease(event, ModelAzure.VM));
     if (jetpackWatches) {
       beJetpack(document);
     }

@@ -1,17 +1,7 @@
 package lustreguard.scheduler.detection;
 
-import lustreguard.scheduler.Commands;
-import lustreguard.scheduler.gridengine.GridEngine;
-import lustreguard.scheduler.NodeIdentity;
-import lustreguard.scheduler.openpbs.OpenPbs;
-import lustreguard.scheduler.Scheduler;
-import lustreguard.scheduler.SchedulerKind;
-import lustreguard.scheduler.SchedulerSource;
-import lustreguard.scheduler.slurm.Slurm;
-
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +11,14 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.NodeIdentity;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.scheduler.SchedulerKind;
+import lustreguard.scheduler.SchedulerSource;
+import lustreguard.scheduler.gridengine.GridEngine;
+import lustreguard.scheduler.openpbs.OpenPbs;
+import lustreguard.scheduler.slurm.Slurm;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
 import lustreguard.work.Crew;
@@ -113,9 +111,7 @@ public final class Schedulers implements SchedulerSource {
             new Found(
                 kind,
                 Commands.locate(
-                    kind,
-                    daemon.filter(found -> Processes.sharesOwnRoot(found.pid())),
-                    crew)));
+                    kind, daemon.filter(found -> Processes.sharesOwnRoot(found.pid())), crew)));
       }
     }
     return Optional.empty();

@@ -1,22 +1,13 @@
 package lustreguard.scheduler.gridengine;
 
-import lustreguard.scheduler.Answer;
-import lustreguard.scheduler.Commands;
-import java.time.Instant;
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
-import lustreguard.scheduler.Scheduler;
-import lustreguard.scheduler.SchedulerKind;
-import lustreguard.scheduler.Submission;
 import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,10 +15,16 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.linux.AtomicFile;
-import lustreguard.linux.Processes;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.Scheduler;
+import lustreguard.scheduler.SchedulerKind;
+import lustreguard.scheduler.Submission;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
-import lustreguard.work.Crew;
 
 /**
  * Disables the host's queues and reschedules their jobs. A disabled queue carries no reason, so the

@@ -1,29 +1,30 @@
 package lustreguard.scheduler.gridengine;
 
-import lustreguard.scheduler.Answer;
-import java.util.ArrayList;
-import lustreguard.scheduler.Commands;
-import java.time.format.DateTimeFormatter;
-import lustreguard.time.Deadline;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Job;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.stream.Stream;
-import lustreguard.scheduler.Submission;
-import lustreguard.linux.Subprocess;
-import java.time.ZoneOffset;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import lustreguard.linux.Subprocess;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.Submission;
+import lustreguard.time.Deadline;
 
 /** Grid Engine's jobs on one host. */
 record GridEngineJobs(Commands commands, String node) {
@@ -43,7 +44,18 @@ record GridEngineJobs(Commands commands, String node) {
   List<Job> list(Deadline deadline) throws IOException {
     Map<String, Job> jobs = new LinkedHashMap<>();
     for (Map<String, String> values :
-        read(commands, deadline, entry -> true, "-u", "*", "-s", "rs", "-g", "t", "-q", "*@" + node)) {
+        read(
+            commands,
+            deadline,
+            entry -> true,
+            "-u",
+            "*",
+            "-s",
+            "rs",
+            "-g",
+            "t",
+            "-q",
+            "*@" + node)) {
       String task = values.getOrDefault("tasks", "");
       String id = values.getOrDefault("JB_job_number", "") + (task.isEmpty() ? "" : "." + task);
       boolean isSlave = values.getOrDefault("master", "").equals("SLAVE");
@@ -69,7 +81,10 @@ record GridEngineJobs(Commands commands, String node) {
 
   /** The wanted entries of a listing of any length, each as its elements' values. */
   private static List<Map<String, String>> read(
-      Commands commands, Deadline deadline, Predicate<Map<String, String>> wanted, String... filters)
+      Commands commands,
+      Deadline deadline,
+      Predicate<Map<String, String>> wanted,
+      String... filters)
       throws IOException {
     List<Map<String, String>> entries = new ArrayList<>();
     Map<String, String> values = new HashMap<>();
@@ -78,7 +93,10 @@ record GridEngineJobs(Commands commands, String node) {
             "qstat",
             Stream.concat(Stream.of("-xml"), Stream.of(filters)).toList(),
             line -> {
-              ELEMENT.matcher(line).results().forEach(it -> values.put(it.group(1), unescape(it.group(2))));
+              ELEMENT
+                  .matcher(line)
+                  .results()
+                  .forEach(it -> values.put(it.group(1), unescape(it.group(2))));
               if (line.contains("</job_list>")) {
                 if (wanted.test(values)) {
                   entries.add(Map.copyOf(values));
@@ -114,8 +132,14 @@ record GridEngineJobs(Commands commands, String node) {
     List<String> arguments = Stream.concat(Stream.of("-rj"), jobs.stream().map(Job::id)).toList();
     Subprocess.Result result = commands.run(deadline, "qmod", arguments);
     Map<String, Answer> answers = new HashMap<>();
-    REFUSED.matcher(result.output()).results().forEach(it -> answers.put(it.group(1), Answer.REFUSED));
-    RESCHEDULED.matcher(result.output()).results().forEach(it -> answers.put(it.group(1), Answer.DONE));
+    REFUSED
+        .matcher(result.output())
+        .results()
+        .forEach(it -> answers.put(it.group(1), Answer.REFUSED));
+    RESCHEDULED
+        .matcher(result.output())
+        .results()
+        .forEach(it -> answers.put(it.group(1), Answer.DONE));
     if (answers.isEmpty()) {
       result.orThrow("qmod");
     }
@@ -128,9 +152,11 @@ record GridEngineJobs(Commands commands, String node) {
     String users = jobs.stream().map(Job::user).distinct().collect(joining(","));
     Set<String> names = jobs.stream().map(Job::name).collect(toSet());
     Set<String> own = jobs.stream().map(GridEngineJobs::numberOf).collect(toSet());
-    Set<String> here =
-        jobs.stream().filter(job -> job.nodes() == 1).map(Job::id).collect(toSet());
-    String first = LocalDateTime.ofInstant(since, ZoneOffset.UTC).withNano(0).format(DateTimeFormatter.ISO_LOCAL_DATE_TIME);
+    Set<String> here = jobs.stream().filter(job -> job.nodes() == 1).map(Job::id).collect(toSet());
+    String first =
+        LocalDateTime.ofInstant(since, ZoneOffset.UTC)
+            .withNano(0)
+            .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME);
     List<Map<String, String>> recent =
         read(
             commands.with("TZ", "UTC"),
@@ -148,7 +174,8 @@ record GridEngineJobs(Commands commands, String node) {
     for (Map<String, String> entry : recent.subList(0, Math.min(recent.size(), MOST_SUBMISSIONS))) {
       String id = entry.getOrDefault("JB_job_number", "");
       Matcher host = SUBMIT_HOST.matcher(commands.run(deadline, "qstat", "-j", id).output());
-      boolean isFromHere = host.find() && host.group(1).equalsIgnoreCase(node.replaceFirst("\\..*", ""));
+      boolean isFromHere =
+          host.find() && host.group(1).equalsIgnoreCase(node.replaceFirst("\\..*", ""));
       found.add(
           new Submission(
               id,

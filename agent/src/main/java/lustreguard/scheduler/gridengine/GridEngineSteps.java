@@ -1,19 +1,20 @@
 package lustreguard.scheduler.gridengine;
 
-import lustreguard.work.Crew;
-import java.nio.file.Files;
-import java.io.IOException;
-import lustreguard.scheduler.JobStep;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import lustreguard.linux.ProcessInfo;
-import lustreguard.scheduler.ProcessTree;
-import lustreguard.linux.Processes;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.Processes;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.ProcessTree;
+import lustreguard.work.Crew;
 
 /** Finds Grid Engine's jobs in /proc. Each has a shepherd, whose child leads a session. */
 final class GridEngineSteps {

@@ -1,23 +1,23 @@
 package lustreguard.scheduler.openpbs;
 
-import lustreguard.scheduler.Answer;
-import java.util.Arrays;
-import lustreguard.scheduler.Commands;
-import lustreguard.time.Deadline;
-import java.util.HashMap;
 import java.io.IOException;
 import java.time.Instant;
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerKind;
-import java.util.stream.Stream;
 import lustreguard.scheduler.Submission;
+import lustreguard.time.Deadline;
 
 /** Takes the node offline, and reruns each of its jobs, never by force. */
 public final class OpenPbs implements Scheduler {
@@ -50,7 +50,8 @@ public final class OpenPbs implements Scheduler {
     if (!isOffline(before)) {
       commands.output(deadline, "pbsnodes", "-o", "-C", why.forNode(), node);
     }
-    return new Closing(true, isOffline(before) && !isMarked(before) ? "it was offline already" : "");
+    return new Closing(
+        true, isOffline(before) && !isMarked(before) ? "it was offline already" : "");
   }
 
   @Override

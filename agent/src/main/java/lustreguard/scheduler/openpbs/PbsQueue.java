@@ -1,35 +1,37 @@
 package lustreguard.scheduler.openpbs;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import lustreguard.scheduler.Commands;
-import java.time.format.DateTimeFormatter;
-import lustreguard.time.Deadline;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.time.Instant;
-import lustreguard.scheduler.Job;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import lustreguard.scheduler.Submission;
 import lustreguard.linux.Subprocess;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.Submission;
+import lustreguard.time.Deadline;
 
 /** Reads OpenPBS's jobs. */
 record PbsQueue(Commands commands) {
   private static final Set<String> KEPT =
-      Set.of("Job_Name", "Job_Owner", "job_state", "substate", "Rerunable", "run_count", "exec_host");
+      Set.of(
+          "Job_Name", "Job_Owner", "job_state", "substate", "Rerunable", "run_count", "exec_host");
   // JOB_SUBSTATE_RERUN to JOB_SUBSTATE_RERUN3.
   private static final Set<String> RERUNNING = Set.of("60", "61", "62", "63");
   private static final Pattern GONE = Pattern.compile("qstat: .*(Unknown Job Id|has finished).*");
@@ -67,7 +69,8 @@ record PbsQueue(Commands commands) {
             line -> {
               String[] pair = line.strip().split(" = ", 2);
               if (line.startsWith("Job Id: ")) {
-                current.set(jobs.computeIfAbsent(sequenceOf(line.substring(8)), id -> new HashMap<>()));
+                current.set(
+                    jobs.computeIfAbsent(sequenceOf(line.substring(8)), id -> new HashMap<>()));
               } else if (pair.length == 2 && KEPT.contains(pair[0])) {
                 requireNonNull(current.get()).putIfAbsent(pair[0], pair[1]);
               } else if (GONE.matcher(line).matches()) {
@@ -154,7 +157,11 @@ record PbsQueue(Commands commands) {
       Set<String> beside =
           jobs.stream()
               .map(Job::id)
-              .filter(it -> hostsOf(shown.getOrDefault(sequenceOf(it), Map.of())).findFirst().equals(host))
+              .filter(
+                  it ->
+                      hostsOf(shown.getOrDefault(sequenceOf(it), Map.of()))
+                          .findFirst()
+                          .equals(host))
               .collect(toSet());
       found.add(new Submission(id, userOf(job), job.getOrDefault("Job_Name", ""), "", 0, beside));
     }

@@ -1,19 +1,19 @@
 package lustreguard.scheduler.openpbs;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import lustreguard.work.Crew;
 import java.io.IOException;
-import lustreguard.scheduler.JobStep;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import lustreguard.linux.ProcessInfo;
-import lustreguard.scheduler.ProcessTree;
-import lustreguard.linux.Processes;
-import lustreguard.scheduler.SchedulerKind;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.linux.Processes;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.ProcessTree;
+import lustreguard.scheduler.SchedulerKind;
+import lustreguard.work.Crew;
 
 /** Finds OpenPBS's jobs in /proc. pbs_mom starts each task as a session of its own. */
 final class PbsSteps {
@@ -40,7 +40,9 @@ final class PbsSteps {
       Map<String, List<ProcessInfo>> ranks = new LinkedHashMap<>();
       Map<String, ProcessInfo> scripts = new LinkedHashMap<>();
       ProcessTree.ask(
-              crew, tree.childrenOf(mom), child -> Processes.environment(child.pid(), Set.of(JOB, TASK)))
+              crew,
+              tree.childrenOf(mom),
+              child -> Processes.environment(child.pid(), Set.of(JOB, TASK)))
           .forEach(
               (child, variables) -> {
                 String given = variables.getOrDefault(JOB, "");
@@ -64,7 +66,8 @@ final class PbsSteps {
   /** The script is a child of a login shell, with whose end pbs_mom kills the whole session. */
   private static JobStep script(String id, ProcessInfo leader, ProcessTree tree) {
     Set<ProcessInfo> session = tree.withGroups(List.of(leader));
-    boolean isLoginShell = Processes.arguments(leader.pid()).stream().limit(1).anyMatch(it -> it.startsWith("-"));
+    boolean isLoginShell =
+        Processes.arguments(leader.pid()).stream().limit(1).anyMatch(it -> it.startsWith("-"));
     return tree.step(
         id,
         JobStep.Kind.SCRIPT,
@@ -76,7 +79,11 @@ final class PbsSteps {
 
   /** On a job's other nodes they get no SIGTERM, and pbs_mom kills them when the script ends. */
   private static JobStep ranks(
-      String id, List<ProcessInfo> tasks, ProcessInfo mom, boolean hasScriptHere, ProcessTree tree) {
+      String id,
+      List<ProcessInfo> tasks,
+      ProcessInfo mom,
+      boolean hasScriptHere,
+      ProcessTree tree) {
     Set<ProcessInfo> sessions = tree.withGroups(tasks);
     return tree.step(
         id,

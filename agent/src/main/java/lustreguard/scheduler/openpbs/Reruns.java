@@ -1,21 +1,21 @@
 package lustreguard.scheduler.openpbs;
 
-import lustreguard.scheduler.Answer;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import lustreguard.scheduler.Commands;
-import java.util.concurrent.ConcurrentHashMap;
-import lustreguard.time.Deadline;
-import java.time.Duration;
-import java.util.HashMap;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Commands;
 import lustreguard.text.Text;
+import lustreguard.time.Deadline;
+import org.jspecify.annotations.Nullable;
 
 /** Runs qrerun, which returns only when its job has ended, so that each job needs its own. */
 final class Reruns {
@@ -39,7 +39,8 @@ final class Reruns {
   Map<String, Answer> start(List<String> ids, Deadline deadline) throws IOException {
     List<String> arguments =
         new ArrayList<>(List.of("-c", RERUN_EACH, commands.require("qrerun").toString()));
-    List<String> fresh = ids.stream().filter(id -> !answers.containsKey(id) && underway.add(id)).toList();
+    List<String> fresh =
+        ids.stream().filter(id -> !answers.containsKey(id) && underway.add(id)).toList();
     if (arguments.addAll(fresh)) {
       commands
           .crew()

@@ -1,11 +1,10 @@
 package lustreguard.scheduler.slurm;
 
-import java.util.function.Predicate;
-import java.util.Set;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,32 +1,33 @@
 package lustreguard.scheduler.slurm;
 
-import lustreguard.scheduler.Answer;
-import java.util.Arrays;
-import lustreguard.scheduler.Commands;
-import lustreguard.time.Deadline;
-import lustreguard.scheduler.Dependant;
-import java.time.Duration;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Dependant;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerKind;
-import java.util.Set;
-import java.util.stream.Stream;
 import lustreguard.scheduler.Submission;
 import lustreguard.scheduler.Warning;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import lustreguard.time.Deadline;
 
 /** DRAIN, then DOWN: DOWN requeues the jobs, and without DRAIN the node is back within seconds. */
 public final class Slurm implements Scheduler {

@@ -1,25 +1,25 @@
 package lustreguard.scheduler.slurm;
 
-import lustreguard.scheduler.Answer;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import lustreguard.record.Closure;
-import java.util.function.Consumer;
-import lustreguard.time.Deadline;
-import lustreguard.scheduler.Dependant;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import lustreguard.scheduler.Job;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
+import lustreguard.record.Closure;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Dependant;
+import lustreguard.scheduler.Job;
 import lustreguard.text.Text;
-import java.util.TreeSet;
+import lustreguard.time.Deadline;
 
 /**
  * Slurm strikes a dependency out as soon as the job has ended. A later start time keeps the
@@ -38,7 +38,8 @@ record SlurmDependants(SlurmQueue queue) {
     Map<String, Set<String>> byReference = new HashMap<>();
     for (Job job : jobs) {
       String array = job.arrayId().replaceFirst("_.*", "");
-      for (String name : List.of(job.id(), job.handle(), array, singleton(job.user(), job.name()))) {
+      for (String name :
+          List.of(job.id(), job.handle(), array, singleton(job.user(), job.name()))) {
         byReference.computeIfAbsent(name, unused -> new HashSet<>()).add(job.id());
       }
     }

@@ -1,25 +1,26 @@
 package lustreguard.scheduler.slurm;
 
-import lustreguard.scheduler.Answer;
-import java.util.ArrayList;
-import lustreguard.scheduler.Commands;
-import java.util.function.Consumer;
-import lustreguard.time.Deadline;
-import java.util.HashMap;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
-import lustreguard.scheduler.Job;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import lustreguard.linux.Subprocess;
+import lustreguard.scheduler.Answer;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Job;
 import lustreguard.text.Text;
-import java.util.concurrent.ThreadLocalRandom;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
+import lustreguard.time.Deadline;
 
 /** Reads and changes Slurm's jobs. */
 record SlurmQueue(Commands commands) {
@@ -106,7 +107,9 @@ record SlurmQueue(Commands commands) {
   /** With --requeue=expedite, Slurm holds a job that fails while its nodes seem well. */
   private boolean isExpedited(String id, Deadline deadline) {
     try {
-      return commands.output(deadline, "scontrol", "show", "job", id).contains("ExpeditedRequeue=Yes");
+      return commands
+          .output(deadline, "scontrol", "show", "job", id)
+          .contains("ExpeditedRequeue=Yes");
     } catch (IOException unknown) {
       return false;
     }
@@ -170,7 +173,9 @@ record SlurmQueue(Commands commands) {
 
     int finish() {
       List<String> values = new ArrayList<>(List.of(id));
-      for (int at = 0, end; (end = row.indexOf(afterField, at)) >= 0; at = end + afterField.length()) {
+      for (int at = 0, end;
+          (end = row.indexOf(afterField, at)) >= 0;
+          at = end + afterField.length()) {
         values.add(row.substring(at, end));
       }
       if (values.size() == fields) {
@@ -192,7 +197,8 @@ record SlurmQueue(Commands commands) {
   Map<String, Answer> update(Map<String, List<String>> changes, Deadline deadline) {
     Map<List<String>, List<String>> jobsByChange = new LinkedHashMap<>();
     changes.forEach(
-        (job, change) -> jobsByChange.computeIfAbsent(change, unused -> new ArrayList<>()).add(job));
+        (job, change) ->
+            jobsByChange.computeIfAbsent(change, unused -> new ArrayList<>()).add(job));
     Map<List<String>, List<String>> calls = new LinkedHashMap<>();
     jobsByChange.forEach(
         (change, jobs) -> {
@@ -207,7 +213,8 @@ record SlurmQueue(Commands commands) {
         .runEach(deadline, "scontrol", calls)
         .forEach(
             (jobs, result) ->
-                jobs.forEach(job -> answerOf(job, jobs, result).ifPresent(it -> answers.put(job, it))));
+                jobs.forEach(
+                    job -> answerOf(job, jobs, result).ifPresent(it -> answers.put(job, it))));
     return answers;
   }
 

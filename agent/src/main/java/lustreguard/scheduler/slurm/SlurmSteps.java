@@ -1,28 +1,28 @@
 package lustreguard.scheduler.slurm;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import lustreguard.scheduler.Commands;
-import lustreguard.work.Crew;
-import lustreguard.work.FanOut;
-import java.nio.file.Files;
-import java.io.IOException;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import lustreguard.linux.ProcessInfo;
-import lustreguard.scheduler.ProcessTree;
 import lustreguard.linux.Processes;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.ProcessTree;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerKind;
-import java.util.Set;
-import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
 
 /** Finds Slurm's job steps in /proc, so that they are known even when the controller is down. */
 record SlurmSteps(Commands commands, String node) {
@@ -66,7 +66,9 @@ record SlurmSteps(Commands commands, String node) {
   private static String trackingGroupOf(int pid) {
     List<String> lines = Processes.controlGroups(pid).lines().toList();
     return lines.stream()
-        .filter(line -> line.contains("slurm") && (line.contains(":freezer:") || line.startsWith("0::")))
+        .filter(
+            line ->
+                line.contains("slurm") && (line.contains(":freezer:") || line.startsWith("0::")))
         .findFirst()
         .orElse("");
   }
@@ -118,7 +120,8 @@ record SlurmSteps(Commands commands, String node) {
         };
     JobStep.Kind kind = BATCH.contains(name.group(2)) ? JobStep.Kind.SCRIPT : JobStep.Kind.RANKS;
     return Optional.of(
-        tree.step(name.group(1), kind, Optional.of(daemon), tasks, tree.withGroups(tasks), reached));
+        tree.step(
+            name.group(1), kind, Optional.of(daemon), tasks, tree.withGroups(tasks), reached));
   }
 
   /** From 25.05 the extern step has no task, so its group is found from its daemon's. */

@@ -1,29 +1,38 @@
 package lustreguard.scheduler.slurm;
 
-import java.util.ArrayList;
-import lustreguard.record.Closure;
-import lustreguard.time.Deadline;
-import java.util.HashMap;
-import java.util.HashSet;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.time.Instant;
-import lustreguard.scheduler.Job;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import lustreguard.record.Closure;
+import lustreguard.scheduler.Job;
 import lustreguard.scheduler.Submission;
 import lustreguard.text.Text;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
+import lustreguard.time.Deadline;
 
 /** Finds what some jobs' owners have submitted lately, and from where. */
 record SlurmSubmissions(SlurmQueue queue) {
   private static final List<String> FIELDS =
       List.of(
-          "JobID", "UserName", "Name", "Command", "SubmitTime", "AllocNodes", "AllocSID", "BatchHost", "RestartCnt");
+          "JobID",
+          "UserName",
+          "Name",
+          "Command",
+          "SubmitTime",
+          "AllocNodes",
+          "AllocSID",
+          "BatchHost",
+          "RestartCnt");
   private static final Pattern HOST = Pattern.compile("\\bNode(?:Addr|HostName)=(\\S+)");
 
   List<Submission> since(Instant since, List<Job> jobs, Deadline deadline) throws IOException {
@@ -36,7 +45,8 @@ record SlurmSubmissions(SlurmQueue queue) {
         row -> {
           if (ids.contains(row.get(0))) {
             own.add(row);
-          } else if (SlurmQueue.number(row.get(4)) >= since.getEpochSecond() && row.get(8).equals("0")) {
+          } else if (SlurmQueue.number(row.get(4)) >= since.getEpochSecond()
+              && row.get(8).equals("0")) {
             // A requeue gives an old job a new time of submission.
             recent.add(row);
           }

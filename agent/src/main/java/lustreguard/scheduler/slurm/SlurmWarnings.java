@@ -1,33 +1,34 @@
 package lustreguard.scheduler.slurm;
 
-import lustreguard.scheduler.Commands;
-import java.util.concurrent.ConcurrentHashMap;
-import lustreguard.time.Deadline;
-import java.time.Duration;
-import lustreguard.work.FanOut;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
-import java.util.function.IntFunction;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import lustreguard.linux.ProcessId;
-import lustreguard.scheduler.ProcessTree;
-import lustreguard.linux.Processes;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.Processes;
 import lustreguard.linux.Subprocess;
-import lustreguard.work.Task;
-import lustreguard.text.Text;
 import lustreguard.linux.UserFiles;
+import lustreguard.scheduler.Commands;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.ProcessTree;
 import lustreguard.scheduler.Warning;
+import lustreguard.text.Text;
+import lustreguard.time.Deadline;
+import lustreguard.work.FanOut;
+import lustreguard.work.Task;
 import lustreguard.work.Workers;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 /** Reads which warning each job has asked for, from the sources that sbatch ranks, and sends it. */
 final class SlurmWarnings {
@@ -47,7 +48,11 @@ final class SlurmWarnings {
 
   Map<String, String> askedFor(List<Job> jobs, List<JobStep> steps, Deadline deadline) {
     List<String> listed =
-        jobs.stream().filter(SlurmWarnings::isListed).map(SlurmWarnings::firstOf).distinct().toList();
+        jobs.stream()
+            .filter(SlurmWarnings::isListed)
+            .map(SlurmWarnings::firstOf)
+            .distinct()
+            .toList();
     SubmitLines source = new SubmitLines(commands);
     // Half the time, so that a database which is down costs no script that the controller has.
     Deadline sooner = deadline.halfway();
@@ -59,7 +64,8 @@ final class SlurmWarnings {
                 threads.start(() -> source.fromController(listed, deadline)));
     Task<Map<String, String>> reading = threads.start(() -> scripts(jobs, steps, deadline));
     Map<String, Map<String, String>> variables = variables(steps, sooner);
-    Map<String, String> scripts = reading.result(deadline.plus(Duration.ofMillis(100))).orElse(Map.of());
+    Map<String, String> scripts =
+        reading.result(deadline.plus(Duration.ofMillis(100))).orElse(Map.of());
     Map<String, String> lines = new HashMap<>();
     lineSources.forEach(task -> task.result(deadline).ifPresent(lines::putAll));
 
@@ -144,7 +150,9 @@ final class SlurmWarnings {
                   (name, value) -> {
                     if (!value.isBlank()
                         && (name.equals(Warning.VARIABLE) || step.tasks().contains(id))) {
-                      byJob.computeIfAbsent(step.job(), job -> new HashMap<>()).putIfAbsent(name, value);
+                      byJob
+                          .computeIfAbsent(step.job(), job -> new HashMap<>())
+                          .putIfAbsent(name, value);
                     }
                   });
             });
@@ -175,7 +183,9 @@ final class SlurmWarnings {
     }
     scripts.putAll(
         new FanOut<String, String>(deadline.clock(), threads, deadline.remaining())
-            .ask(missing.keySet(), key -> fromController(requireNonNull(missing.get(key)), deadline)));
+            .ask(
+                missing.keySet(),
+                key -> fromController(requireNonNull(missing.get(key)), deadline)));
     return scripts;
   }
 
@@ -221,7 +231,8 @@ final class SlurmWarnings {
           String whom =
               warnedAlone.contains(job.id()) ? job.leader() + "+" + componentOf(job) : job.handle();
           orders.put(
-              job.id(), warning.batchOnly() ? List.of(signal, "--batch", whom) : List.of(signal, whom));
+              job.id(),
+              warning.batchOnly() ? List.of(signal, "--batch", whom) : List.of(signal, whom));
         });
     Map<String, Subprocess.Result> answers = commands.runEach(deadline, "scancel", orders);
     answers.values().removeIf(answer -> !answer.succeeded());

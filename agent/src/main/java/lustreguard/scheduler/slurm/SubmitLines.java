@@ -1,14 +1,14 @@
 package lustreguard.scheduler.slurm;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import lustreguard.scheduler.Commands;
-import lustreguard.time.Deadline;
-import java.util.HashMap;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import lustreguard.scheduler.Commands;
 import lustreguard.text.Text;
+import lustreguard.time.Deadline;
 
 /** The command lines that jobs were submitted with, by their ids, where Slurm can show them. */
 record SubmitLines(Commands commands) {
@@ -31,19 +31,17 @@ record SubmitLines(Commands commands) {
     arguments.addAll(ids);
     Map<String, String> lines = new HashMap<>();
     AtomicReference<String> job = new AtomicReference<>("");
-    commands
-        .with("MARK", mark)
-        .stream(
-            deadline,
-            "sh",
-            arguments,
-            line -> {
-              if (line.contains(mark)) {
-                job.set(line.substring(line.indexOf(mark) + mark.length()).strip());
-              } else if (line.startsWith(LABEL)) {
-                lines.putIfAbsent(job.get(), Text.shorten(line.substring(LABEL.length()), LONGEST));
-              }
-            });
+    commands.with("MARK", mark).stream(
+        deadline,
+        "sh",
+        arguments,
+        line -> {
+          if (line.contains(mark)) {
+            job.set(line.substring(line.indexOf(mark) + mark.length()).strip());
+          } else if (line.startsWith(LABEL)) {
+            lines.putIfAbsent(job.get(), Text.shorten(line.substring(LABEL.length()), LONGEST));
+          }
+        });
     return lines;
   }
 

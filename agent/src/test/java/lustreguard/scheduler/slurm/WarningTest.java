@@ -1,11 +1,10 @@
 package lustreguard.scheduler.slurm;
 
-import org.junit.jupiter.api.Test;
-import lustreguard.scheduler.Warning;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Optional;
+import lustreguard.scheduler.Warning;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,7 +77,8 @@ class WarningTest {
     String script = "#SBATCH --signal=USR1\n#SBATCH hetjob\n#SBATCH hetjob\n#SBATCH --signal=USR2";
     assertThat(BatchScript.signalIn(script, component)).contains(meant);
     String line = "sbatch --signal=USR1 : -N1 : --signal USR2 job.sh";
-    assertThat(BatchScript.signalOnCommandLine(line, "", "/home/job.sh", component)).contains(meant);
+    assertThat(BatchScript.signalOnCommandLine(line, "", "/home/job.sh", component))
+        .contains(meant);
   }
 
   @ParameterizedTest
@@ -95,9 +95,11 @@ class WarningTest {
 
   @Test
   void norAreThoseOfAWrappedCommand() {
-    String script = "#!/bin/sh\n# This script was created by sbatch --wrap.\n\ntimeout --signal=HUP 9 app\n";
+    String script =
+        "#!/bin/sh\n# This script was created by sbatch --wrap.\n\ntimeout --signal=HUP 9 app\n";
     String line = "sbatch --wrap timeout --signal=HUP 9 app";
     assertThat(BatchScript.signalOnCommandLine(line, script, "", 0)).isEmpty();
-    assertThat(BatchScript.signalOnCommandLine(line + " --signal=USR1", script, "", 0)).contains("USR1");
+    assertThat(BatchScript.signalOnCommandLine(line + " --signal=USR1", script, "", 0))
+        .contains("USR1");
   }
 }
