@@ -58,8 +58,11 @@ for ((i = 1; i <= NODES; i++)); do
             echo IgnoreSystemd=yes >>"$own/cgroup.conf"
             export LD_PRELOAD=$DIR/only-v2.so
         fi
-        echo $$ >"$group/cgroup.procs"
-        SLURM_CONF=$own/slurm.conf unshare --cgroup slurmd -N "n$i"
+        # Only slurmd may be in the group: under v2 it refuses to start while anything else is.
+        (
+            echo $BASHPID >"$group/cgroup.procs"
+            SLURM_CONF=$own/slurm.conf exec unshare --cgroup slurmd -D -N "n$i" >/dev/null 2>&1 </dev/null
+        ) &
     else
         slurmd -N "n$i"
     fi

@@ -37,7 +37,7 @@ final class Requeues {
   private static final Duration FRESH_ENOUGH = Duration.ofSeconds(8);
   // A scheduler gives whole seconds. With more, an earlier job could pass for a successor.
   private static final Duration RESOLUTION = Duration.ofSeconds(1);
-  private static final Duration FOR_ITS_OWN_EXIT = Duration.ofSeconds(2);
+  private static final Duration FOR_ITS_OWN_EXIT = Duration.ofMillis(1500);
 
   private record Look(Map<String, Job> jobs, List<Submission> submissions) {}
 
@@ -238,22 +238,27 @@ final class Requeues {
       return false;
     }
     for (NodeJob job : context.jobs().all()) {
-      Moment left = leaving.get(job);
-      // Its successor may depend on its exit status, which the scheduler has yet to hear.
-      boolean isLeaving =
-          left != null && job.endedAt != null && !tick.hasReached(left.plus(FOR_ITS_OWN_EXIT));
       if (job.requeue == SavedJob.Requeue.NOT_DUE
           || job.phase().compareTo(SavedJob.Phase.ORDERING) < 0
-          || isLeaving) {
+          || isLeaving(job, tick)) {
         return false;
       }
     }
     return true;
   }
 
+  /** Its successor may depend on its exit status, which the scheduler has yet to hear. */
+  private boolean isLeaving(NodeJob job, Tick tick) {
+    Moment left = leaving.get(job);
+    return left != null
+        && !tick.hasReached(
+            left.orLater(requireNonNullElse(job.endedAt, left)).plus(FOR_ITS_OWN_EXIT));
+  }
+
   /** Whether the jobs that keep it from that are only being read, or having their signals held. */
   private boolean isAboutToClear() {
     return mayClear
+        && leaving.isEmpty()
         && context.jobs().all().stream()
             .allMatch(
                 job ->

@@ -202,7 +202,7 @@ public final class Processes {
   public static boolean hasCrashed(ProcessId id) {
     try {
       String line = Proc.ROOT.head(id.pid() + "/stat", 1024).strip();
-      String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ");
+      String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ", -1);
       return fields.length >= 50
           && Long.parseLong(fields[19]) == id.startTicks()
           && (fields[0].equals("Z") || fields[0].equals("R"))

@@ -190,13 +190,8 @@ class SlurmSignalsIT {
   /** Before 25.11 the same job is an ordinary one. */
   @Test
   void aJobThatFailsOnItsWarningFromAnotherNodeIsNotLeftHeld() throws IOException {
-    start("NODES=2");
+    start("NODES=2 SETTINGS=SlurmctldParameters=enable_expedited_requeue");
     boolean canExpedite = isAtLeast("25.11");
-    if (canExpedite) {
-      cluster.sh(
-          "echo SlurmctldParameters=enable_expedited_requeue >>/etc/slurm/slurm.conf; scontrol reconfigure");
-      cluster.await("scontrol show config", ".*enable_expedited_requeue.*");
-    }
     String job =
         slurm.submit(
             canExpedite ? "-N 2 --requeue=expedite" : "-N 2",

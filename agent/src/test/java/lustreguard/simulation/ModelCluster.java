@@ -43,7 +43,7 @@ final class ModelCluster {
     this.kernel = kernel;
     this.promises = promises;
     SplittableRandom random = world.random.split();
-    kind = SchedulerKind.values()[Math.max(0, random.nextInt(5) - 2)];
+    kind = List.of(SchedulerKind.values()).get(Math.max(0, random.nextInt(5) - 2));
     signalsOnlyTheScript = kind == SchedulerKind.SLURM && random.nextBoolean();
     requeues = random.nextInt(8) > 0;
     mayTrace = random.nextInt(6) > 0;
@@ -103,7 +103,7 @@ final class ModelCluster {
     job.rerunnable = random.nextInt(5) > 0;
     job.asksForWarning = kind.hasWarnings() && random.nextInt(3) == 0;
     job.afterWarning = random.nextInt(3) == 0 ? null : Duration.ofMillis(random.nextInt(2500));
-    job.onSignal = ModelJob.OnSignal.values()[Math.max(0, random.nextInt(6) - 3)];
+    job.onSignal = List.of(ModelJob.OnSignal.values()).get(Math.max(0, random.nextInt(6) - 3));
     jobs.add(job);
     world.history.note(
         () ->
