@@ -105,17 +105,17 @@ class OpenPbsIT {
   @ParameterizedTest
   @ValueSource(strings = {"sleep 600", "echo Connection refused; exit 1"})
   void aServerThatIsSlowOrDownCostsOneWarningAndNoSave(String fault) {
-    submit("", APP + "job TERM; true");
-    cluster.awaitReady("job");
+    submit("", APP + "app TERM; true");
+    cluster.awaitReady("app");
     cluster.sh("cd /opt/pbs/bin; rm pbsnodes; echo '" + fault + "' >pbsnodes; chmod +x pbsnodes");
     assertThat(cluster.evict().err()).containsOnlyOnce("could not tell the scheduler (openpbs)");
-    cluster.assertNotes("job", "TERM saved");
+    cluster.assertNotes("app", "TERM saved");
   }
 
   @Test
   void itsCommandsMayLiveOnTheFileSystemThatIsBeingReleased() {
-    String job = submit("", APP + "job TERM; true");
-    cluster.awaitReady("job");
+    String job = submit("", APP + "app TERM; true");
+    cluster.awaitReady("app");
     cluster.sh("cd /opt/pbs; cp -a bin $DIR/lustre; mv bin kept; ln -s $DIR/lustre/bin bin");
     cluster.evict();
     cluster.await("/opt/pbs/kept/qstat -f -w " + job, ".*job_state = Q.*");
