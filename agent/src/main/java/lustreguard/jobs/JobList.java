@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** The node's jobs and their processes, from the scheduler's list and from /proc. */
 final class JobList {
   private static final Duration PATIENCE = Scheduler.LIMIT.multipliedBy(2);
+  // A process that is not known as a job's gets SIGTERM from both the agent and the scheduler.
+  private static final int TRIES = 3;
 
   private final JobActions actions;
   private final NodeClosure node;
@@ -42,6 +44,7 @@ final class JobList {
   private final Set<Integer> pids = new HashSet<>();
   private @Nullable Call<JobActions.Steps> search;
   private @Nullable Moment searchedAt;
+  private int failedSearches;
   private boolean hasSteps;
 
   JobList(
@@ -71,10 +74,11 @@ final class JobList {
                     .orElseThrow()
                     .forEach(job -> addListed(job, listing.started(), tick.now())));
     if (search != null && search.isSettled(tick, PATIENCE)) {
-      searchedAt = search.started();
       if (search.value().isPresent()) {
+        searchedAt = search.started();
         accept(search.value().get(), tick.now());
-      } else {
+      } else if (!search.isDone() || ++failedSearches >= TRIES) {
+        searchedAt = search.started();
         log.warn("cannot find the jobs' processes: " + NodeClosure.problemOf(search));
       }
       search = null;

@@ -194,7 +194,7 @@ public final class SaveWatch {
       SignalledProcess process = signalled.of(id);
       process.isBeingKilled |= !process.hasEnded;
       for (SignalledProcess saver : families.servedBy(id, now)) {
-        process.wasHelping = true;
+        process.wasHelping |= !saver.isLauncher;
         process.job = process.job.isEmpty() ? saver.job : process.job;
       }
     }

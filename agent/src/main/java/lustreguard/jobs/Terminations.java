@@ -158,7 +158,9 @@ final class Terminations {
     // Only the scheduler's signal gets to the job's other nodes.
     boolean isAllHere = job.listed.nodes() <= 1 && job.isExitHeld(context.pauses());
     if (!job.listed.rerunnable()) {
-      return isAllHere || !context.scheduler().kind().failsJobsWithTheirNode();
+      // After a restart the node may be known as closed before its scheduler is found again.
+      return isAllHere
+          || context.node().scheduler().filter(it -> it.kind().failsJobsWithTheirNode()).isEmpty();
     }
     return hasSavers && (isAllHere || job.warning.filter(Warning::isSigterm).isPresent());
   }
@@ -170,6 +172,9 @@ final class Terminations {
             .flatMap(step -> step.reached().stream())
             .filter(id -> !context.signalled().of(id).hasEnded)
             .forEach(id -> sigterms.note(id, true));
+      } else if (!job.successor.isEmpty()) {
+        // It stays on the node, whose clearing would send it a second SIGTERM.
+        holdSignals(job);
       }
       begin(job, tick);
       return;

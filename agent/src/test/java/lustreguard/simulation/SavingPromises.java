@@ -64,7 +64,7 @@ final class SavingPromises {
 
   private static boolean isInItsWarning(ModelJob job) {
     return job.warnedAt != null
-        && job.script.askedAt == null
+        && job.processes.stream().allMatch(process -> process.askedAt == null)
         && job.script.liveness == Liveness.RUNNING;
   }
 
