@@ -66,7 +66,7 @@ class CheckIT {
             "cannot be reached: HTTP status 500",
             "lustre is not mounted",
             "onPreempt.sh does not call the agent",
-            "cannot find pbsnodes or qrerun",
+            "cannot find pbsnodes or qstat or qrerun or qsig",
             "every record would be lost: Read-only file system",
             "state is full");
   }

@@ -110,7 +110,12 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
 
   @Override
   public List<JobStep> steps() throws IOException {
-    trouble.strike("find the jobs' processes");
+    trouble.fail("find the jobs' processes");
+    if (trouble.strikes("find the jobs' processes, for good")) {
+      // The agent cannot know whose its holders are, and must not leave them with no SIGTERM.
+      cluster.jobs.forEach(job -> job.processes.forEach(it -> it.mayGetASecondSigterm = true));
+      throw VirtualLoop.Blocked.forEver();
+    }
     return cluster.jobs.stream()
         .filter(ModelJob::isAlive)
         .map(

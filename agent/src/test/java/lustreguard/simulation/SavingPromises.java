@@ -159,6 +159,13 @@ final class SavingPromises {
     return !job.asksForWarning && (job.rerunnable || promises.jobs.cluster.mayTrace);
   }
 
+  /** Such a process may be what the trap is waiting for. */
+  private static boolean isBelowATrap(ModelProcess process) {
+    return process.job != null
+        && process != process.job.script
+        && process.job.script.disposition == Disposition.HANDLED;
+  }
+
   void beforeReport(Victim victim, ModelProcess process) {
     boolean wasWarned = process.job != null && process.job.warnedAt != null;
     boolean handled = process.disposition == Disposition.HANDLED;
@@ -171,6 +178,7 @@ final class SavingPromises {
     if (promises.isCalm()
         && !wasWarned
         && process.parent == null
+        && !isBelowATrap(process)
         && process.wasKilled
         && process.askedAt != null) {
       Promises.check(
