@@ -51,6 +51,8 @@ class TracesIT {
         "trap '' TERM; exec 3>$M/job/result.nc 4<$M/job/data 5>$DIR/local.log; SLURM_JOB_ID=4711 rest");
     node.beginSlowEviction();
     awaitNote("result.nc");
+    // On a busy machine the first note may go out before the process's environment has been read.
+    awaitNote("\"4711\"");
     node.agent().crash();
 
     assertThat(report("--job 4711").out())
