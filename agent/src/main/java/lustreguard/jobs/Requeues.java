@@ -206,8 +206,10 @@ final class Requeues {
   /** Whether it may not be rerun, or may have asked to go on without this node. */
   static boolean needsTheNodeCleared(NodeJob job) {
     Job facts = job.facts();
+    // One that goes on has a node fewer afterwards.
+    int nodes = Math.max(job.listed.nodes(), facts.nodes());
     return facts.rerunnable()
-        ? facts.nodes() > 1 && facts.leader().isEmpty() && job.script().isEmpty()
+        ? nodes > 1 && facts.leader().isEmpty() && job.script().isEmpty()
         : job.phase() == SavedJob.Phase.ORDERING;
   }
 
