@@ -12,7 +12,7 @@ final class JobPresence {
   private JobPresence() {}
 
   static boolean isAnyRunning() throws IOException {
-    for (ProcessInfo process : Processes.named(SchedulerKind.DAEMONS::contains)) {
+    for (ProcessInfo process : Processes.named(SchedulerKind::isDaemonsName)) {
       boolean runsJob =
           switch (process.command()) {
             // One stays for good under cgroup v2, to keep slurmd's scope alive.

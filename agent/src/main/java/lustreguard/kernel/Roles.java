@@ -142,7 +142,7 @@ public final class Roles {
       }
       if (marksSlurmJobs
           && above != null
-          && above.command().equals("slurmstepd")
+          && SchedulerKind.plainName(above.command()).equals("slurmstepd")
           && above.uid() == 0) {
         return Role.SCHEDULED_JOB;
       }
@@ -154,7 +154,7 @@ public final class Roles {
 
   private boolean isDaemon(ProcessInfo process) {
     return !isOrdinary(process.uid())
-        && (SchedulerKind.DAEMONS.contains(process.command())
+        && (SchedulerKind.isDaemonsName(process.command())
             || JETPACK.contains(process.command())
             // The service's shield has the file system open while it syncs.
             || Processes.hasThread(process, Workers.DECISIONS)

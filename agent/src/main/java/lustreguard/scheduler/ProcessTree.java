@@ -59,12 +59,12 @@ public final class ProcessTree {
 
   /**
    * Whether it is root's, and runs the program of that name. Anybody can give a setuid program the
-   * name alone. Debian adds -wlm to Slurm's.
+   * name alone.
    */
   static boolean isDaemon(ProcessInfo process, String name) {
-    return process.command().equals(name)
+    return SchedulerKind.plainName(process.command()).equals(name)
         && process.uid() == 0
-        && Processes.executable(process.pid()).replaceFirst("-wlm$", "").endsWith("/" + name);
+        && SchedulerKind.plainName(Processes.executable(process.pid())).endsWith("/" + name);
   }
 
   /** Without their forks. */
@@ -73,7 +73,8 @@ public final class ProcessTree {
     for (Member member : byPid.values()) {
       ProcessInfo process = member.process();
       Member parent = byPid.get(process.parentPid());
-      if (isDaemon(process, name) && (parent == null || !parent.process().command().equals(name))) {
+      if (isDaemon(process, name)
+          && (parent == null || !parent.process().command().equals(process.command()))) {
         found.add(process);
       }
     }

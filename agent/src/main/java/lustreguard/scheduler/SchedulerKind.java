@@ -11,7 +11,7 @@ public enum SchedulerKind {
   GRIDENGINE("sge_execd", "cyclecloud.instance.hostname", List.of("qselect", "qstat", "qmod"));
 
   /** Processes that must outlive the jobs, to tell the scheduler how they ended. */
-  public static final Set<String> DAEMONS =
+  private static final Set<String> DAEMONS =
       Set.of("slurmd", "slurmstepd", "slurmctld", "munged", "pbs_mom", "sge_execd", "sge_shepherd");
 
   /** The accounts that those may run under. CycleCloud gives some of them ordinary uids. */
@@ -26,6 +26,18 @@ public enum SchedulerKind {
     this.nodeDaemon = nodeDaemon;
     this.jetpackNameKey = jetpackNameKey;
     this.commands = String.join(" ", commands);
+  }
+
+  public static boolean isDaemonsName(String command) {
+    return DAEMONS.contains(plainName(command));
+  }
+
+  /**
+   * Debian adds -wlm to Slurm's programs, and from 23.11 a daemon has that name once it has been
+   * reconfigured.
+   */
+  public static String plainName(String program) {
+    return program.endsWith("-wlm") ? program.substring(0, program.lastIndexOf('-')) : program;
   }
 
   /** The key under which jetpack has the node's name in this scheduler. */

@@ -100,11 +100,12 @@ public final class Schedulers implements SchedulerSource {
         || identity.role().filter(role -> !role.equalsIgnoreCase("execute")).isPresent()) {
       return Optional.empty();
     }
-    List<ProcessInfo> daemons = Processes.named(SchedulerKind.DAEMONS::contains);
+    List<ProcessInfo> daemons = Processes.named(SchedulerKind::isDaemonsName);
     for (SchedulerKind kind : new TreeSet<>(candidates)) {
       Optional<ProcessInfo> daemon =
           daemons.stream()
-              .filter(process -> process.uid() == 0 && process.command().equals(kind.nodeDaemon))
+              .filter(process -> process.uid() == 0)
+              .filter(process -> SchedulerKind.plainName(process.command()).equals(kind.nodeDaemon))
               .findFirst();
       if (daemon.isPresent() || candidates.size() == 1) {
         return Optional.of(
