@@ -202,7 +202,8 @@ class SlurmSignalsIT {
     cluster.evict().says("job " + job + " requeued");
 
     cluster.assertNotes("fails", "saved");
-    slurm.awaitState(job, "PENDING .*Restarts=1");
+    // Slurm goes on showing the hold's state after its release. Only the priority tells.
+    slurm.awaitState(job, "(PENDING|REQUEUE_HOLD) .*Restarts=1");
     assertThat(slurm.show(job)).doesNotContain("Priority=0 ");
   }
 }

@@ -47,13 +47,19 @@ record SlurmQueue(Commands commands) {
 
   List<Job> on(String node, Deadline deadline) throws IOException {
     List<Job> jobs = new ArrayList<>();
-    read(JOB_FIELDS, deadline, row -> jobs.add(jobOf(row, deadline)), "--nodelist=" + node);
+    read(JOB_FIELDS, deadline, row -> jobs.add(jobOf(row, false, deadline)), "--nodelist=" + node);
     return jobs;
   }
 
   /** By id. A job that Slurm has forgotten is missing. */
   Map<String, Job> of(List<Job> jobs, Deadline deadline) throws IOException {
     Set<String> ids = jobs.stream().map(Job::id).collect(toSet());
+    // Only these can have exited unhidden, and to ask after each of the others would be slow.
+    Set<String> spread =
+        jobs.stream()
+            .filter(job -> job.nodes() > 1 || job.state() == Job.State.REQUEUEING)
+            .map(Job::id)
+            .collect(toSet());
     Map<String, Job> found = new HashMap<>();
     try {
       read(
@@ -61,7 +67,7 @@ record SlurmQueue(Commands commands) {
           deadline,
           row -> {
             if (ids.contains(row.get(0))) {
-              found.put(row.get(0), jobOf(row, deadline));
+              found.put(row.get(0), jobOf(row, spread.contains(row.get(0)), deadline));
             }
           },
           "--states=all",
@@ -74,7 +80,7 @@ record SlurmQueue(Commands commands) {
     return found;
   }
 
-  private Job jobOf(List<String> row, Deadline deadline) {
+  private Job jobOf(List<String> row, boolean mayGetHeld, Deadline deadline) {
     String leader = number(row.get(8)) > 0 ? row.get(8) : "";
     int nodes = (int) Math.max(0, number(row.get(5)));
     return new Job(
@@ -83,7 +89,7 @@ record SlurmQueue(Commands commands) {
         row.get(11),
         row.get(1).matches("\\d+_\\d+") ? row.get(1) : "",
         leader,
-        stateOf(row.get(0), row.get(3), deadline),
+        stateOf(row.get(0), row.get(3), mayGetHeld && number(row.get(4)) > 0, deadline),
         number(row.get(6)) > 0 && number(row.get(7)) > 0,
         (int) number(row.get(4)),
         leader.isEmpty() ? nodes : nodes + 1,
@@ -91,27 +97,32 @@ record SlurmQueue(Commands commands) {
         orEmpty(row.get(10)));
   }
 
-  private Job.State stateOf(String id, String state, Deadline deadline) {
+  private Job.State stateOf(String id, String state, boolean mayGetHeld, Deadline deadline) {
     return switch (state) {
       case "RUNNING", "SUSPENDED", "STOPPED", "SIGNALING", "RESIZING", "CONFIGURING" ->
           Job.State.RUNNING;
-      case "COMPLETING", "STAGE_OUT" -> Job.State.COMPLETING;
-      case "EXPEDITING" -> Job.State.REQUEUEING;
-      case "REQUEUE_HOLD" -> isExpedited(id, deadline) ? Job.State.HELD : Job.State.QUEUED;
-      case "PENDING", "REQUEUED", "REQUEUE_FED", "SPECIAL_EXIT" -> Job.State.QUEUED;
+      case "COMPLETING", "STAGE_OUT" ->
+          mayGetHeld && !showIfExpedited(id, deadline).isEmpty()
+              ? Job.State.REQUEUEING
+              : Job.State.COMPLETING;
+      // A job that has been released keeps this state until it runs.
+      case "REQUEUE_HOLD" ->
+          showIfExpedited(id, deadline).contains(" Priority=0 ")
+              ? Job.State.HELD
+              : Job.State.QUEUED;
+      case "PENDING", "EXPEDITING", "REQUEUED", "REQUEUE_FED", "SPECIAL_EXIT" -> Job.State.QUEUED;
       case "COMPLETED", "FAILED", "OUT_OF_MEMORY" -> Job.State.EXITED;
       default -> Job.State.ENDED;
     };
   }
 
   /** With --requeue=expedite, Slurm holds a job that fails while its nodes seem well. */
-  private boolean isExpedited(String id, Deadline deadline) {
+  private String showIfExpedited(String id, Deadline deadline) {
     try {
-      return commands
-          .output(deadline, "scontrol", "show", "job", id)
-          .contains("ExpeditedRequeue=Yes");
+      String shown = commands.output(deadline, "scontrol", "show", "job", id);
+      return shown.contains("ExpeditedRequeue=Yes") ? shown : "";
     } catch (IOException unknown) {
-      return false;
+      return "";
     }
   }
 
