@@ -353,7 +353,19 @@ final class Terminations {
     }
     if (context.pauses().areSettled(job.wantedPauses()) && (isOver || areSignalsHeld(job))) {
       job.makeRequeueDue(tick.now());
+      leaveDeferredToScheduler(job);
       context.saver().changed();
+    }
+  }
+
+  /** The requeue brings them the scheduler's SIGTERM, so the agent's would be their second. */
+  private void leaveDeferredToScheduler(NodeJob job) {
+    if (context.node().isClosed() && job.listed.rerunnable() && !areSignalsHeld(job)) {
+      job.steps.stream()
+          .flatMap(step -> step.reached().stream())
+          .map(context.signalled()::of)
+          .filter(process -> process.sigterm == SignalledProcess.Sigterm.DEFERRED)
+          .forEach(process -> process.sigterm = SignalledProcess.Sigterm.NEVER);
     }
   }
 
