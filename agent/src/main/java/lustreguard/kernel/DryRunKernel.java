@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import lustreguard.linux.Device;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.Mount;
@@ -25,6 +27,7 @@ import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.Pause;
 import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProgramKind;
 import lustreguard.linux.Quarry;
 import lustreguard.linux.Relative;
 import lustreguard.linux.Signal;
@@ -139,7 +142,12 @@ public final class DryRunKernel implements Kernel {
 
   @Override
   public Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> processes, int signal) {
-    return real.signalTargets(processes, signal);
+    Map<ProcessId, SignalTarget> targets = new HashMap<>(real.signalTargets(processes, signal));
+    // One that seemed to have ended would get no signal, and be waited for until its grace was
+    // over.
+    SignalTarget mortal = new SignalTarget(Disposition.DEFAULT, 0, 1, ProgramKind.OTHER, false);
+    imaginaryHolders.forEach(holder -> targets.replace(holder.id(), mortal));
+    return targets;
   }
 
   @Override
