@@ -25,13 +25,12 @@ public record MountCheck(
   private static final String RESTORE = "if the VM is staying, run lustre-guard restore";
 
   public List<Finding> run() throws IOException {
-    List<FileSystem> known = saved.guarded().stream().map(FileSystem::of).toList();
     // As at the start of a release.
     Inventory inventory =
         Stocktaking.take(
             kernel,
             selection,
-            Stocktaking.Memory.inherited(known),
+            Stocktaking.Memory.inherited(saved),
             new Inventory.Scope(true, Optional.of(List.of()), List.of()));
     MountTable own = inventory.tables().own();
     List<Finding> findings = new ArrayList<>(released(own));

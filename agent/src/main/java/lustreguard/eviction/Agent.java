@@ -9,6 +9,7 @@ import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.Inventory;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.inventory.Selection;
+import lustreguard.inventory.Stocktaking;
 import lustreguard.journal.Log;
 import lustreguard.release.Actions;
 import lustreguard.release.Release;
@@ -68,7 +69,7 @@ public final class Agent implements Machine {
             actions.kernel(),
             orders.selection(),
             actions.store(),
-            saved.guarded().stream().map(FileSystem::of).toList(),
+            Stocktaking.Memory.inherited(saved),
             log);
     lustre = new LustreControls(orders.maxUnwritten(), actions, saved.tuned(), log);
     boolean listsFiles = orders.options().listsOpenFiles() && !orders.dryRun();
@@ -101,7 +102,7 @@ public final class Agent implements Machine {
             pretended.kernel(),
             orders.selection(),
             Store.NONE,
-            inventory.guarded(),
+            Stocktaking.Memory.inherited(inventory.guarded()),
             log);
     return new Release(
         request,

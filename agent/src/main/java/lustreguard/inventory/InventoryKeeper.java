@@ -43,12 +43,12 @@ public final class InventoryKeeper implements Machine {
       Kernel kernel,
       Selection selection,
       Store store,
-      List<FileSystem> inherited,
+      Stocktaking.Memory inherited,
       Log log) {
     this.calls = calls;
     this.kernel = kernel;
     this.selection = selection;
-    memory = Stocktaking.Memory.inherited(inherited);
+    memory = inherited;
     saver =
         new Saver(
             calls,

@@ -20,6 +20,8 @@ import lustreguard.linux.MountTable;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.Superblocks;
 import lustreguard.lustre.Client;
+import lustreguard.state.Progress;
+import lustreguard.state.SavedState;
 import lustreguard.text.Text;
 
 /**
@@ -42,10 +44,28 @@ public final class Stocktaking {
    * @param inherited whether it comes from an earlier process, whose settings may have differed
    * @param accountedFor the mount points whose file system has been seen, even if it has ended
    *     since
+   * @param provedGone the keys of those whose end an earlier process saw. Their seals stay, but
+   *     their device numbers may by now be other file systems'.
    */
-  public record Memory(List<FileSystem> guarded, boolean inherited, Set<String> accountedFor) {
+  public record Memory(
+      List<FileSystem> guarded,
+      boolean inherited,
+      Set<String> accountedFor,
+      Set<String> provedGone) {
     public static Memory inherited(List<FileSystem> guarded) {
-      return new Memory(guarded, true, Set.of());
+      return new Memory(guarded, true, Set.of(), Set.of());
+    }
+
+    public static Memory inherited(SavedState saved) {
+      return new Memory(
+          saved.guarded().stream().map(FileSystem::of).toList(),
+          true,
+          Set.of(),
+          saved.progress().stream()
+              .flatMap(progress -> progress.fileSystems().stream())
+              .filter(Progress.Part::isGone)
+              .map(part -> FileSystem.of(part.identity()).key())
+              .collect(toSet()));
     }
 
     Memory after(Inventory inventory) {
@@ -55,7 +75,7 @@ public final class Stocktaking {
               mount ->
                   inventory.selection().mounts().contains(mount.point()) && !mount.isAutomount())
           .forEach(mount -> points.add(mount.point()));
-      return new Memory(inventory.guarded(), false, points);
+      return new Memory(inventory.guarded(), false, points, Set.of());
     }
   }
 
@@ -69,7 +89,12 @@ public final class Stocktaking {
     Optional<List<Client>> before = clients();
     MountTable own = kernel.ownMounts();
     Selection selection = settings.resolved(path -> kernel.resolve(own, path));
-    Stream<FileSystem> sealed = inherited ? Seal.behindAll(own).stream() : Stream.empty();
+    Stream<FileSystem> sealed =
+        Seal.behindAll(own).stream()
+            .filter(
+                behind ->
+                    inherited
+                        && (behind.isLustre() || !memory.provedGone().contains(behind.key())));
     Stream.concat(sealed, memory.guarded().stream())
         .filter(fileSystem -> !inherited || selection.wants(fileSystem))
         .forEach(fileSystem -> guarded.put(fileSystem.key(), fileSystem));

@@ -10,6 +10,8 @@ import lustreguard.testing.FakeJetpack;
 import lustreguard.testing.Fixtures;
 import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
+import lustreguard.testing.Program;
+import lustreguard.testing.Sandbox;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -56,6 +58,30 @@ class StoredStateIT {
     assertThat(status.at("/release/fileSystems/0/victims")).isEqualTo(victims);
     node.command("restore").succeeds().says("Azure still lists Preempt " + event);
     assertThat(node.mounts()).isEqualTo(before);
+  }
+
+  @Test
+  void aSealIsNotTakenForTheFileSystemThatNowHasItsDeviceNumber() {
+    node.withRareDeviceNumber();
+    String minor = node.box.sh("mountpoint -d $DIR/lustre | cut -d: -f2").strip();
+    Program user = node.job(Node.IDLE_USER);
+    node.evict();
+    node.agent().crash();
+
+    try (Sandbox outOfSight = new Sandbox()) {
+      outOfSight.sh(
+          """
+          cd $DIR; exec python3 -c 'import ctypes, itertools, os
+          for name in map(str, itertools.count()):
+              os.mkdir(name); assert ctypes.CDLL(None).mount(b"other", name.encode(), b"tmpfs", 0, None) == 0
+              if os.minor(os.stat(name).st_dev) >= %s: break'
+          """
+              .formatted(minor));
+      node.startAgent().says("outcome released");
+      assertThat(node.command("status --json").succeeds().json().at("/release/fileSystems"))
+          .hasSize(1);
+      assertThat(user.isRunning()).isTrue();
+    }
   }
 
   @Test

@@ -11,6 +11,7 @@ import lustreguard.inventory.GuardedClients;
 import lustreguard.inventory.Inventory;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.inventory.Selection;
+import lustreguard.inventory.Stocktaking;
 import lustreguard.kernel.Kernel;
 import lustreguard.linux.Mount;
 import lustreguard.lustre.Parameter;
@@ -57,7 +58,12 @@ class PacingTest {
     Kernel kernel = new ModelKernel(world, none, new Promises(world, azure, none, SECOND));
     InventoryKeeper inventory =
         new InventoryKeeper(
-            loop, kernel, new Selection(List.of(), List.of()), Store.NONE, List.of(), history);
+            loop,
+            kernel,
+            new Selection(List.of(), List.of()),
+            Store.NONE,
+            Stocktaking.Memory.inherited(List.of()),
+            history);
     GuardedClients clients = new GuardedClients(loop, kernel);
     Tuning tuning = new Tuning(loop, kernel, Store.NONE, Tuned.NONE, history);
     Pacing pacing =
