@@ -55,6 +55,19 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
+    <dependency>
+      <!-- The agent's jar carries its script. It is declared so that the SBOM has it. -->
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>chart.js</artifactId>
+      <version>4.5.1</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
 
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -218,6 +231,79 @@
                 <jazzer.hooks>false</jazzer.hooks>
               </systemPropertyVariables>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- For scripts/package: the SBOM, and the libraries' licences. -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.3</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+                <configuration>
+                  <projectType>application</projectType>
+                  <outputFormat>json</outputFormat>
+                  <outputName>sbom.cdx</outputName>
+                  <outputDirectory>${project.build.directory}/dist</outputDirectory>
+                  <skipNotDeployed>false</skipNotDeployed>
+                  <skipAttach>true</skipAttach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <excludedScopes>test</excludedScopes>
+                  <excludedGroups>lustreguard</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <sortArtifactByName>true</sortArtifactByName>
+                  <outputDirectory>${project.build.directory}/dist/licenses</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>licenses</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>compile</includeScope>
+                  <excludeGroupIds>lustreguard</excludeGroupIds>
+                  <includes>META-INF/**/*LICENSE*,META-INF/*NOTICE*,META-INF/AL2.0,META-INF/LGPL2.1</includes>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                  </fileMappers>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <stripVersion>true</stripVersion>
+                  <stripType>true</stripType>
+                  <outputDirectory>${project.build.directory}/dist/licenses</outputDirectory>
+                  <markersDirectory>${project.build.directory}/license-markers</markersDirectory>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

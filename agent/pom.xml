@@ -74,7 +74,6 @@
                 <artifactItem>
                   <groupId>org.webjars.npm</groupId>
                   <artifactId>chart.js</artifactId>
-                  <version>4.5.1</version>
                   <includes>**/chart.umd.min.js,**/LICENSE.md</includes>
                   <fileMappers>
                     <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>

@@ -8,6 +8,8 @@ on:
 
 permissions:
   contents: write
+  id-token: write
+  attestations: write
 
 jobs:
   release:
@@ -40,6 +42,19 @@ jobs:
             echo "::error::Run scripts/package, commit what it changes, and tag that commit."
             exit 1
           fi
+
+      - name: Check that a second build gives the same sums
+        run: |
+          cat blobs/*.sha256 dist/*.sha256 >"$RUNNER_TEMP/first"
+          scripts/package --jdk "$JAVA_HOME"
+          cat blobs/*.sha256 dist/*.sha256 | diff "$RUNNER_TEMP/first" -
+
+      - name: Attest the tarballs
+        uses: actions/attest-build-provenance@v3
+        with:
+          subject-path: |
+            blobs/*.tar.gz
+            dist/*.tar.gz
 
       - name: Publish
         env:

@@ -8,7 +8,7 @@ here=$(PATH=/usr/bin:/bin readlink -f "$0") && here=${here%/*}
 . "$here/fstab.sh"
 
 # The agent is asked, since its settings are in several files.
-settings=$("$prefix/current/bin/lustre-guard" settings) ||
+settings=$("$prefix/current/bin/lustre-guard" settings --lenient) ||
     die "the agent does not accept its settings, for the reasons above." "Correct them."
 
 # One value a line, with fstab's escapes.
@@ -23,7 +23,7 @@ needed_points() {
     values_of mount
     # The record needs its share, wherever that is mounted. remote-fs.target leaves out one with "nofail".
     path=$(values_of report-dir)
-    [[ -z $path ]] || path=$(realpath -ms -- "$path")
+    [[ $path != /* ]] || path=$(realpath -ms -- "$path")
     while [[ $path == /?* ]]; do
         printf '%s\n' "$path"
         path=${path%/*}

@@ -37,7 +37,7 @@ copy_to() {
 # Sets release to a directory under releases/, and version to what the agent in it calls itself.
 stage_release() {
     # By name, since the tarball may have been unpacked among other files.
-    local parts=(./LICENSE ./bin ./install ./lib ./systemd ./uninstall ./version) java_home id copy=$work/release
+    local parts=(./LICENSE ./bin ./install ./lib ./licenses ./share ./systemd ./uninstall ./version) java_home id copy=$work/release
     choose_java
     [[ -n $java_home ]] || parts+=(./runtime)
     id=$(identity "$here") || die "$here is not a whole release." "Unpack the tarball again."

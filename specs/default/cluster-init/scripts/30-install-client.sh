@@ -5,8 +5,6 @@ files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 . "$files/lib/common.sh"
 # shellcheck source=../files/lib/jetpack.sh
 . "$files/lib/jetpack.sh"
-# shellcheck source=../files/lib/fstab.sh
-. "$files/lib/fstab.sh"
 # shellcheck source=../files/lib/mount-keys.sh
 . "$files/lib/mount-keys.sh"
 # shellcheck source=../files/lib/packages.sh
@@ -18,19 +16,19 @@ files=$(PATH=/usr/bin:/bin readlink -f "$0") && files=${files%/*}/../files
 most_builds=3
 # cyclecloud-amlfs's default lives on in exported parameters, and fits no current kernel.
 inherited_default=2.15.1-29-gbae0abe
+no_dkms='there is none for DKMS'
 
 has_client() {
     command -v mount.lustre >/dev/null && { [[ -d /sys/module/lustre ]] || modprobe lustre; }
 }
 
 read_settings() {
-    read_key wanted amlfs.client_ver latest
+    wanted=${client_ver:-latest}
     # Microsoft's instructions give the build within a package's name.
     wanted=$(printf %s "${wanted,,}" | sed -E 's/^((amlfs-)?lustre-client-(dkms-)?|v)//')
     [[ $wanted =~ ^(latest|[0-9]+(\.[0-9]+){1,3}([-_][0-9]+[-_]g[0-9a-f]+)?)$ ]] ||
         bad_key amlfs.client_ver "$wanted" "a build such as 2.15.8-39-g2d32b59, a version such as 2.15.8, or empty,"
     wanted=${wanted//_/-}
-    read_key mirror amlfs.mirror
     # The signing key comes from there too, so plain http would let the network choose what root installs.
     # The value is not repeated, in case it holds a password.
     [[ -z $mirror || $mirror =~ ^(https://|file:///)[][A-Za-z0-9._~:/%+-]+$ ]] ||
@@ -57,7 +55,7 @@ refuse_choice() {
     local offered
     offered=$(printf '%s\n' "$clients" |
         awk -v kernel="$(kernel_in_packages)" '($2 == kernel || $2 == "dkms") && !seen[$1]++ { printf " %s", $1 }')
-    [[ -n $offered ]] || die "$repository has no client for the kernel $kernel, prebuilt or DKMS." \
+    [[ -n $offered ]] || die "$repository has no prebuilt client for the kernel $kernel, and $no_dkms." \
         "Use an image with a kernel that Azure Managed Lustre supports."
     die "$repository has no client $wanted for the kernel $kernel." "Leave amlfs.client_ver empty, or choose from:$offered."
 }
@@ -76,12 +74,19 @@ install_with_dkms() {
     if [[ ! -e /lib/modules/$kernel/build/Makefile ]]; then
         if [[ $manager == apt-get ]]; then headers=("linux-headers-$kernel"); else headers=("kernel-devel-$kernel"); fi
     fi
-    manage install "${headers[@]}" "$dkms" || die "could not install $dkms." \
-        "See $manager's output above. DKMS needs this kernel's headers, and EPEL on RHEL and AlmaLinux. Or use an image whose kernel has a prebuilt client."
+    if ! manage install "${headers[@]}" "$dkms"; then
+        ! $was_unreachable || no_outbound_access "the repositories of $dkms and of this kernel's headers"
+        die "could not install $dkms." \
+            "See $manager's output above. DKMS needs this kernel's headers, and EPEL on RHEL and AlmaLinux. Or use an image whose kernel has a prebuilt client."
+    fi
     verify "$dkms" "Secure Boot refuses a module that DKMS built: switch it off, or use a kernel that has a prebuilt client. Otherwise see make.log under /var/lib/dkms."
 }
 
-need_mount "no Lustre client is installed"
+require_mount_keys
+if ! $needs_client; then
+    say "neither amlfs.mgs_ip nor amlfs.install_client is set, so no Lustre client is installed."
+    exit 0
+fi
 if has_client 2>/dev/null; then
     say "the image has a Lustre client"
     exit 0
@@ -96,8 +101,13 @@ read_settings
 add_repository "$mirror"
 refresh_packages
 clients=$(list_clients)
+[[ -n $clients ]] || ! $was_unreachable || no_outbound_access "$repository"
 [[ -n $clients ]] || die "$manager finds no Lustre client in $repository." \
-    "See its output above. Let the node reach that address, set amlfs.mirror, or use an image that has the client."
+    "See its output above. Correct amlfs.mirror, if it is set, or use an image that has the client."
+if [[ $flavour == al3 ]]; then
+    clients=$(printf '%s\n' "$clients" | awk '$2 != "dkms"')
+    no_dkms="Azure Linux 3 has no DKMS route"
+fi
 
 if ! choose_packages && [[ $wanted == "$inherited_default" ]]; then
     warn "amlfs.client_ver is cyclecloud-amlfs's old default, which does not exist for $kernel; taking the newest"
@@ -109,7 +119,8 @@ for package in "${prebuilt[@]}"; do
     if manage install "$package"; then
         verify "$package" "See modprobe's message above, and dmesg. Set amlfs.client_ver to another build."
     fi
+    ! $was_unreachable || no_outbound_access "$repository"
     warn "could not install $package"
 done
-[[ -n $dkms ]] || die "no prebuilt client could be installed, and there is none for DKMS." "See $manager's output above."
+[[ -n $dkms ]] || die "no prebuilt client could be installed, and $no_dkms." "See $manager's output above."
 install_with_dkms

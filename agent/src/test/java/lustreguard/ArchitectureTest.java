@@ -51,6 +51,7 @@ class ArchitectureTest {
     "release, events|flush|hooks|inventory|jobs|kernel|linux|lustre|pacing|proof|record|scheduler|state|tuning",
     "eviction, events|flush|inventory|kernel|lustre|pacing|record|release|shield|state|tuning",
     "restore, linux|state",
+    "amlfs, settings",
     "report, events|eviction|inventory|linux|record|shield"
   })
   void dataFlowsOneWay(String from, String allowed) {

@@ -30,9 +30,20 @@ mount_unit() {
     systemd-escape --path --suffix="${2:-mount}" -- "$1"
 }
 
-# is_source ESCAPED_TEXT SOURCE. Lustre takes no network, tcp and tcp0 for the same.
+# Lustre takes no network, tcp and tcp0 for the same, and likewise o2ib and o2ib0.
+plain_source() {
+    printf %s "$1" | sed -E 's/@tcp0?([,:])/\1/gI; s/(@[a-z0-9]*[a-z])0([,:])/\1\2/gI; s|/+|/|g; s|/$||'
+}
+
+# is_source ESCAPED_TEXT SOURCE
 is_source() {
-    [[ $(printf %s "$1" | sed -E 's/(@tcp0?)?:/@tcp:/I; s|/+|/|g; s|/$||') == "$(escape "$2")" ]]
+    [[ $(plain_source "$1") == "$(plain_source "$(escape "$2")")" ]]
+}
+
+# The same for a mount. The kernel lists a host by its address, or from Lustre 2.17 without the subdirectory.
+is_mount_of() {
+    local name=${2#*:/}
+    is_source "$1" "$2" || [[ :${2%%:/*} =~ [:,][^@:,]*[A-Za-z][^@:,]*@ && ($1 == *:/"${name%%/*}" || $1 == *:/"$(escape "$name")") ]]
 }
 
 # Options that Lustre refuses, that mount again after a release, or that need a unit which most systems lack.

@@ -9,12 +9,10 @@ jetpack() {
 
 # Prints a value without what a form, a template or a clipboard wraps it in.
 unwrap() {
-    # No-break spaces and curled quotes come from web pages. In a template, "a, b" without quotes is a
-    # list, which jetpack prints as ['a', 'b'].
+    # No-break spaces and curled quotes come from web pages.
     printf %s "$1" | sed -zE "
         s/\r|\xef\xbb\xbf|\xe2\x80\x8b//g; s/\xc2\xa0/ /g; s/\xe2\x80[\x98\x99]/'/g; s/\xe2\x80[\x9c\x9d]/\"/g
         s/^\s+|\s+$//g
-        /^\[.*\]$/ { s/^\[(u?[\"'])?|[\"']?\]$//g; s/[\"'], *u?[\"']/,/g }
         s/^\"([^\"]*)\"$|^'([^']*)'$|^\`([^\`]*)\`$/\1\2\3/
         s/^\s+|\s+$//g"
 }
@@ -32,7 +30,25 @@ read_key() {
     printf -v "$1" %s "$found"
 }
 
-# bad_key KEY VALUE WHAT_IT_SHOULD_BE [WHAT_IS_WRONG]
+# fetch_keys GROUP. With --json, jetpack may print the whole tree, passwords and all. So it goes only through
+# pipe_keys to the agent: a here-string is a file, and a trace is a log.
+fetch_keys() {
+    local - any
+    set +x
+    keys_json='{}'
+    read_key any "$1"
+    [[ -z $any ]] || keys_json=$(retry 3 jetpack config "$1" --json) ||
+        die "jetpack could not read the $1.* keys." "See $jetpack_home/logs/jetpack.log."
+}
+
+# pipe_keys COMMAND...
+pipe_keys() {
+    local -
+    set +x
+    printf '%s\n' "$keys_json" | "$@"
+}
+
+# bad_key KEY VALUE WHAT_IT_SHOULD_BE
 bad_key() {
-    die "$1 is ${2@Q}${4:+: $4}." "Make it $3 in the cluster's settings, then start the node again."
+    die "$1 is ${2@Q}." "Make it $3 in the cluster's settings, then start the node again."
 }

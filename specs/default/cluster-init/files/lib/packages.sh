@@ -1,6 +1,15 @@
 # shellcheck shell=bash
 # The distribution's package manager.
 
+# Whether the package manager's last run failed for want of a network.
+was_unreachable=false
+
+# no_outbound_access WHAT
+no_outbound_access() {
+    die "cannot reach $1. A new Azure virtual network has no outbound access by default." \
+        "Attach a NAT gateway to this subnet, set amlfs.mirror to a copy that the node can reach, or use an image that needs no download."
+}
+
 # On a system that Microsoft has a client for, sets manager, flavour (the suffix of its repository) and jre_package.
 # shellcheck disable=SC2034
 identify_system() {
@@ -49,6 +58,10 @@ manage() {
             sleep $((attempts * 5))
         else
             printf '%s\n' "$output"
+            was_unreachable=false
+            # A file that the repository lacks is an answer.
+            # shellcheck disable=SC2034
+            ((status == 0)) || [[ ! $output =~ $unreachable || $output =~ \ 40[34] ]] || was_unreachable=true
             ((status != 124)) || warn "$manager did not finish in 30 minutes"
             return $status
         fi

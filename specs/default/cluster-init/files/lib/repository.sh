@@ -26,16 +26,19 @@ names_repository() {
     { grep -hsv '^[[:space:]]*#' -- "$@" || true; } | grep -F -- "$repository" >/dev/null
 }
 
-# fetch_key URL FILE
+# fetch_key URL FILE: sets curl_status.
 fetch_key() {
     local key
-    key=$(retry 4 curl -fsSL --proto-redir =https --connect-timeout 20 --max-time 60 "$1") &&
-        [[ $key == *'BEGIN PGP PUBLIC KEY BLOCK'* ]] && printf '%s\n' "$key" | put "$2" 644
+    curl_status=0
+    key=$(retry 4 curl -fsSL --proto-redir =https --connect-timeout 20 --max-time 60 "$1") || curl_status=$?
+    ((curl_status == 0)) && [[ $key == *'BEGIN PGP PUBLIC KEY BLOCK'* ]] && printf '%s\n' "$key" | put "$2" 644
 }
 
 no_key() {
+    # curl's statuses for a name that does not resolve, no connection, a timeout, and a connection that is cut.
+    [[ $curl_status != @(6|7|28|35|56) ]] || no_outbound_access "$1/keys/, for the repository's signing key"
     die "cannot get the repository's signing key from $1/keys/." \
-        "Let the node reach that address, set amlfs.mirror, or use an image that has the Lustre client."
+        "See curl's message above. Correct amlfs.mirror, if it is set, or use an image that has the Lustre client."
 }
 
 # The key vouches for this repository alone.

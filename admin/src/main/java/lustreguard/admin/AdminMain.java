@@ -4,12 +4,18 @@ import lustreguard.admin.fleet.FleetCommand;
 import lustreguard.admin.fleet.Surroundings;
 import lustreguard.admin.template.TemplateCommand;
 import lustreguard.cli.CommandLines;
+import lustreguard.cli.ManualCommand;
 import lustreguard.cli.ReportCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The entry point of the commands that run on the operator's machine. */
-@Command(name = "lustre-guard", mixinStandardHelpOptions = true)
+@Command(
+    name = "lustre-guard-admin",
+    mixinStandardHelpOptions = true,
+    synopsisSubcommandLabel = "COMMAND",
+    description = "Prepares and checks clusters for lustre-guard, from the operator's machine.",
+    footer = {"", "Exit status: 0 fine, 1 a finding or a failure, 2 bad usage or input."})
 public final class AdminMain {
   private AdminMain() {}
 
@@ -18,6 +24,7 @@ public final class AdminMain {
     line.addSubcommand(new TemplateCommand());
     line.addSubcommand(FleetCommand.commandLine(Surroundings.ofThisProcess()));
     line.addSubcommand(new ReportCommand());
+    line.addSubcommand(new ManualCommand());
     shareVersion(CommandLines.configure(line));
     return line;
   }

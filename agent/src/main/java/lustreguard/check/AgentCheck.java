@@ -7,11 +7,15 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import lustreguard.daemon.Control;
 import lustreguard.events.MetadataClient;
 import lustreguard.events.PollHealth;
+import lustreguard.inventory.Selection;
+import lustreguard.linux.MountTable;
 import lustreguard.report.ExposureText;
 import lustreguard.report.Status;
+import lustreguard.settings.Endpoint;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
 import okhttp3.HttpUrl;
@@ -20,12 +24,13 @@ import okhttp3.HttpUrl;
  * Whether the agent runs, and hears from Azure.
  *
  * @param metadata empty on a machine that may ask nobody
- * @param standIn the endpoint, if it is not Azure's
+ * @param endpoint as the settings give it
  */
 public record AgentCheck(
     Control control,
     Optional<MetadataClient> metadata,
-    Optional<HttpUrl> standIn,
+    Optional<HttpUrl> endpoint,
+    boolean isOnAzure,
     List<Path> settingsFiles,
     Clock clock) {
   private static final Duration STALE = Duration.ofSeconds(30);
@@ -34,7 +39,7 @@ public record AgentCheck(
   private static final String OPEN_THE_WAY =
       "let root reach the metadata service: look for a firewall rule or a route that blocks it";
 
-  public List<Finding> run() {
+  public List<Finding> run(Selection selection, MountTable own) {
     List<Finding> findings = new ArrayList<>();
     Optional<Status> status = Optional.empty();
     try {
@@ -49,14 +54,41 @@ public record AgentCheck(
     findings.add(status.map(found -> judgePolling(found, clock.wallTime())).orElseGet(this::probe));
     status.map(this::judgeSettings).ifPresent(findings::addAll);
     status.map(AgentCheck::judgeExposure).ifPresent(findings::add);
-    standIn.ifPresent(
-        url ->
-            findings.add(
-                Finding.warning(
-                    "metadata",
-                    "endpoint is " + url + ", so Azure's own events are not seen",
-                    "remove the setting when the rehearsal is over")));
+    // The agent goes by the settings as they were when it started.
+    Stream.concat(endpoint.stream(), status.map(it -> HttpUrl.get(it.agent().endpoint())).stream())
+        .filter(url -> !Endpoint.isAzure(url))
+        .findFirst()
+        .map(this::judgeStandIn)
+        .ifPresent(findings::add);
+    status.ifPresent(found -> findings.addAll(judgeGuarded(found, selection, own)));
     return findings;
+  }
+
+  /** Elsewhere a stand-in is all that there is to listen to. */
+  private Finding judgeStandIn(HttpUrl url) {
+    String message = "endpoint is " + url + ", so Azure's own events are not seen";
+    String cure =
+        "remove the setting when the rehearsal is over, then systemctl restart lustre-guard";
+    return isOnAzure
+        ? Finding.problem("metadata", message, cure)
+        : Finding.warning("metadata", message, cure);
+  }
+
+  private static List<Finding> judgeGuarded(Status status, Selection selection, MountTable own) {
+    List<String> guarded =
+        status.guarded().stream().flatMap(fileSystem -> fileSystem.mountPoints().stream()).toList();
+    return own.mounts().stream()
+        .filter(mount -> mount.isLustre() && !guarded.contains(mount.point()))
+        .filter(mount -> selection.covers(mount.point(), own))
+        .map(
+            mount ->
+                Finding.problem(
+                    "mount",
+                    "the running agent does not guard "
+                        + mount.point()
+                        + ", though the settings do",
+                    "systemctl restart lustre-guard, which releases nothing"))
+        .toList();
   }
 
   static Finding judgeAgent(Status status) {

@@ -14,7 +14,6 @@ import lustreguard.work.Crew;
 /** Whether the disks that the agent writes to have room for its state, hooks and records. */
 public final class DiskCheck {
   private static final long MIB = 1024 * 1024;
-  private static final long AMPLE = 1024 * MIB;
 
   private DiskCheck() {}
 
@@ -52,8 +51,7 @@ public final class DiskCheck {
     if (space.files() > 0 && space.freeFiles() == 0) {
       return Optional.of(Finding.problem("disk", point + " is full: it has no inodes left", cure));
     }
-    // Some file systems, such as ramfs, have no size.
-    if (space.bytes() == 0 || space.freeBytes() >= Math.min(AMPLE, space.bytes() / 20)) {
+    if (!space.isShortOfBytes()) {
       return Optional.empty();
     }
     return Optional.of(

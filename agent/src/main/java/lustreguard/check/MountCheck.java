@@ -12,6 +12,7 @@ import lustreguard.inventory.Stocktaking;
 import lustreguard.kernel.Kernel;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
+import lustreguard.lustre.Client;
 import lustreguard.lustre.Target;
 import lustreguard.record.ReleaseReport;
 import lustreguard.state.Progress;
@@ -64,6 +65,7 @@ public record MountCheck(
         findings.addAll(targets(fileSystem));
       }
     }
+    findings.addAll(unguarded(own, guarded));
     for (String point : selection.mounts()) {
       if (own.at(kernel.resolve(own, point)).filter(mount -> !mount.isAutomount()).isEmpty()) {
         findings.add(
@@ -86,6 +88,29 @@ public record MountCheck(
               "install it on a local disk"));
     }
     return findings;
+  }
+
+  /** Other clients would wait for the locks on these. */
+  private List<Finding> unguarded(MountTable own, List<FileSystem> guarded) {
+    List<Mount> ignored =
+        selection.ignored().stream()
+            .flatMap(point -> own.at(kernel.resolve(own, point)).stream())
+            .toList();
+    return own.mounts().stream()
+        .filter(mount -> mount.isLustre() && Client.nameIn(mount.source()).isPresent())
+        .filter(mount -> guarded.stream().noneMatch(fileSystem -> fileSystem.resembles(mount)))
+        .map(
+            mount ->
+                ignored.stream().anyMatch(mount::isSameFileSystem)
+                    ? Finding.warning(
+                        "mount",
+                        mount.point() + " is Lustre, but ignore-mount leaves it unreleased",
+                        "remove that setting, unless something else releases it")
+                    : Finding.problem(
+                        "mount",
+                        mount.point() + " is Lustre, but the mount setting leaves it out",
+                        "add it, or remove the setting so that every Lustre mount is guarded"))
+        .toList();
   }
 
   private List<Finding> released(MountTable own) {

@@ -3,7 +3,6 @@ package lustreguard.check;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,31 +10,34 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
-import lustreguard.linux.AtomicFile;
 import lustreguard.linux.LocalPaths;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
+import lustreguard.linux.SharedDirectory;
 import lustreguard.report.NoteKind;
+import lustreguard.report.ReportDirectory;
 import lustreguard.report.Webhook;
 import lustreguard.text.Text;
 import lustreguard.work.Crew;
 
 /** Whether what the agent sends off would arrive. It writes as the agent does, and cleans up. */
 public record OutputCheck(MountTable own, Crew crew) {
+  private static final String TRIAL = ".lustre-guard-check-";
+
   public List<Finding> ofReportDirectory(Path directory) {
-    Optional<String> failure = attempt(() -> writeIn(directory));
+    Optional<String> failure = attempt(() -> tryReportDirectory(directory));
     if (failure.isPresent()) {
       return List.of(
           Finding.problem(
               "records",
               "cannot write in " + directory + ", so every record would be lost: " + failure.get(),
-              "mount its share read-write, and let root write there: NFS needs no_root_squash, or a directory that is open to the squashed user"));
+              "mount its share read-write, make room on it, and let root write there: NFS needs no_root_squash, or a directory that is open to the squashed user"));
     }
     List<Finding> findings = new ArrayList<>();
     findings.add(
         Finding.ok("records", "a trial file for " + directory + " was written and removed"));
     Path notes = directory.resolve(NoteKind.DIRECTORY);
-    attempt(() -> tryNotes(notes))
+    attempt(() -> tryNotes(directory))
         .ifPresent(
             cause ->
                 findings.add(
@@ -93,18 +95,27 @@ public record OutputCheck(MountTable own, Crew crew) {
       return Optional.empty();
     } catch (IOException e) {
       // Without the trial file's name.
-      return Optional.of(
-          e instanceof FileSystemException failure && failure.getFile() != null
-              ? Text.reason(e).replace(failure.getFile() + ": ", "")
-              : Text.reason(e));
+      return Optional.of(Text.reason(e).replaceFirst("^.*/" + TRIAL + "\\w+: ", ""));
     }
   }
 
-  private static boolean tryNotes(Path notes) throws IOException {
-    if (Files.isSymbolicLink(notes)) {
-      throw new IOException("it is a link");
+  private static boolean tryReportDirectory(Path directory) throws IOException {
+    if (!Files.exists(directory, NOFOLLOW_LINKS)) {
+      return writeIn(directory);
     }
-    return !Files.exists(notes) || writeIn(notes);
+    try (SharedDirectory top = new ReportDirectory(directory).open()) {
+      return writeIn(top);
+    }
+  }
+
+  private static boolean tryNotes(Path directory) throws IOException {
+    if (!Files.exists(directory.resolve(NoteKind.DIRECTORY), NOFOLLOW_LINKS)) {
+      return true;
+    }
+    try (SharedDirectory top = SharedDirectory.create(directory);
+        SharedDirectory notes = top.createChild(NoteKind.DIRECTORY)) {
+      return writeIn(notes);
+    }
   }
 
   /** A directory that the agent would have to make is tried in the nearest that exists. */
@@ -113,12 +124,15 @@ public record OutputCheck(MountTable own, Crew crew) {
     while (!Files.exists(existing, NOFOLLOW_LINKS) && existing.getParent() != null) {
       existing = existing.getParent();
     }
-    Path trial =
-        existing.resolve(
-            ".lustre-guard-check-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
-    AtomicFile.write(
-        trial, "lustre-guard check was here, and should have removed this.\n", "rw-r--r--");
-    Files.delete(trial);
+    try (SharedDirectory nearest = SharedDirectory.create(existing)) {
+      return writeIn(nearest);
+    }
+  }
+
+  private static boolean writeIn(SharedDirectory directory) throws IOException {
+    String trial = TRIAL + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    directory.write(trial, "lustre-guard check was here, and should have removed this.\n");
+    directory.remove(trial);
     return true;
   }
 }

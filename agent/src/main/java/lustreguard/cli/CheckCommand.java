@@ -15,10 +15,10 @@ import lustreguard.check.Finding;
 import lustreguard.check.MountCheck;
 import lustreguard.check.OutputCheck;
 import lustreguard.check.Untried;
+import lustreguard.events.AzureVm;
 import lustreguard.events.MetadataClient;
 import lustreguard.journal.Log;
 import lustreguard.linux.MountTable;
-import lustreguard.settings.Endpoint;
 import lustreguard.settings.Flags;
 import lustreguard.settings.Layer;
 import lustreguard.settings.Placement;
@@ -100,11 +100,14 @@ final class CheckCommand extends NodeCommand {
             new AgentCheck(
                     wiring.control(),
                     Wiring.endpoint(settings).map(url -> new MetadataClient(url, CLOCK)),
-                    settings.endpoint().filter(url -> !Endpoint.isAzure(url)),
+                    settings.endpoint(),
+                    AzureVm.isIdentifiedBy(AzureVm.ASSET_TAG_FILE),
                     files,
                     CLOCK)
-                .run(),
-            Placement.ofOutput(settings, own).stream()
+                .run(settings.selection(), own),
+            Stream.concat(
+                    Placement.ofState(settings, own).stream(),
+                    settings.outputProblems(own).stream())
                 .map(
                     problem ->
                         Finding.problem(

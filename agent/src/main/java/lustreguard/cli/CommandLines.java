@@ -52,7 +52,8 @@ public final class CommandLines {
   }
 
   private static void complain(CommandLine line, List<String> problems) {
-    problems.forEach(problem -> line.getErr().println("lustre-guard: " + Text.escape(problem)));
+    String program = line.getCommandSpec().root().name();
+    problems.forEach(problem -> line.getErr().println(program + ": " + Text.escape(problem)));
     line.getErr().flush();
   }
 }

@@ -23,7 +23,7 @@ import picocli.CommandLine.TypeConversionException;
     description = "Lets go of Lustre before Azure takes the VM away.",
     footer = {
       "",
-      "From a checkout, scripts/lustre-guard also has:",
+      "On the operator's machine, lustre-guard-admin has:",
       "  template  Add the project to a cluster template, or say what one lacks.",
       "  fleet     Audit a subscription's clusters, or evict one node on purpose.",
       "",
@@ -46,8 +46,11 @@ public final class Main {
     commands.put("settings", () -> new SettingsCommand());
     commands.put("test-message", () -> new TestMessageCommand());
     commands.put("hook", () -> new HookCommand());
+    commands.put("mount-keys", () -> new MountKeysCommand());
     if (commands.containsKey(wanted)) {
       commands.keySet().retainAll(Set.of(wanted));
+    } else {
+      commands.put("manual", () -> new ManualCommand());
     }
     CommandLine line = new CommandLine(new Main());
     commands.forEach(

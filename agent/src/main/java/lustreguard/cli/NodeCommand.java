@@ -9,6 +9,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import lustreguard.journal.Journal;
+import lustreguard.journal.Log;
 import lustreguard.linux.Host;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Systemd;
@@ -45,22 +46,34 @@ abstract class NodeCommand implements Callable<Integer> {
     return SettingsFile.read(Flags.configFile(line()));
   }
 
+  /** A fault in an output setting is no reason to fail. */
   static Settings settings(Layer file, Layer flags, Function<Settings, List<String>> moreProblems)
       throws IOException {
     Settings settings = new Settings(file, flags);
     List<String> problems =
         Stream.of(
-                file.problems(),
-                flags.problems(),
+                withoutOutput(file),
+                withoutOutput(flags),
                 settings.conflicts(),
                 Placement.ofMounts(settings, MountTable.own()),
                 moreProblems.apply(settings))
             .flatMap(List::stream)
             .toList();
     if (!problems.isEmpty()) {
-      throw Failure.usage(problems);
+      throw Failure.usage(
+          Stream.concat(problems.stream(), settings.outputProblems(MountTable.own()).stream())
+              .distinct()
+              .toList());
     }
     return settings;
+  }
+
+  static List<String> withoutOutput(Layer layer) {
+    return layer.problems().stream().filter(it -> !layer.outputProblems().contains(it)).toList();
+  }
+
+  static void warnOfOutput(Settings settings, Log log) throws IOException {
+    settings.outputProblems(MountTable.own()).forEach(it -> log.warn("going on without " + it));
   }
 
   void requireRoot() {

@@ -69,7 +69,7 @@ final class ReleaseCommand extends NodeCommand {
     Layer flags = Flags.read(line());
     Optional<Duration> limit = limit(flags);
     Settings settings =
-        shutdown && flags.problems().isEmpty()
+        shutdown && withoutOutput(flags).isEmpty()
             ? whateverIsUsable(flags, journal)
             : settings(file(), flags, read -> List.of());
     requireRoot();

@@ -1,7 +1,6 @@
 package lustreguard.cli;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +11,7 @@ import lustreguard.linux.Host;
 import lustreguard.restore.Restore;
 import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.settings.Settings;
+import lustreguard.state.Evicting;
 import lustreguard.state.Ledger;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -22,8 +22,6 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Undo a release: unseal, mount again as before, and reopen the node.")
 final class RestoreCommand extends NodeCommand {
-  private static final Duration SCHEDULER_LIMIT = Duration.ofSeconds(30);
-
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
@@ -62,6 +60,9 @@ final class RestoreCommand extends NodeCommand {
     Optional<List<Event>> pending = wiring.control().dismiss();
     if (pending.isEmpty()) {
       SavedState saved = wiring.savedState();
+      if (!saved.evicting().equals(Evicting.NONE)) {
+        wiring.store.clear(Evicting.FILE);
+      }
       saved
           .progress()
           .map(progress -> progress.event().id())
@@ -79,7 +80,7 @@ final class RestoreCommand extends NodeCommand {
   }
 
   private boolean remount(Store store) throws IOException {
-    List<Restore.Result> mounts = Restore.run(store, CLOCK);
+    List<Restore.Result> mounts = Restore.run(store, CLOCK, () -> true);
     result.put("mounts", mounts);
     for (Restore.Result mount : mounts) {
       lines.add(
@@ -95,7 +96,7 @@ final class RestoreCommand extends NodeCommand {
   }
 
   private boolean reopen(Wiring wiring) {
-    Deadline deadline = CLOCK.after(SCHEDULER_LIMIT);
+    Deadline deadline = CLOCK.after(Schedulers.REOPEN_LIMIT);
     wiring.node.learn(deadline);
     try {
       Schedulers.Reopening reopening = wiring.schedulers.reopen(() -> true, deadline);

@@ -2,6 +2,7 @@ package lustreguard.cli;
 
 import java.io.IOException;
 import java.util.stream.Stream;
+import lustreguard.journal.Log;
 import lustreguard.linux.Host;
 import lustreguard.linux.MountTable;
 import lustreguard.settings.Flags;
@@ -20,14 +21,16 @@ final class RunCommand extends NodeCommand {
             Flags.read(line()),
             read ->
                 Stream.concat(
-                        Placement.ofOutput(read, own).stream(),
+                        Placement.ofState(read, own).stream(),
                         Wiring.endpointProblems(read).stream())
                     .toList());
     if (!settings.dryRun()) {
       requireRoot();
     }
     Host.detachFromCaller();
-    new Wiring(settings, CLOCK, openJournal()).daemon().run();
+    Log log = openJournal();
+    warnOfOutput(settings, log);
+    new Wiring(settings, CLOCK, log).daemon().run();
     return 0;
   }
 }

@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     description =
-        "Serve Scheduled Events on loopback, to rehearse on a real node. Any local user can raise an event on it.")
+        "Serve Scheduled Events on loopback, to rehearse on a real node. Only root, or whoever started it, can raise an event.")
 final class SimulateCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
 

@@ -2,8 +2,11 @@ package lustreguard.cli;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.stream.Stream;
 import lustreguard.linux.Host;
 import lustreguard.report.Webhook;
+import lustreguard.settings.Flags;
+import lustreguard.settings.Layer;
 import lustreguard.settings.Settings;
 import lustreguard.text.Failure;
 import lustreguard.text.Text;
@@ -14,7 +17,15 @@ import picocli.CommandLine.Command;
 final class TestMessageCommand extends NodeCommand {
   @Override
   public Integer call() throws IOException {
-    Settings settings = settings();
+    Layer file = file();
+    Layer flags = Flags.read(line());
+    Settings settings =
+        settings(
+            file,
+            flags,
+            read ->
+                Stream.concat(file.outputProblems().stream(), flags.outputProblems().stream())
+                    .toList());
     Webhook.Options options =
         settings
             .webhookOptions()

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.cyclecloud.Jetpack;
+import lustreguard.daemon.AutomaticRestore;
 import lustreguard.daemon.Control;
 import lustreguard.daemon.Daemon;
 import lustreguard.daemon.Heartbeat;
@@ -135,6 +136,7 @@ final class Wiring {
     return new HookFallback(
         runningAgent(metadata(), false, Outside.OtherProjects.NONE),
         node,
+        store,
         settings.vmName(),
         settings.pollInterval(),
         crew.clock(),
@@ -156,6 +158,7 @@ final class Wiring {
         reportDirectory()
             .filter(found -> !settings.dryRun())
             .map(found -> new Heartbeat(found, identity, store, crew, log)),
+        new AutomaticRestore(store, schedulers, reportDirectory(), crew, log),
         new Rehearsal(orders(), kernel, roles, metadata, crew),
         new Systemd(System.getenv(), crew.clock(), log),
         new Daemon.Options(
@@ -164,6 +167,7 @@ final class Wiring {
             settings.pollInterval(),
             settings.stateDirectory(),
             settings.metricsFile(),
+            settings.selection(),
             settings.shield(),
             settings.dryRun()),
         crew,

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.hooks.HookKeeper;
+import lustreguard.inventory.Selection;
 import lustreguard.journal.Log;
 import lustreguard.linux.Systemd;
 import lustreguard.record.Version;
@@ -30,6 +31,7 @@ public record Daemon(
     Store store,
     Optional<HookKeeper> hookKeeper,
     Optional<Heartbeat> heartbeat,
+    AutomaticRestore restore,
     Rehearsal rehearsal,
     Systemd systemd,
     Options options,
@@ -44,6 +46,7 @@ public record Daemon(
       Duration pollInterval,
       Path stateDirectory,
       Optional<Path> metricsFile,
+      Selection selection,
       ShieldPolicy shield,
       boolean dryRun) {}
 
@@ -58,6 +61,9 @@ public record Daemon(
           "another agent is running with the state directory " + options.stateDirectory());
     }
     agent.startTuning();
+    if (!options.dryRun()) {
+      agent.restoreWhenCancelled(restore);
+    }
     log.info(
         "lustre-guard "
             + Version.current()
@@ -78,7 +84,9 @@ public record Daemon(
     hookKeeper.ifPresent(keeper -> keeper.start(clock.after(PATIENCE)));
     options
         .metricsFile()
-        .ifPresent(file -> MetricsFile.keep(file, figures, agent.changes(), clock, log));
+        .ifPresent(
+            file ->
+                MetricsFile.keep(file, options.selection(), figures, agent.changes(), clock, log));
     if (!options.dryRun()) {
       chores.reopenAfterBoot(schedulers, store);
     }

@@ -6,13 +6,18 @@ import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.eviction.HookApproval;
 import lustreguard.hooks.OthersHooks;
 import lustreguard.journal.Log;
+import lustreguard.state.Evicting;
+import lustreguard.state.Saver;
+import lustreguard.state.Store;
 import lustreguard.time.Clock;
+import lustreguard.time.Wakeup;
 import lustreguard.work.Workers;
 
 /** A hook's own agent, for when the service is dead. It leaves the acknowledgement to jetpack. */
 public record HookFallback(
     RunningAgent agent,
     ClusterNode node,
+    Store store,
     Optional<String> vmName,
     Duration pollInterval,
     Clock clock,
@@ -39,7 +44,19 @@ public record HookFallback(
   }
 
   public HookApproval.Answer answer(String eventType) {
-    return agent.awaitAnswer(agent.beginHook(eventType));
+    HookApproval.Answer answer = agent.awaitAnswer(agent.beginHook(eventType));
+    if (answer.approved()) {
+      // For the service, when it is back. A dead disk must not hold up the approval.
+      Wakeup written = new Wakeup();
+      Workers.spawn(
+          "save-approval",
+          () -> {
+            store.write(Evicting.FILE, Evicting.MAY_BE_TAKEN);
+            written.signal();
+          });
+      written.await(clock.after(Saver.PATIENCE));
+    }
+    return answer;
   }
 
   @Override

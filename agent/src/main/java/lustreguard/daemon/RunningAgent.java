@@ -11,6 +11,7 @@ import lustreguard.events.Instance;
 import lustreguard.events.MetadataClient;
 import lustreguard.events.Poller;
 import lustreguard.eviction.Agent;
+import lustreguard.eviction.Cancellations;
 import lustreguard.eviction.Evictions;
 import lustreguard.eviction.HookApproval;
 import lustreguard.inventory.FileSystem;
@@ -93,6 +94,10 @@ public final class RunningAgent implements Poller.Listener {
 
   void raiseShield(ShieldPolicy policy, Duration pollInterval) {
     loop.tell(() -> agent.raiseShield(policy).setPollInterval(pollInterval));
+  }
+
+  void restoreWhenCancelled(Cancellations.Restorer restorer) {
+    loop.tell(() -> agent.restoreWhenCancelled(restorer));
   }
 
   void startTuning() {

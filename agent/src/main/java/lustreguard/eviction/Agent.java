@@ -20,6 +20,7 @@ import lustreguard.release.WriteTracking;
 import lustreguard.shield.Shield;
 import lustreguard.shield.ShieldActions;
 import lustreguard.shield.ShieldPolicy;
+import lustreguard.state.Evicting;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
@@ -46,6 +47,7 @@ public final class Agent implements Machine {
   private final WriteTracking writes;
   private final Bookkeeping books;
   private final Evictions evictions;
+  private final Evicting evicting;
   private Optional<Progress> remembered;
   private @Nullable Moment inventoryWantedSince;
   private @Nullable Shield shield;
@@ -63,6 +65,7 @@ public final class Agent implements Machine {
     this.actions = actions;
     this.log = log;
     remembered = saved.progress();
+    evicting = saved.evicting();
     inventory =
         new InventoryKeeper(
             actions.calls(),
@@ -142,6 +145,11 @@ public final class Agent implements Machine {
 
   public Optional<Shield> shield() {
     return Optional.ofNullable(shield);
+  }
+
+  /** For the service, which stays long enough to see an event cancelled. */
+  public void restoreWhenCancelled(Cancellations.Restorer restorer) {
+    evictions.follow(new Cancellations(actions.calls(), actions.store(), evicting, restorer, log));
   }
 
   /** For the one process that listens to Azure. A second would undo what the first has set. */

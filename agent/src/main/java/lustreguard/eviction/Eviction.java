@@ -43,6 +43,7 @@ final class Eviction {
   private @Nullable Call<Boolean> acknowledgement;
   private int hooksRunning;
   private boolean hookWasCalled;
+  private boolean hasTriedToAcknowledge;
   private boolean isWaitingForJobs;
 
   Eviction(
@@ -140,6 +141,7 @@ final class Eviction {
 
   private void acknowledge(Tick tick) {
     Outside.Acknowledger azure = outside.acknowledger().orElseThrow();
+    hasTriedToAcknowledge = true;
     acknowledgement =
         actions
             .calls()
@@ -192,6 +194,11 @@ final class Eviction {
   /** Whether it is, and no job or {@code after} hook has a claim to the rest of the notice. */
   boolean isProved() {
     return isReleased() && !isWaitingForJobs;
+  }
+
+  /** Even a try that got no answer may have arrived. */
+  boolean hasTriedToAcknowledge() {
+    return hasTriedToAcknowledge;
   }
 
   /** Whether nothing of it is on its way out. */

@@ -57,6 +57,7 @@ public final class Evictions implements Machine {
   // The labels of the Reboots and Redeploys that jetpack has called a hook for.
   private final Set<String> summoned = new HashSet<>();
   private final Neighbours neighbours;
+  private @Nullable Cancellations cancellations;
   private @Nullable String vmName;
   private @Nullable Document document;
   private @Nullable Moment documentRequested;
@@ -90,6 +91,22 @@ public final class Evictions implements Machine {
             log, "some scheduled events cannot be read", "every scheduled event can be read again");
   }
 
+  /** Only the service restores a node. */
+  void follow(Cancellations given) {
+    cancellations = given;
+  }
+
+  /** Somebody on this node is letting Azure start an event. */
+  void approving() {
+    if (cancellations != null) {
+      cancellations.keepSealed();
+    }
+  }
+
+  private boolean isRestoring() {
+    return cancellations != null && cancellations.isRestoring();
+  }
+
   /** The latest document is judged in the next turn, so an event that came first is not lost. */
   public void named(String name) {
     vmName = name;
@@ -113,6 +130,9 @@ public final class Evictions implements Machine {
     for (Event event : pending) {
       books.note(books.ledger().withDismissed(event.id()));
       log.warn(event.label() + " is ignored from now on: lustre-guard restore was run");
+    }
+    if (cancellations != null) {
+      cancellations.forget();
     }
     evicting = false;
     keepsSealsUntil = null;
@@ -177,6 +197,10 @@ public final class Evictions implements Machine {
     if (!evicting && release != null && release.announcement().isPresent()) {
       standDown(release, tick);
     }
+    if (cancellations != null) {
+      cancellations.advance(tick, !closed && judged && isAtRest());
+      keepsSealsUntil = isRestoring() ? null : keepsSealsUntil;
+    }
     keepSeals(tick);
     saved = books.save(tick);
   }
@@ -202,7 +226,10 @@ public final class Evictions implements Machine {
 
   private void advanceEvictions(Tick tick) {
     for (Eviction eviction : underway.values()) {
-      eviction.advance(tick, listed(), requireNonNull(vmName));
+      eviction.advance(tick, isRestoring() ? List.of() : listed(), requireNonNull(vmName));
+      if (eviction.hasTriedToAcknowledge()) {
+        approving();
+      }
     }
     for (Eviction eviction : ending) {
       eviction.advance(tick, List.of(), requireNonNull(vmName));
@@ -215,6 +242,7 @@ public final class Evictions implements Machine {
     evicting = false;
     listedDeadline = Optional.empty();
     int own = 0;
+    List<Event> evictions = new ArrayList<>();
     for (Event event : polled.events()) {
       if (event.names(name)) {
         own++;
@@ -227,12 +255,16 @@ public final class Evictions implements Machine {
         }
         seen.add(event.label());
         if (isEviction) {
+          evictions.add(event);
           Optional<Moment> due = polled.deadlineOf(event);
           listedDeadline =
               listedDeadline.map(other -> other.orEarlier(due.orElse(other))).or(() -> due);
           evict(event, due.orElse(tick.now()), tick);
         }
       }
+    }
+    if (cancellations != null) {
+      cancellations.polled(polled, requireNonNull(documentRequested), name, evictions);
     }
     while (seen.size() > own + REMEMBERED) {
       summoned.remove(seen.iterator().next());
@@ -307,13 +339,22 @@ public final class Evictions implements Machine {
     log.warn(
         running.cause().label()
             + " is no longer listed, and this VM is still here"
-            + (running.report(tick.now()).dryRun()
-                ? ""
-                : ": run lustre-guard restore to put it back to work"));
+            + (running.report(tick.now()).dryRun() ? "" : wayBack(tick.now())));
     keepsSealsUntil = neighbours.wereInvolved() ? tick.now().plus(Budget.LONGEST_NOTICE) : null;
     stopRelease();
     books.note(books.ledger().trimmed(listed().stream().map(Event::id).toList()));
     running.advance(tick);
+  }
+
+  private String wayBack(Moment now) {
+    return Optional.ofNullable(cancellations)
+        .flatMap(Cancellations::restoresAt)
+        .map(
+            at ->
+                ": it was cancelled, so the node will be restored in "
+                    + Text.duration(now.until(at))
+                    + ", or by lustre-guard restore")
+        .orElse(": run lustre-guard restore to put it back to work");
   }
 
   private void stopRelease() {
@@ -357,7 +398,7 @@ public final class Evictions implements Machine {
   }
 
   boolean isGoneSince(Moment moment, Tick tick) {
-    return release != null && release.isGoneSince(moment, tick);
+    return release != null && !isRestoring() && release.isGoneSince(moment, tick);
   }
 
   /** When the VM may be taken, if it is to be. An event with no date may take it at once. */

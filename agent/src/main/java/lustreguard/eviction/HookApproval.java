@@ -84,6 +84,7 @@ public final class HookApproval {
     } else if (provedAt != null && !evictions.areOursAlone(matching)) {
       answer = new Answer(false, "the event names other VMs too, or is no longer listed");
     } else if (provedAt != null && evictions.isGoneSince(provedAt, tick)) {
+      evictions.approving();
       answer = new Answer(true, "the release is proved");
     } else if (late) {
       answer = new Answer(false, "the release was not proved in time");

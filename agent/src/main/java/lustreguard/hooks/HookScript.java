@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.linux.Leases;
 
 /** One of jetpack's hook scripts: whatever other projects put there, and a call of the agent. */
 public final class HookScript {
@@ -88,7 +89,9 @@ public final class HookScript {
    */
   boolean repair(Optional<Instant> now) throws IOException {
     String found = HookFile.read(file);
-    if ((found.equals(knownToBeRight) && Files.isExecutable(file)) || isBeingWritten(now)) {
+    if ((found.equals(knownToBeRight) && Files.isExecutable(file))
+        || isBeingWritten(now)
+        || !found.equals(HookFile.read(file))) {
       return false;
     }
     String theirs = HookText.theirs(found);
@@ -120,7 +123,11 @@ public final class HookScript {
     return HookText.withRelay(theirs, relay, eventType);
   }
 
+  /** Its writer would go on with the file that a repair has replaced. */
   private boolean isBeingWritten(Optional<Instant> now) throws IOException {
+    if (Leases.isOpenForWriting(file)) {
+      return true;
+    }
     if (now.isEmpty() || !Files.exists(file, NOFOLLOW_LINKS)) {
       return false;
     }

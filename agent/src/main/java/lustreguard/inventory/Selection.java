@@ -2,6 +2,8 @@ package lustreguard.inventory;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -109,6 +111,13 @@ public record Selection(List<String> mounts, List<String> ignored) {
         .map(List::of)
         .orElseGet(
             () -> all.stream().filter(mount -> own.childAt(mount, point).isEmpty()).toList());
+  }
+
+  /** For what is written at any time. A write there would take locks, and hold the file system. */
+  public void refuse(Path output) throws IOException {
+    if (covers(output.toString(), MountTable.own())) {
+      throw new IOException(output + " is on a guarded file system");
+    }
   }
 
   /** Whether a path lies on a file system that is guarded now, or will be once it is mounted. */

@@ -153,17 +153,12 @@ public final class Roles {
   }
 
   private boolean isDaemon(ProcessInfo process) {
-    return !isOrdinary(process.uid())
+    return !Accounts.isOrdinary(process.uid())
         && (SchedulerKind.isDaemonsName(process.command())
             || JETPACK.contains(process.command())
             // The service's shield has the file system open while it syncs.
             || Processes.hasThread(process, Workers.DECISIONS)
             || Mount.isWithin(Processes.executable(process.pid()), jetpackHome.toString()));
-  }
-
-  /** Not a system account, nor one of systemd's dynamic users, nor nobody. */
-  private static boolean isOrdinary(long uid) {
-    return uid >= 1000 && (uid < 61184 || uid > 65534);
   }
 
   /** Asks the directory now, so that its answers stand if it is down when they are needed. */
@@ -184,7 +179,7 @@ public final class Roles {
                     names.apply(process.uid()),
                     Namespaces.nameOf(Integer.toString(process.pid())).orElse(""),
                     process.pid() != 1
-                        && isOrdinary(process.uid())
+                        && Accounts.isOrdinary(process.uid())
                         && spared.filter(uids -> !uids.contains(process.uid())).isPresent()))
         .toList();
   }

@@ -92,4 +92,9 @@ public final class Accounts {
       Native.free(address);
     }
   }
+
+  /** Not a system account, nor one of systemd's dynamic users, nor nobody by either of its ids. */
+  public static boolean isOrdinary(long uid) {
+    return uid >= 1000 && (uid < 61184 || uid > 65534) && uid != 0xFFFFFFFEL;
+  }
 }

@@ -9,6 +9,7 @@ public final class Errno extends IOException {
   static final int ESRCH = 3;
   static final int EINTR = 4;
   static final int ENXIO = 6;
+  static final int EAGAIN = 11;
   static final int ENOMEM = 12;
   static final int ENOTDIR = 20;
   static final int EINVAL = 22;

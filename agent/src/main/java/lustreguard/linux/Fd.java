@@ -49,6 +49,19 @@ final class Fd implements AutoCloseable {
     return open(path, Libc.O_RDONLY);
   }
 
+  /** Fails if anything has that name, even a link. */
+  Fd create(String name, int mode) throws Errno {
+    int flags = Libc.O_WRONLY | Libc.O_CREATE_NEW | Libc.O_CLOEXEC;
+    return new Fd((int) Libc.check(Libc.openat(number, Libc.string(name), flags, mode), "open"));
+  }
+
+  void writeAll(byte[] bytes) throws Errno {
+    for (byte[] rest = bytes; rest.length > 0; ) {
+      long written = Libc.check(Libc.write(number, rest, rest.length), "write");
+      rest = Arrays.copyOfRange(rest, (int) written, rest.length);
+    }
+  }
+
   byte[] read(String path) throws IOException {
     ByteArrayOutputStream all = new ByteArrayOutputStream();
     anyChunk(

@@ -16,6 +16,7 @@ final class Libc {
   static final int AT_FDCWD = -100;
   static final int O_RDONLY = 0;
   static final int O_WRONLY = 1;
+  static final int O_CREATE_NEW = 0x40 | 0x80;
   static final int AT_EMPTY_PATH = 0x1000;
   static final int O_DIRECTORY = ARM ? 0x4000 : 0x10000;
   static final int O_NONBLOCK = 0x800;
@@ -45,6 +46,14 @@ final class Libc {
   private Libc() {}
 
   static native int openat(int directory, byte[] path, int flags);
+
+  static native int openat(int directory, byte[] path, int flags, int mode);
+
+  static native int fsync(int fd);
+
+  static native int fchown(int fd, int uid, int gid);
+
+  static native int fcntl(int fd, int command, long argument);
 
   static native int close(int fd);
 

@@ -8,8 +8,11 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Tells whether anybody but root could have written a file, or changed the way to it. */
 public final class RootOnly {
@@ -18,6 +21,18 @@ public final class RootOnly {
   private static final int MOST_LINKS = 40;
 
   private RootOnly() {}
+
+  /**
+   * Whether no other user could have made that link in that directory. A user's own count as
+   * root's.
+   */
+  static boolean couldOnlyBeRoots(Path link, Path directory) throws IOException {
+    int mode = (Integer) Files.getAttribute(directory, "unix:mode");
+    Set<Object> trusted = new HashSet<>(List.of(0, Libc.geteuid()));
+    return trusted.contains(Files.getAttribute(link, "unix:uid", LinkOption.NOFOLLOW_LINKS))
+        && trusted.contains(Files.getAttribute(directory, "unix:uid"))
+        && ((mode & GROUP_OR_OTHERS_WRITE) == 0 || (mode & STICKY) != 0);
+  }
 
   /** Follows the path as the kernel would, and judges each directory, link and file on the way. */
   public static Optional<String> objection(Path file) throws IOException {

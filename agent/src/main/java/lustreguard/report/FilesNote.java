@@ -1,5 +1,8 @@
 package lustreguard.report;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
 import java.util.List;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileList;
@@ -17,6 +20,16 @@ public record FilesNote(
   public FilesNote {
     files = List.copyOf(files);
     gaps = gaps == null ? null : List.copyOf(gaps);
+  }
+
+  /** What that user may see of it. */
+  FilesNote ofUser(long uid) {
+    List<String> ownGaps = new ArrayList<>(requireNonNullElse(gaps, List.of()));
+    if (files.stream().anyMatch(file -> file.uid() < 0)) {
+      ownGaps.add("files whose writer is not known are listed for administrators alone");
+    }
+    return new FilesNote(
+        format, files.stream().filter(file -> file.uid() == uid).toList(), cut, ownGaps);
   }
 
   static FilesNote of(FileList list) {

@@ -1,13 +1,13 @@
 package lustreguard.report;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Supplier;
+import lustreguard.inventory.Selection;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
-import lustreguard.linux.AtomicFile;
+import lustreguard.linux.SharedDirectory;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
 import lustreguard.time.Wakeup;
@@ -21,15 +21,23 @@ public final class MetricsFile {
 
   /** Writes now, at each signal, and every few seconds. */
   public static void keep(
-      Path file, Supplier<Figures> figures, Wakeup changed, Clock clock, Log log) {
+      Path file,
+      Selection guarded,
+      Supplier<Figures> figures,
+      Wakeup changed,
+      Clock clock,
+      Log log) {
     Outage outage = new Outage(log, "cannot write " + file, "the metrics are being written again");
     Workers.spawn(
         "metrics",
         () -> {
           while (true) {
             try {
-              Files.createDirectories(file.resolveSibling(""));
-              AtomicFile.write(file, Metrics.render(figures.get()), "rw-r--r--");
+              String metrics = Metrics.render(figures.get());
+              guarded.refuse(file);
+              try (SharedDirectory directory = SharedDirectory.create(file.resolveSibling(""))) {
+                directory.write(String.valueOf(file.getFileName()), metrics);
+              }
               outage.up();
             } catch (IOException e) {
               outage.down(Text.reason(e));

@@ -9,7 +9,11 @@ public enum NoteKind {
   /** A {@link BegunNote}. */
   BEGUN(".begun.json"),
   /** A {@link FilesNote}. */
-  FILES(".files.json");
+  FILES(".files.json"),
+  /** One user's part of that, which the user may read. Its key ends in a dot and the uid. */
+  OWN_FILES(".owner.json"),
+  /** A {@link RestoredNote}. */
+  RESTORED(".restored.json");
 
   public static final String DIRECTORY = "nodes";
 

@@ -21,6 +21,7 @@ import lustreguard.text.Text;
 import lustreguard.time.Deadline;
 import lustreguard.time.Wakeup;
 import okhttp3.Call;
+import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
 import okhttp3.Credentials;
 import okhttp3.HttpUrl;
@@ -29,6 +30,7 @@ import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
+import okio.BufferedSink;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +62,35 @@ final class Poster {
     }
   }
 
+  /** OkHttp sends any other body again by itself, after a lost connection or some statuses. */
+  private static final class SentOnce extends RequestBody {
+    private final byte[] json;
+
+    SentOnce(byte[] json) {
+      this.json = json;
+    }
+
+    @Override
+    public boolean isOneShot() {
+      return true;
+    }
+
+    @Override
+    public MediaType contentType() {
+      return MediaType.get("application/json");
+    }
+
+    @Override
+    public long contentLength() {
+      return json.length;
+    }
+
+    @Override
+    public void writeTo(BufferedSink sink) throws IOException {
+      sink.write(json);
+    }
+  }
+
   /**
    * Loads the authorities now, because that would take much of an eviction's time. If it fails,
    * each post does, and the agent still runs.
@@ -83,6 +114,9 @@ final class Poster {
         new OkHttpClient.Builder()
             .connectionSpecs(
                 List.of(url.isHttps() ? ConnectionSpec.MODERN_TLS : ConnectionSpec.CLEARTEXT))
+            // A connection that was kept may have been closed since, which would pass for a
+            // failure.
+            .connectionPool(new ConnectionPool(0, 1, TimeUnit.SECONDS))
             .followRedirects(false);
     if (url.isHttps()) {
       NodeTrust.apply(authorities, client);
@@ -92,10 +126,7 @@ final class Poster {
 
   /** A try that gets no answer is not repeated: the receiver may have taken it. */
   void post(byte[] json, Duration eachTry, Deadline deadline) throws IOException {
-    Request.Builder request =
-        new Request.Builder()
-            .url(url)
-            .post(RequestBody.create(json, MediaType.get("application/json")));
+    Request.Builder request = new Request.Builder().url(url).post(new SentOnce(json));
     if (!url.username().isEmpty()) {
       request.header("Authorization", Credentials.basic(url.username(), url.password(), UTF_8));
     }

@@ -4,16 +4,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import lustreguard.inventory.Selection;
-import lustreguard.linux.AtomicFile;
-import lustreguard.linux.MountTable;
+import lustreguard.linux.SharedDirectory;
+import lustreguard.linux.Space;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileList;
 import lustreguard.record.Notebook;
+import lustreguard.record.OpenFile;
 import lustreguard.record.Underway;
+import lustreguard.record.Victim;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
 
@@ -23,6 +29,13 @@ import lustreguard.time.Deadline;
  * @param guarded what this node releases
  */
 public record ReportDirectory(Path directory, Optional<Selection> guarded) implements Notebook {
+  /** Those that cluster-init chooses by itself, on shares that the whole cluster needs. */
+  private static final Set<Path> DEFAULTS =
+      Set.of(Path.of("/shared/lustre-guard"), Path.of("/sched/lustre-guard"));
+
+  // Each costs a write and its fsync within the notice.
+  private static final int MOST_OWNERS = 64;
+
   public ReportDirectory(Path directory) {
     this(directory, Optional.empty());
   }
@@ -39,14 +52,9 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
 
   @Override
   public void write(EventRecord record) throws IOException {
-    refuseIfGuarded();
-    if (!Files.isDirectory(directory)) {
-      Files.createDirectories(directory);
+    try (SharedDirectory top = open()) {
+      top.write(record.fileName(), JsonCodec.PRETTY.asString(record) + "\n");
     }
-    AtomicFile.write(
-        directory.resolve(record.fileName()),
-        JsonCodec.PRETTY.asString(record) + "\n",
-        "rw-r--r--");
     tidy(
         notes -> {
           notes.remove(NoteKind.BEGUN, record.key());
@@ -65,7 +73,7 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
 
   private void tidy(Consumer<NoteFolder> removal) {
     if (Files.isDirectory(directory.resolve(NoteKind.DIRECTORY), LinkOption.NOFOLLOW_LINKS)) {
-      try (NoteFolder notes = new NoteFolder(directory)) {
+      try (NoteFolder notes = openNotes()) {
         removal.accept(notes);
       } catch (IOException e) {
         // A reader prefers the record.
@@ -77,23 +85,37 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
   public void note(Underway release, Optional<FileList> files) throws IOException {
     note(NoteKind.BEGUN, release.key(), new BegunNote(EventRecord.FORMAT, Author.self(), release));
     if (files.isPresent()) {
-      noteFiles(release.key(), files.get());
+      noteFiles(release.key(), files.get(), List.of());
     }
   }
 
-  private void noteFiles(String key, FileList list) throws IOException {
-    refuseIfGuarded();
-    try (NoteFolder notes = new NoteFolder(directory)) {
-      Optional<FilesNote> earlier = list.resumed() ? notes.readFiles(key) : Optional.empty();
+  /** A victim's user with no file in the list gets a note too, which says so. */
+  private void noteFiles(String key, FileList list, List<Victim> victims) throws IOException {
+    try (NoteFolder notes = openNotes()) {
+      Optional<FilesNote> earlier = notes.readFiles(key);
       FileList all =
           earlier
+              .filter(note -> list.resumed())
               .map(note -> list.after(note.files(), Boolean.TRUE.equals(note.cut())))
               .orElse(list);
+      List<Long> owners =
+          Stream.of(
+                  all.files().stream().map(OpenFile::uid),
+                  earlier.stream().flatMap(note -> note.files().stream()).map(OpenFile::uid),
+                  victims.stream().map(Victim::uid))
+              .flatMap(uids -> uids)
+              .filter(uid -> uid > 0)
+              .distinct()
+              .limit(MOST_OWNERS)
+              .toList();
       if (all.isEmpty()) {
         // What was noted on the way has arrived after all.
         notes.remove(NoteKind.FILES, key);
+        owners.forEach(uid -> notes.removeOwnFiles(key, uid));
       } else {
-        notes.write(NoteKind.FILES, key, FilesNote.of(all));
+        FilesNote note = FilesNote.of(all);
+        notes.writeFiles(key, note);
+        owners.forEach(uid -> notes.offerFiles(key, uid, note.ofUser(uid)));
       }
     }
   }
@@ -108,7 +130,10 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
 
       @Override
       public void send(EventRecord record, Deadline deadline) throws IOException {
-        noteFiles(record.key(), files);
+        noteFiles(
+            record.key(),
+            files,
+            record.fileSystems().stream().flatMap(part -> part.victims().stream()).toList());
       }
     };
   }
@@ -117,17 +142,46 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
     note(NoteKind.NODE, node.key(), node);
   }
 
+  public void noteRestored(String vmName, String eventId, Instant now) throws IOException {
+    note(
+        NoteKind.RESTORED,
+        EventRecord.key(vmName, eventId),
+        new RestoredNote(EventRecord.FORMAT, now));
+  }
+
   private void note(NoteKind kind, String key, Object note) throws IOException {
-    refuseIfGuarded();
-    try (NoteFolder notes = new NoteFolder(directory)) {
+    try (NoteFolder notes = openNotes()) {
       notes.write(kind, key, note);
     }
   }
 
-  /** Lustre may be mounted there after the agent's start. A write would take locks and hold it. */
-  private void refuseIfGuarded() throws IOException {
-    if (guarded.isPresent() && guarded.get().covers(directory.toString(), MountTable.own())) {
-      throw new IOException(directory + " is on a guarded file system");
+  private NoteFolder openNotes() throws IOException {
+    try (SharedDirectory top = open()) {
+      return new NoteFolder(top);
+    }
+  }
+
+  /** Makes it if it is missing, and fails wherever the agent would not write. */
+  public SharedDirectory open() throws IOException {
+    if (guarded.isPresent()) {
+      guarded.get().refuse(directory);
+    }
+    SharedDirectory top = SharedDirectory.create(directory);
+    try {
+      if (DEFAULTS.contains(directory)) {
+        requireRoom(top.space());
+      }
+      return top;
+    } catch (IOException e) {
+      top.close();
+      throw e;
+    }
+  }
+
+  private void requireRoom(Space space) throws IOException {
+    if (space.isShortOfBytes() || space.isShortOfFiles()) {
+      throw new IOException(
+          "the share of " + directory + " is nearly full, so nothing more is written there");
     }
   }
 }

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import lustreguard.linux.IdMap;
@@ -32,19 +33,22 @@ public final class Restore {
 
   private final Store store;
   private final Clock clock;
+  private final BooleanSupplier isStillWanted;
   private final MountOptions options;
   private final List<Mount> restored = new ArrayList<>();
   private final Map<String, Result> results = new LinkedHashMap<>();
 
-  private Restore(Store store, Clock clock) throws IOException {
+  private Restore(Store store, Clock clock, BooleanSupplier isStillWanted) throws IOException {
     this.store = store;
     this.clock = clock;
+    this.isStillWanted = isStillWanted;
     options = new MountOptions(IdMap.ofUsers(), IdMap.ofGroups());
   }
 
   /** A mount point that fails stays sealed and on record, so that it can be tried again. */
-  public static List<Result> run(Store store, Clock clock) throws IOException {
-    return new Restore(store, clock).all();
+  public static List<Result> run(Store store, Clock clock, BooleanSupplier isStillWanted)
+      throws IOException {
+    return new Restore(store, clock, isStillWanted).all();
   }
 
   /** The mount points that a restore would mount. */
@@ -112,7 +116,7 @@ public final class Restore {
         mount(mount.point(), mount.source(), argumentsFor(mount, MountTable.own().mounts()));
       }
     }
-    if (progress.isPresent() && succeeded()) {
+    if (progress.isPresent() && succeeded() && isStillWanted.getAsBoolean()) {
       store.clear(Progress.FILE);
     }
     return List.copyOf(results.values());
@@ -168,6 +172,9 @@ public final class Restore {
   private boolean mount(String point, String source, Optional<List<String>> arguments) {
     List<String> problems;
     try {
+      if (!isStillWanted.getAsBoolean()) {
+        throw new IOException("another event has come");
+      }
       List<String> command = new ArrayList<>(List.of(Programs.find("mount")));
       command.addAll(
           arguments.orElseThrow(

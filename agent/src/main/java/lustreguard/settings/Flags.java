@@ -34,6 +34,11 @@ public final class Flags {
     }
   }
 
+  /** Whether {@link #declare} added it. */
+  public static boolean isSetting(OptionSpec option) {
+    return option.longestName().equals(CONFIG) || Setting.named(option.longestName()).isPresent();
+  }
+
   private static OptionSpec option(String name, String label, String ifBare, String help) {
     return OptionSpec.builder(name)
         .type(List.class)
@@ -57,10 +62,9 @@ public final class Flags {
       String flag = "--" + setting.key();
       for (String value : given(command, flag)) {
         if (value.isBlank()) {
-          layer.complain(flag + ": needs a value");
+          layer.complain(setting, flag + ": needs a value");
         }
-        boolean isPath = setting.kind == Kind.PATH || setting.kind == Kind.MOUNT_POINTS;
-        boolean relative = isPath && !value.isBlank() && !value.startsWith("/");
+        boolean relative = setting.kind.isPath(value) && !value.isBlank() && !value.startsWith("/");
         layer.add(setting, relative ? System.getProperty("user.dir") + "/" + value : value, flag);
       }
     }

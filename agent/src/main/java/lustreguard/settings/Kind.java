@@ -16,6 +16,7 @@ enum Kind {
   MOUNT_POINTS("PATH"),
   USERS("USER"),
   PATH("PATH"),
+  PATH_OR_NONE("PATH|none"),
   NAME("NAME"),
   DURATION("TIME"),
   GRACE("auto|TIME"),
@@ -39,8 +40,6 @@ enum Kind {
 
   static final String AUTO = "auto";
 
-  private static final List<String> ON = List.of("true", "yes", "on", "1", "enabled", "enable");
-  private static final List<String> OFF = List.of("false", "no", "off", "0", "disabled", "disable");
   private static final List<String> SCHEDULERS =
       Stream.concat(
               Stream.of("auto", "none"), Arrays.stream(SchedulerKind.values()).map(Text::label))
@@ -51,6 +50,11 @@ enum Kind {
 
   Kind(String label) {
     this.label = label;
+  }
+
+  /** Whether that value is one that a flag may give relative to the working directory. */
+  boolean isPath(String text) {
+    return this == PATH || this == MOUNT_POINTS || (this == PATH_OR_NONE && !isNone(text));
   }
 
   boolean isRepeatable() {
@@ -69,6 +73,7 @@ enum Kind {
       case MOUNT_POINTS -> Arrays.stream(text.split("[,;\\h]+(?=/|$)")).map(Kind::path).toList();
       case USERS -> Arrays.stream(text.split("[,;\\h]+")).filter(user -> !user.isEmpty()).toList();
       case PATH -> List.of(path(text));
+      case PATH_OR_NONE -> List.of(isNone(text) ? NONE : path(text));
       case NAME -> List.of(name(text));
       case DURATION -> List.of(Durations.format(Durations.parse(text)));
       case GRACE -> List.of(grace(text));
@@ -77,7 +82,7 @@ enum Kind {
       case LOCK_AGE -> List.of(lockAge(text));
       case MAX_UNWRITTEN -> List.of(maxUnwritten(text));
       case MAX_CACHED -> List.of(maxCached(text));
-      case SWITCH -> List.of(onOrOff(text));
+      case SWITCH -> List.of(Boolean.toString(Switches.parse(text)));
       case SCHEDULER -> List.of(oneOf(SCHEDULERS, text));
       case SHIELD -> List.of(shield(text));
       case WEBHOOK_FORMAT -> List.of(webhookFormat(text));
@@ -113,16 +118,9 @@ enum Kind {
     return words.contains(text.toLowerCase(Locale.ROOT));
   }
 
-  private static String onOrOff(String text) {
-    if (!isAmong(ON, text) && !isAmong(OFF, text)) {
-      throw new BadValue(text, "is neither true nor false");
-    }
-    return Boolean.toString(isAmong(ON, text));
-  }
-
   /** A bare 0 is a time. */
   private static boolean isNone(String text) {
-    return isAmong(List.of(NONE, "never"), text) || (isAmong(OFF, text) && !text.equals("0"));
+    return isAmong(List.of(NONE, "never"), text) || (Switches.isOff(text) && !text.equals("0"));
   }
 
   private static String grace(String text) {
@@ -178,8 +176,8 @@ enum Kind {
   }
 
   private static String shield(String text) {
-    if (isAmong(ON, text) || isAmong(OFF, text)) {
-      return isAmong(ON, text) ? "on" : "off";
+    if (Switches.isOn(text) || Switches.isOff(text)) {
+      return Switches.isOn(text) ? "on" : "off";
     }
     return oneOf(List.of("auto", "on", "off"), text);
   }

@@ -18,6 +18,8 @@ public final class Layer {
 
   private final Map<Setting, List<Entry>> entries = new EnumMap<>(Setting.class);
   private final List<String> problems = new ArrayList<>();
+  private final List<String> outputProblems = new ArrayList<>();
+  private final Map<Setting, List<String>> refused = new EnumMap<>(Setting.class);
   private final List<Path> files = new ArrayList<>();
 
   /** An empty value leaves the default, as an empty field of a template's form does. */
@@ -35,11 +37,15 @@ public final class Layer {
           earlier.add(new Entry(value, place));
         } else {
           complain(
+              setting,
               place + ": given again with another value (first at " + earlier.get(0).place() + ")");
         }
       }
     } catch (BadValue e) {
-      complain(place + ": " + Text.reason(e));
+      complain(setting, place + ": " + Text.reason(e));
+      if (Text.escape(text).equals(text)) {
+        refused.put(setting, List.of(text));
+      }
     }
   }
 
@@ -47,6 +53,7 @@ public final class Layer {
   void overrideWith(Layer later) {
     entries.putAll(later.entries);
     problems.addAll(later.problems);
+    outputProblems.addAll(later.outputProblems);
     files.addAll(later.files);
   }
 
@@ -60,6 +67,23 @@ public final class Layer {
 
   public void complain(String problem) {
     problems.add(problem);
+  }
+
+  void complain(Setting setting, String problem) {
+    complain(problem);
+    if (setting.isOutput()) {
+      outputProblems.add(problem);
+    }
+  }
+
+  /** The values that could not be used, secrets included, as far as a line can hold them. */
+  public Map<Setting, List<String>> refused() {
+    return Map.copyOf(refused);
+  }
+
+  /** Those of the problems that cost only a record, a message or the metrics. */
+  public List<String> outputProblems() {
+    return List.copyOf(outputProblems);
   }
 
   Map<Setting, List<Entry>> entries() {

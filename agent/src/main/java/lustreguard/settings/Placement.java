@@ -2,7 +2,6 @@ package lustreguard.settings;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import lustreguard.linux.Device;
 import lustreguard.linux.LocalPaths;
 import lustreguard.linux.Mount;
@@ -24,20 +23,18 @@ public final class Placement {
         "is the root file system, which is never released");
   }
 
-  /** Files that the agent would write to a file system that it has just released. */
-  public static List<String> ofOutput(Settings settings, MountTable own) {
+  /** The agent's progress is saved after the release too. */
+  public static List<String> ofState(Settings settings, MountTable own) {
+    return onGuarded(settings, Setting.STATE_DIR, own);
+  }
+
+  static List<String> onGuarded(Settings settings, Setting setting, MountTable own) {
     if (!ofMounts(settings, own).isEmpty()) {
       return List.of();
     }
-    return Stream.of(Setting.STATE_DIR, Setting.REPORT_DIR, Setting.METRICS_FILE)
-        .flatMap(
-            setting ->
-                settings
-                    .objections(
-                        setting,
-                        path -> settings.selection().covers(path, own),
-                        "is on a guarded file system, but is written after the release; choose another, such as an NFS share or a local disk")
-                    .stream())
-        .toList();
+    return settings.objections(
+        setting,
+        path -> path.startsWith("/") && settings.selection().covers(path, own),
+        "is on a guarded file system, but is written after the release; choose another, such as an NFS share or a local disk");
   }
 }

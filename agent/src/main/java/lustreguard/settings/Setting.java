@@ -42,7 +42,7 @@ public enum Setting {
   STATE_DIR(Kind.PATH, "/run/lustre-guard", "Where progress is kept."),
   JETPACK_HOME(Kind.PATH, "/opt/cycle/jetpack", "Where jetpack is installed."),
   HOOKS_DIR(Kind.PATH, "/etc/lustre-guard.d", "Holds the site's before/ and after/ hooks."),
-  REPORT_DIR(Kind.PATH, "", "Write each event's record to this directory."),
+  REPORT_DIR(Kind.PATH_OR_NONE, "", "Write each event's record to this directory."),
   WEBHOOK(Kind.SECRET_URL, "", "Post each event's record to this URL."),
   WEBHOOK_FORMAT(Kind.WEBHOOK_FORMAT, "record", "record, slack or teams."),
   WEBHOOK_ON(Kind.WEBHOOK_ON, "all", "Post all records, or only those of trouble."),
@@ -56,6 +56,14 @@ public enum Setting {
     this.kind = kind;
     this.fallback = fallback;
     this.help = help;
+  }
+
+  /** Whether it only says where news of a release goes, so that a node is guarded without it. */
+  boolean isOutput() {
+    return switch (this) {
+      case REPORT_DIR, WEBHOOK, WEBHOOK_FORMAT, WEBHOOK_ON, METRICS_FILE -> true;
+      default -> false;
+    };
   }
 
   /** As in the settings file: "grace-preempt". */

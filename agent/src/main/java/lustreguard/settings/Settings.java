@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.inventory.Selection;
+import lustreguard.linux.MountTable;
 import lustreguard.report.Webhook;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.shield.ShieldPolicy;
@@ -28,11 +29,23 @@ public final class Settings {
   private static final Duration LONGEST_POLL = Duration.ofSeconds(10);
 
   private final Map<Setting, List<Layer.Entry>> given = new EnumMap<>(Setting.class);
+  private final List<String> outputProblems;
 
   /** A flag wins, and replaces all of the file's values for a repeatable setting. */
   public Settings(Layer file, Layer flags) {
     given.putAll(file.entries());
     given.putAll(flags.entries());
+    outputProblems =
+        Stream.of(file, flags).flatMap(layer -> layer.outputProblems().stream()).toList();
+  }
+
+  /** What is wrong with the output settings. None of it keeps a node from being guarded. */
+  public List<String> outputProblems(MountTable own) {
+    return Stream.concat(
+            outputProblems.stream(),
+            Stream.of(Setting.REPORT_DIR, Setting.METRICS_FILE)
+                .flatMap(setting -> Placement.onGuarded(this, setting, own).stream()))
+        .toList();
   }
 
   /** What is wrong with values that are each well formed. */
@@ -213,7 +226,7 @@ public final class Settings {
   }
 
   public Optional<Path> reportDirectory() {
-    return optional(Setting.REPORT_DIR).map(Path::of);
+    return optional(Setting.REPORT_DIR).filter(path -> !path.equals(Kind.NONE)).map(Path::of);
   }
 
   public Optional<HttpUrl> webhook() {

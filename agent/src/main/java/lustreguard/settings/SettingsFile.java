@@ -104,7 +104,7 @@ public final class SettingsFile {
     try {
       values(trim(assignment.group(2))).forEach(value -> layer.add(setting.get(), value, named));
     } catch (BadValue e) {
-      layer.complain(named + ": " + Text.reason(e));
+      layer.complain(setting.get(), named + ": " + Text.reason(e));
     }
   }
 

@@ -17,6 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import lustreguard.journal.Log;
+import lustreguard.linux.TcpPeers;
 import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
@@ -94,13 +95,16 @@ public final class Simulator implements AutoCloseable {
     }
   }
 
-  private Reply answer(HttpExchange exchange, byte[] body) {
+  private Reply answer(HttpExchange exchange, byte[] body) throws IOException {
     HttpUrl url = HttpUrl.get(endpoint()).resolve(exchange.getRequestURI().toString());
     if (url == null) {
       return Reply.error(400, "the path cannot be read");
     }
     if (url.encodedPath().equals(CONTROL) && exchange.getRequestMethod().equals("POST")) {
-      return obey(body);
+      // An event ends everybody's jobs.
+      return TcpPeers.isRootOrSelf(exchange.getRemoteAddress(), exchange.getLocalAddress())
+          ? obey(body)
+          : Reply.error(403, "only root and the user who started it may raise or cancel an event");
     }
     return isOverTheLimit()
         ? Reply.error(429, "more than " + REQUESTS_A_SECOND + " requests a second")

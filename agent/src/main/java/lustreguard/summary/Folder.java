@@ -80,11 +80,15 @@ record Folder(
         new ArrayList<>());
   }
 
-  /** A name with a leading dot is a writer's draft. */
+  /**
+   * A name with a leading dot is a writer's draft. Without the ".", a pipe would be opened, and
+   * block.
+   */
   private static List<Path> list(Path directory) throws IOException {
     List<Path> files = new ArrayList<>();
-    try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
-      for (Path file : entries) {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory.resolve("."))) {
+      for (Path entry : entries) {
+        Path file = directory.resolve(entry.getFileName());
         String name = file.getFileName().toString();
         if (!name.startsWith(".") && name.toLowerCase(Locale.ROOT).endsWith(".json")) {
           files.add(file);

@@ -54,6 +54,44 @@ class AgentInstallTest {
     assertThat(node.read("/fake/calls")).doesNotContain("hunter2");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          filer:/shared | filer:/sched | | /shared/lustre-guard
+          | filer:/sched | | /sched/lustre-guard
+          10.0.0.4@tcp:/lustrefs | filer:/sched | | /sched/lustre-guard
+          filer:/shared -r | filer:/sched | | /sched/lustre-guard
+          filer:/shared | filer:/sched | /shared | /sched/lustre-guard
+          | | |
+          """)
+  void theRecordsGoToTheFirstShareThatIsNotLustre(
+      String shared, String sched, String mountPoint, String chosen) throws Exception {
+    if (mountPoint != null) {
+      node.set("amlfs.mgs_ip", "10.0.0.4");
+      node.set("amlfs.mount_point", mountPoint);
+    }
+    String said =
+        node.shell(
+                "mkdir /shared /sched; "
+                    + (shared == null ? "" : "mount -t tmpfs " + shared + " /shared; ")
+                    + (sched == null ? "" : "mount -t tmpfs " + sched + " /sched; ")
+                    + INSTALL)
+            .succeeded();
+
+    assertThat(agent.running()).endsWith(chosen == null ? "{}" : "report-dir = " + chosen);
+    assertThat(said.contains("no eviction leaves a record")).isEqualTo(chosen == null);
+  }
+
+  @Test
+  void aSiteCanHaveNoRecords() throws Exception {
+    node.set("lustre_guard", "{\"report_dir\": \"none\"}");
+    node.shell("mkdir /shared; mount -t tmpfs filer:/shared /shared; " + INSTALL).succeeded();
+
+    assertThat(agent.running()).endsWith("report-dir = none");
+  }
+
   @Test
   void restartsForNewSettings() throws Exception {
     install().succeeded();

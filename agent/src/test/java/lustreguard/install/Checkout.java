@@ -61,7 +61,19 @@ final class Checkout {
    */
   static void copyProject(Path to) throws IOException {
     for (String part :
-        List.of("project.ini", "LICENSE", "installer", "scripts/package", "specs", "templates")) {
+        List.of(
+            "project.ini",
+            "LICENSE",
+            "README.md",
+            "CHANGELOG.md",
+            "SECURITY.md",
+            "docs",
+            "examples",
+            "installer",
+            "licenses",
+            "scripts/package",
+            "specs",
+            "templates")) {
       copy(ROOT.resolve(part), to.resolve(part));
     }
   }

@@ -2,6 +2,7 @@ package lustreguard.install;
 
 import static lustreguard.install.Distribution.ALMA_10;
 import static lustreguard.install.Distribution.ALMA_8;
+import static lustreguard.install.Distribution.AZURE_LINUX_3;
 import static lustreguard.install.Distribution.UBUNTU_22;
 import static lustreguard.install.Distribution.UBUNTU_24;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,6 +39,7 @@ class ClientInstallTest {
   @BeforeEach
   void makeNode(@TempDir Path root) throws Exception {
     node = new FakeNode(root);
+    node.installMountKeysCommand();
     node.set("amlfs.mgs_ip", "10.0.0.4");
   }
 
@@ -77,7 +79,7 @@ class ClientInstallTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "AZURE_LINUX_3")
   void buildsWithDkmsWhenNothingFitsTheKernel(Distribution system) throws Exception {
     node.become(system);
     offer(
@@ -140,7 +142,44 @@ class ClientInstallTest {
     assertThat(node.calls("sleep")).isEmpty();
   }
 
+  @Test
+  void azureLinuxIsToldAtOnceThatItHasNoDkms() throws Exception {
+    node.become(AZURE_LINUX_3);
+    offer(AZURE_LINUX_3.prebuiltOffer(NEWEST, "6.6.1"), AZURE_LINUX_3.dkmsOffer(NEWEST));
+
+    assertThat(install().failed()).contains("Azure Linux 3 has no DKMS route");
+    assertThat(node.calls("tdnf")).noneMatch(call -> call.contains(" install "));
+  }
+
+  @Test
+  void installsTheClientAloneForASiteThatMountsByOtherMeans() throws Exception {
+    given(UBUNTU_22);
+    node.set("amlfs.mgs_ip", "");
+    node.set("amlfs.install_client", "True");
+    install().succeeded();
+
+    assertThat(node.installed()).containsExactly(UBUNTU_22.prebuilt(NEWEST));
+  }
+
   @OnEachManager
+  void triesNoOtherPackageWithoutANetwork(Distribution system) throws Exception {
+    given(system);
+    node.write("/fake/faults", "install network\n".repeat(20));
+
+    assertThat(install().failed()).contains("no outbound access", "NAT gateway");
+    assertThat(node.calls("sleep")).hasSize(3);
+  }
+
+  @Test
+  void aMirrorThatAnswersIsNotBlamedOnTheNetwork() throws Exception {
+    given(UBUNTU_22);
+    node.write("/fake/no-key", "");
+
+    assertThat(install().failed()).contains("404", "signing key").doesNotContain("outbound");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"UBUNTU_22", "ALMA_8"})
   void fallsBackToDkmsWithTheImagesHeaders(Distribution system) throws Exception {
     given(system);
     node.set("amlfs.client_ver", NEWEST);
@@ -164,7 +203,7 @@ class ClientInstallTest {
   void givesUpOnARepositoryThatNeverAnswers(Distribution system) throws Exception {
     given(system);
     node.write("/fake/faults", "update network\nmakecache network\n".repeat(20));
-    assertThat(install().failed()).contains(system.repositoryPath(), "amlfs.mirror");
+    assertThat(install().failed()).contains(system.repositoryPath(), "NAT gateway", "amlfs.mirror");
     assertThat(node.calls("sleep")).hasSize(3);
   }
 
@@ -172,7 +211,7 @@ class ClientInstallTest {
   void addsNoRepositoryWithoutItsKey(Distribution system) throws Exception {
     given(system);
     node.write("/fake/offline", "");
-    assertThat(install().failed()).contains("signing key", "amlfs.mirror");
+    assertThat(install().failed()).contains("signing key", "NAT gateway", "amlfs.mirror");
     assertThat(node.has(system.sourceFile())).isFalse();
   }
 
@@ -263,14 +302,14 @@ class ClientInstallTest {
   void doesNothingWithoutAnAddress() throws Exception {
     given(UBUNTU_22);
     node.set("amlfs.mgs_ip", "None");
-    assertThat(install().succeeded()).contains("amlfs.mgs_ip is not set");
-    assertThat(node.calls("")).allMatch(call -> call.startsWith("jetpack config amlfs."));
+    assertThat(install().succeeded()).contains("no Lustre client is installed");
+    assertThat(node.calls("")).allMatch(call -> call.startsWith("jetpack config amlfs "));
   }
 
   @Test
   void doesNotTakeABrokenJetpackForAMissingAddress() throws Exception {
     node.write("/fake/jetpack-is-broken", "");
-    assertThat(install().failed()).contains("jetpack could not read amlfs.mgs_ip");
+    assertThat(install().failed()).contains("jetpack could not read amlfs");
   }
 
   @ParameterizedTest

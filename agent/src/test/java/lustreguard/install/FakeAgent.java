@@ -32,10 +32,10 @@ final class FakeAgent {
             """
             set -e
             build=%s name=%s files=%s../files
-            rm -rf /fake/locker && mkdir -p /fake/locker/$name/{bin,lib/install} && cd /fake/locker
+            rm -rf /fake/locker && mkdir -p /fake/locker/$name/{bin,lib/install,licenses,share/man/man8} && cd /fake/locker
             cp -R /fake/installer/{install,uninstall,systemd} $files/version $name/
             cp /fake/installer/lib/* $files/lib/{common,fstab,java}.sh $name/lib/install/
-            cp /fake/bin/lustre-guard $name/bin/ && echo $build >$name/lib/build && : >$name/LICENSE
+            cp /fake/bin/lustre-guard $name/bin/ && echo $build >$name/lib/build && touch $name/{LICENSE,share/man/man8/lustre-guard.8}
             tar -czf $name-no-runtime.tar.gz $name
             cp -R /fake/bundled $name/runtime
             tar -czf $name-linux-x64.tar.gz $name

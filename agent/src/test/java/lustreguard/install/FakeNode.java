@@ -1,13 +1,19 @@
 package lustreguard.install;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import lustreguard.amlfs.SpecInput;
 import lustreguard.testing.Require;
+import lustreguard.text.Failure;
 
 /**
  * A directory that the real cluster-init scripts take for a node's root. It has this machine's
@@ -19,7 +25,7 @@ final class FakeNode {
   private static final String REAL_COMMANDS =
       """
       awk bash cat chmod chown cp cut df dirname find findmnt flock grep gzip ln mkdir mktemp mount mv
-      readlink realpath rm sed sh sha256sum sort stat sync systemd-escape tail tar timeout touch tr umount unshare
+      readlink realpath rm rmdir sed sh sha256sum sort stat sync systemd-escape tail tar timeout touch tr umount unshare
       xargs""";
   private static final String FAKE_COMMANDS =
       "chattr curl dpkg journalctl modprobe rpm sleep uname";
@@ -101,7 +107,28 @@ final class FakeNode {
 
   /** Mounts last only until the commands end; files last. */
   Result shell(String commands) throws IOException, InterruptedException {
+    readMountKeys();
     return Checkout.isolated("sh", "-c", ENTER, "sh", root.toString(), commands);
+  }
+
+  /** For the scripts that follow the agent's installation, and need only that command of it. */
+  void installMountKeysCommand() throws IOException {
+    link("/opt/lustre-guard/current/bin/lustre-guard", "/fake/bin/mount-keys");
+  }
+
+  private void readMountKeys() throws IOException {
+    Map<String, String> keys = new TreeMap<>();
+    for (String name : requireNonNullElse(path("/fake/config").toFile().list(), new String[0])) {
+      if (name.startsWith("amlfs.")) {
+        keys.put(name.substring("amlfs.".length()), read("/fake/config/" + name));
+      }
+    }
+    try {
+      write("/fake/mount-keys.out", String.join("\n", SpecInput.of(keys, path -> path)) + "\n");
+      write("/fake/mount-keys.err", "");
+    } catch (Failure refusal) {
+      write("/fake/mount-keys.err", String.join("\n", refusal.lines()) + "\n");
+    }
   }
 
   /** The calls of the fakes that begin with this text. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -132,6 +133,23 @@ class InstallerTest {
     assertThat(node.shell("find /etc /opt /run /usr -name '*lustre-guard*'").succeeded().lines())
         .containsExactlyInAnyOrder("/etc/lustre-guard.d", CONFIG + ".d");
     assertThat(node.path(CONFIG + ".d").toFile().list()).hasSize(2);
+  }
+
+  @Test
+  void uninstallingKeepsTheSitesDropInsAndTakesTheManPage() throws Exception {
+    List<String> own =
+        List.of(
+            UNIT + ".d/override.conf",
+            "/etc/systemd/system/lustre-guard-shutdown.service.d/site.conf");
+    for (String file : own) {
+      node.write(file, "[Service]\n");
+    }
+    install("").succeeded();
+    node.shell("test -f /usr/share/man/man8/lustre-guard.8 && /opt/lustre-guard/uninstall")
+        .succeeded();
+
+    assertThat(node.shell("find /etc /usr ! -type d -path '*lustre-guard*'").succeeded().lines())
+        .containsExactlyInAnyOrderElementsOf(own);
   }
 
   @Test

@@ -29,6 +29,7 @@ class MountTest {
   void makeNode(@TempDir Path root) throws Exception {
     node = new FakeNode(root);
     node.link("/usr/bin/mount.lustre", "/fake/bin/mount.lustre");
+    node.installMountKeysCommand();
     node.write("/etc/fstab", FSTAB);
     node.set("amlfs.mgs_ip", "10.0.0.4");
   }
@@ -48,6 +49,50 @@ class MountTest {
         .doesNotContain("x-");
     assertThat(node.mode("/lustre")).isEqualTo("r-xr-xr-x");
     assertThat(node.calls("chattr")).contains("chattr +i /lustre");
+  }
+
+  @Test
+  void eachFileSystemHasItsOwnLineAndOneThatIsDroppedLosesIt() throws Exception {
+    node.set("amlfs.fast.mgs_ip", "10.0.1.4@o2ib0:10.0.1.5@o2ib0:/Fast");
+    node.set("amlfs.fast.mount_point", "/fast");
+    node.set("amlfs.fast.mount_options", "localflock");
+    node.shell(MOUNT + " && " + MOUNT).succeeded();
+
+    String fast = "10.0.1.4@o2ib:10.0.1.5@o2ib:/Fast /fast lustre localflock" + OUR_OPTIONS;
+    assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB + fast + OURS);
+    assertThat(node.calls("mount.lustre")).hasSize(2);
+    assertThat(node.read(WANTS)).endsWith("Wants=fast.mount\nWants=lustre.mount\n");
+
+    node.set("amlfs.mgs_ip", "");
+    node.shell(MOUNT).succeeded();
+    assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB + fast);
+  }
+
+  @Test
+  void aMountPointOnAnotherFileSystemIsMountedSecondAndLeftWritable() throws Exception {
+    node.set("amlfs.apps.mgs_ip", "10.0.1.4");
+    node.set("amlfs.apps.mount_point", "/lustre/apps");
+    node.shell(MOUNT + " && findmnt -M /lustre/apps").succeeded();
+
+    assertThat(node.calls("chattr")).containsExactly("chattr +i /lustre");
+  }
+
+  @Test
+  void aHostsNameIsTheMountThatTheKernelListsByItsAddress() throws Exception {
+    node.set("amlfs.mgs_ip", "mgs@tcp:/lustrefs/team");
+    node.shell(MOUNT + " && " + MOUNT).succeeded();
+
+    assertThat(node.calls("mount.lustre")).hasSize(1);
+  }
+
+  @Test
+  void anUnknownKeyStopsItAndItsValueIsNotShown() throws Exception {
+    node.set("amlfs.sub_directory", "hunter2");
+
+    assertThat(node.shell(MOUNT).failed())
+        .contains("unknown key amlfs.sub_directory: did you mean amlfs.subdirectory?")
+        .doesNotContain("hunter2");
+    assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB);
   }
 
   @Test
@@ -135,7 +180,9 @@ class MountTest {
   @Test
   void refusesABadValueBeforeChangingAnything() throws Exception {
     node.set("amlfs.mount_point", "/data/../etc");
-    assertThat(node.shell(MOUNT).failed()).contains("error: amlfs.mount_point is ").hasLineCount(2);
+    assertThat(node.shell(MOUNT).failed())
+        .contains("amlfs.mount_point: \"/etc\" is a directory that the system needs")
+        .hasLineCount(3);
     assertThat(node.read("/etc/fstab")).isEqualTo(FSTAB);
     assertThat(node.calls("chattr")).isEmpty();
   }

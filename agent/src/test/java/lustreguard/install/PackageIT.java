@@ -109,8 +109,47 @@ class PackageIT {
             "LICENSE",
             "linux-aarch64/",
             "linux-x86-64/")
-        .doesNotContain("/runtime/", "azure", "admin", "junit")
+        .doesNotContain("/runtime/", "azure-", "-admin", "junit")
         .matches("(?s)([-d]r[w][-x]r-[-x]r-[-x] 0/0 [^\n]*\n)+");
+  }
+
+  @Test
+  void hasTheManualTheExamplesAndTheLicences() {
+    assertThat(
+            List.of(
+                "SECURITY.md",
+                "docs/mount.md",
+                "examples/jobs/train.py",
+                "licenses/Apache-2.0.txt",
+                "runtime/legal/java.base/LICENSE"))
+        .allSatisfy(file -> assertThat(unpacked.resolve(file)).isNotEmptyFile());
+  }
+
+  @Test
+  void theManPageAndTheCompletionKnowTheCommands() throws Exception {
+    Require.command("groff");
+    assertThat(
+            Checkout.isolated(
+                    "groff",
+                    "-man",
+                    "-ww",
+                    "-Tascii",
+                    "-P-cbou",
+                    unpacked + "/share/man/man8/lustre-guard.8")
+                .succeeded())
+        .contains("lustre-guard restore", "--grace-preempt auto|TIME", "--since TIME")
+        .doesNotContain("warning:", "${");
+    assertThat(
+            Checkout.isolated(
+                    "bash",
+                    "-c",
+                    """
+                    . "$0"; COMP_WORDS=(lustre-guard report --si) COMP_CWORD=2 COMP_LINE=${COMP_WORDS[*]}
+                    _complete_lustre-guard; echo "${COMPREPLY[@]}"
+                    """,
+                    unpacked + "/share/bash-completion/completions/lustre-guard")
+                .succeeded())
+        .isEqualTo("--since\n");
   }
 
   @Test

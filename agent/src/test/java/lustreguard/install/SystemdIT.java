@@ -174,8 +174,25 @@ class SystemdIT {
     assertThat(mounted()).isEqualTo(SOURCE);
   }
 
+  /** Without its directive, each of the last seven would succeed or fail in another way. */
   @Test
   @Order(8)
+  void aSitesHookWorksWithinTheUnitsLimits() throws Exception {
+    guest.await(JOURNAL + " | grep 'try-the-limits says'");
+
+    assertThat(guest.output(JOURNAL))
+        .contains(
+            "another-user=ok logs=ok reserved-port=ok mount-namespace=ok ustat=ok",
+            "CapabilityBoundingSet=EPERM RestrictAddressFamilies=EAFNOSUPPORT RestrictNamespaces=EPERM",
+            "RestrictRealtime=EPERM LockPersonality=EPERM SystemCallArchitectures=killed SystemCallFilter=EPERM");
+    assertThat(guest.output("readlink /proc/{1," + property("MainPID") + "}/ns/mnt | uniq"))
+        .hasLineCount(1);
+    guest.output("systemd-analyze security --threshold=75 lustre-guard");
+    guest.output("rm -r /etc/lustre-guard.d");
+  }
+
+  @Test
+  @Order(9)
   void aShutdownReleasesBeforeTheNetworkGoes() throws Exception {
     job = guest.output("start-job");
     // A real node may keep the spec on a disk that does not last.
@@ -194,7 +211,7 @@ class SystemdIT {
   }
 
   @Test
-  @Order(9)
+  @Order(10)
   void theMountAndTheAgentComeBackAfterTheReboot() throws Exception {
     assertThat(mounted()).isEqualTo(SOURCE);
     assertThat(property("ActiveState")).isEqualTo("active");
@@ -203,22 +220,24 @@ class SystemdIT {
   }
 
   @Test
-  @Order(10)
+  @Order(11)
   void uninstallingLeavesTheJobTheMountAndOthersHooks() throws Exception {
     job = guest.output("start-job");
-    guest.output("/opt/lustre-guard/uninstall");
+    guest.output("cp -R /opt/lustre-guard/current/ /fake/agent; /opt/lustre-guard/uninstall");
     assertNothingWasReleased();
-    assertThat(guest.output("find /etc /opt /usr/bin -name '*lustre-guard*'")).isEmpty();
+    assertThat(guest.output("find /etc /opt /usr/{bin,share} ! -type d -path '*lustre-guard*'"))
+        .isEqualTo("/etc/systemd/system/lustre-guard-shutdown.service.d/emulation.conf");
     assertThat(guest.output("systemctl list-units --all --no-legend --state=active 'lustre-g*'"))
         .isEmpty();
     assertThat(guest.output("cat " + HOOKS + "*")).isEqualTo("#!/bin/sh\necho another project");
   }
 
   @Test
-  @Order(11)
+  @Order(12)
   void anImagesAutomountBecomesOneMountThatADeadServerCannotFail() throws Exception {
     guest.output(
         """
+        mkdir /opt/lustre-guard; ln -s /fake/agent /opt/lustre-guard/current
         systemctl stop job lustre.mount
         echo %s /data lustre defaults,flock,_netdev,x-systemd.automount,x-systemd.requires=network.service >/etc/fstab
         systemctl daemon-reload; systemctl start data.automount

@@ -40,7 +40,8 @@ class NotesTest {
     new ReportDirectory(folder).note(RELEASE, listOf(false, "/lustre/out"));
 
     Path notes = folder.resolve("nodes");
-    assertThat(notes.toFile().list())
+    // Only root can give the owner a copy.
+    assertThat(notes.toFile().list((in, name) -> !name.endsWith(".1.owner.json")))
         .containsExactlyInAnyOrder("_._vm-Shutdown-0.begun.json", "_._vm-Shutdown-0.files.json");
     assertThat(notes.resolve("_._vm-Shutdown-0.begun.json"))
         .content()

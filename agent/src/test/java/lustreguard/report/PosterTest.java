@@ -15,6 +15,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import lustreguard.time.Clock;
 import lustreguard.time.Moment;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
+import mockwebserver3.SocketEffect;
 import okhttp3.HttpUrl;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -59,6 +61,25 @@ class PosterTest {
 
   private void post() throws IOException {
     post("http", Optional.empty(), MINUTE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"408, 1", "421, 1", "503, 5"})
+  void onlyItsOwnTriesAreSent(int code, int tries) throws IOException {
+    answer(
+        Collections.nCopies(12, status(code).addHeader("Retry-After", "0"))
+            .toArray(MockResponse.Builder[]::new));
+
+    assertThatThrownBy(this::post).hasMessageContaining("HTTP status " + code);
+    assertThat(server.getRequestCount()).isEqualTo(tries);
+  }
+
+  @Test
+  void aPostThatWasTakenAndNotAnsweredIsNotRepeated() throws IOException {
+    answer(status(429), status(200).onResponseStart(new SocketEffect.CloseSocket()), status(200));
+
+    assertThatThrownBy(this::post).hasMessage("the connection failed");
+    assertThat(server.getRequestCount()).isEqualTo(2);
   }
 
   @Test

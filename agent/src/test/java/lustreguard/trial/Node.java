@@ -60,6 +60,14 @@ final class Node implements AutoCloseable {
     awaitCalm();
   }
 
+  /** Gives jetpack these amlfs keys, and runs the spec's mount again. */
+  void mountWith(Map<String, String> keys) throws IOException, InterruptedException {
+    for (Map.Entry<String, String> key : keys.entrySet()) {
+      run("echo '%s' >/fake/config/amlfs.%s".formatted(key.getValue(), key.getKey()));
+    }
+    run("bash %s/scripts/40-mount.sh 2>&1 | tee /dev/console".formatted(Disks.SPEC));
+  }
+
   /** Puts the parcel's agent, or none, in the place of the one that the converge installed. */
   void replaceAgent() throws IOException, InterruptedException {
     if (handler.checkout().isEmpty()) {

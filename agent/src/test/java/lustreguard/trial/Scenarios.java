@@ -6,7 +6,9 @@ import static lustreguard.trial.Expectation.NO_STALL;
 import static lustreguard.trial.Expectation.RELEASED;
 import static lustreguard.trial.Expectation.REQUEUED;
 
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /** What the trial tries. */
 final class Scenarios {
@@ -47,6 +49,17 @@ final class Scenarios {
                   job append ${D/lustre/second}/second-log
                   """
                       .formatted(Server.SOURCE)),
+          new Scenario("failover-pair", "A writer, on a mount whose first MGS does not answer")
+              .prelude(
+                  (node, server) -> {
+                    String pair = "10.9.0.3@tcp:" + Server.SOURCE;
+                    node.run("umount /lustre");
+                    node.mountWith(Map.of("mgs_ip", pair));
+                    node.run("grep '^" + pair + " /lustre ' /proc/mounts");
+                  }),
+          new Scenario("two-file-systems", "A second file system, Scratch, and a writer on each")
+              .prelude(Scenarios::addSecondFileSystem)
+              .jobs("job append $D/log; job append /Scratch/job/second-log"),
           new Scenario("jetpack", "A writer, and jetpack approves when its hook has succeeded")
               .prelude((node, server) -> node.letJetpackMonitor())
               .ending(Ending.preempt(300)),
@@ -94,4 +107,18 @@ final class Scenarios {
           new Group("costs", Costs.ALL));
 
   private Scenarios() {}
+
+  /** The other client looks for every file in the jobs' directory, so a link there leads to it. */
+  private static void addSecondFileSystem(Node node, Server server)
+      throws IOException, InterruptedException {
+    server.guest.run(
+        "lustre-server add Scratch; mkdir -m 777 /Scratch/job; ln -s /Scratch/job/second-log "
+            + Server.DIRECTORY);
+    node.mountWith(
+        Map.of(
+            "second.mgs_ip",
+            Machine.SERVER.address + "@tcp:/Scratch",
+            "second.mount_point",
+            "/Scratch"));
+  }
 }

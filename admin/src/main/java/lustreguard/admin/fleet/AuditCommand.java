@@ -50,7 +50,7 @@ final class AuditCommand implements Callable<Integer> {
     } else {
       AuditText.print(audit, out);
     }
-    audit.problems().forEach(problem -> err.println("lustre-guard: " + Text.escape(problem)));
+    audit.problems().forEach(problem -> err.println("lustre-guard-admin: " + Text.escape(problem)));
     return audit.passed() ? 0 : 1;
   }
 }

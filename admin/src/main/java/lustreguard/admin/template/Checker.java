@@ -37,8 +37,8 @@ final class Checker {
         }
         checkSpecs(node, verdict);
         NoticeCheck.run(node, verdict);
-        Optional<String> mountPoint = new MountCheck(node, verdict).run();
-        new SettingsCheck(node, verdict).run(mountPoint);
+        RepeatedKeys.check(node, verdict);
+        new SettingsCheck(node, verdict).run(new MountCheck(node, verdict).run());
         scheduler.ifPresent(
             name ->
                 verdict

@@ -76,6 +76,6 @@ final class DefaultsPatch {
         nodes.stream().filter(node -> !node.configuration().containsKey(field.key())).toList();
     return !lacking.isEmpty()
         && (field != FormField.MOUNT_POINT
-            || lacking.stream().noneMatch(PastedMount::namesMountPoint));
+            || lacking.stream().noneMatch(MountCheck::namesMountPoint));
   }
 }

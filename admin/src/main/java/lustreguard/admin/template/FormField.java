@@ -3,6 +3,7 @@ package lustreguard.admin.template;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import lustreguard.amlfs.AmlfsKeys;
 
 /** The fields of the form's Lustre section, and the configuration key that each one feeds. */
 enum FormField {
@@ -17,16 +18,13 @@ enum FormField {
       "amlfs.mount_point",
       "Mount point",
       "The directory in which each node shows the file system.",
-      "/lustre"),
+      AmlfsKeys.DEFAULT_POINT),
   CLIENT_VERSION(
       "amlfs_client_install",
-      "amlfs.client_ver",
+      AmlfsKeys.CLIENT_VERSION,
       "Client version",
       "For images without a Lustre client. Leave it empty for the newest that fits the kernel.",
       "");
-
-  /** cyclecloud-amlfs's default address, which belongs to a public host. */
-  static final String PLACEHOLDER_ADDRESS = "1.0.0.1";
 
   /** cyclecloud-amlfs's default client, a build from 2023. */
   static final Pattern STALE_CLIENT = Pattern.compile("(?i)2\\.15\\.1[-_]29[-_]gbae0abe?");
@@ -51,10 +49,6 @@ enum FormField {
 
   String key() {
     return key;
-  }
-
-  String preset() {
-    return preset;
   }
 
   /** The entries of its {@code [parameter]} section. */

@@ -46,8 +46,7 @@ final class ImageCheck {
   private static boolean isAcceptedAnyway(Node node, Image image) {
     boolean vouched =
         node.specs().stream().anyMatch(spec -> spec.isOurs() && node.own().contains(spec.node()));
-    Value address = node.configured(FormField.ADDRESS.key());
-    boolean needsNoClient = node.hasOurSpec() && !address.isSet() && !address.fromForm();
+    boolean needsNoClient = node.hasOurSpec() && !node.mayNeedClient();
     return image.has(Support.NO_CLIENT)
         ? vouched || needsNoClient
         : vouched && image.basis() == Basis.GUESS;

@@ -3,6 +3,7 @@ package lustreguard.admin.template;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import lustreguard.amlfs.AmlfsKeys;
 
 /** Takes out what cyclecloud-amlfs put in a template. Its keys and its form carry on in use. */
 final class Migration {
@@ -30,7 +31,7 @@ final class Migration {
   static void dropOldDefaults(Template template, Edits edits) {
     boolean migrating = !oldSpecs(template).isEmpty() && !isStillNeeded(template);
     for (Cluster cluster : template.clusters()) {
-      clear(cluster, FormField.ADDRESS, FormField.PLACEHOLDER_ADDRESS::equals, edits);
+      clear(cluster, FormField.ADDRESS, AmlfsKeys.PLACEHOLDER_ADDRESS::equals, edits);
       if (migrating) {
         clear(cluster, FormField.CLIENT_VERSION, FormField.STALE_CLIENT.asMatchPredicate(), edits);
       }
@@ -38,7 +39,7 @@ final class Migration {
         Attribute address = node.configuration().get(FormField.ADDRESS.key());
         if (address != null) {
           Value value = cluster.parameters().resolve(address);
-          if (value.is(FormField.PLACEHOLDER_ADDRESS) && !value.fromForm()) {
+          if (value.is(AmlfsKeys.PLACEHOLDER_ADDRESS) && !value.fromForm()) {
             edits.replaceValue(address, "$" + FormField.ADDRESS.parameter());
             edits.explain("amlfs.mgs_ip: takes the form's address in place of the placeholder");
           }

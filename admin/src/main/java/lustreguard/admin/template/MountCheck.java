@@ -1,124 +1,147 @@
 package lustreguard.admin.template;
 
+import static java.util.function.UnaryOperator.identity;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import lustreguard.admin.template.MountParts.Part;
-import lustreguard.admin.template.MountParts.Refusal;
+import lustreguard.amlfs.AmlfsKeys;
+import lustreguard.amlfs.MountKey;
 import lustreguard.text.Text;
 
-/** Judges one node's {@code amlfs.*} keys, which say what to mount. */
+/** Judges one node's {@code amlfs.*} keys with the reader that the converge uses. */
 final class MountCheck {
-  private static final String PREFIX = "amlfs.";
-  private static final List<String> KEYS =
-      Stream.concat(
-              Stream.of(FormField.values()).map(FormField::key),
-              Stream.of(
-                  PastedMount.OPTIONS, PastedMount.SUBDIRECTORY, "amlfs.mirror", "amlfs.java_home"))
-          .toList();
-  private static final Pattern SOURCE = Pattern.compile("\\d(\\.\\d++){3}[@:]");
+  private static final Pattern CYCLECLOUDS_MOUNT =
+      Pattern.compile("(cyclecloud\\.mounts\\.[^.]+)\\.type");
 
-  private final Parameters parameters;
-  private final Map<String, Attribute> configuration;
+  private final Node node;
   private final Verdict verdict;
+  private final Map<String, Value> values;
+  private final AmlfsKeys keys;
 
   MountCheck(Node node, Verdict verdict) {
-    this.parameters = node.parameters();
-    this.configuration = node.configuration();
+    this.node = node;
     this.verdict = verdict;
+    values = valuesOf(node);
+    keys = read(values);
   }
 
-  /** Returns the mount point, if the project mounts Lustre and the template tells where. */
-  Optional<String> run() {
-    configuration.forEach(this::checkKey);
+  private static Map<String, Value> valuesOf(Node node) {
+    Map<String, Value> values = new LinkedHashMap<>();
+    node.configuration()
+        .forEach(
+            (key, entry) -> {
+              if (key.startsWith(AmlfsKeys.GROUP + ".")) {
+                values.put(key, node.parameters().resolve(entry));
+              }
+            });
+    return values;
+  }
+
+  private static AmlfsKeys read(Map<String, Value> values) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    values.forEach((key, value) -> texts.put(key, value.known().orElse("")));
+    return new AmlfsKeys(texts, identity());
+  }
+
+  /** Whether any of the node's plain keys says where to mount. */
+  static boolean namesMountPoint(Node node) {
+    return read(valuesOf(node)).pointOf(AmlfsKeys.GROUP).isPresent();
+  }
+
+  /**
+   * Returns where Lustre is mounted, by the project or by CycleCloud, as far as the template tells.
+   */
+  List<String> run() {
+    values.forEach(this::checkValue);
+    keys.problems().forEach(this::report);
     for (FormField field : FormField.values()) {
-      if (!configuration.containsKey(field.key())
-          && parameters.find(field.parameter()).isPresent()) {
+      if (!values.containsKey(field.key())
+          && node.parameters().find(field.parameter()).isPresent()) {
         gap("the form's " + field.parameter() + " never reaches " + field.key() + Checker.PATCH);
       }
     }
-    Value client = value(FormField.CLIENT_VERSION.key());
+    Value client = value(AmlfsKeys.CLIENT_VERSION);
     if (FormField.STALE_CLIENT.matcher(client.text()).matches()) {
       verdict.notes().add("amlfs.client_ver " + client.describe() + ", a build from 2023");
     }
-    return checkMount();
-  }
-
-  private void checkKey(String key, Attribute entry) {
-    if (!key.startsWith(PREFIX)) {
-      return;
-    }
-    Value value = parameters.resolve(entry);
-    if (!KEYS.contains(key)) {
-      // Other projects may read keys under this prefix.
-      verdict.notes().add(unknown(key, entry, KEYS));
-    } else if (value.kind() == Value.Kind.UNDECLARED) {
-      gap(key + " " + value.describe() + "; add the parameter");
-    } else {
-      verdict.noteIfComputed(key, value);
-    }
-  }
-
-  private static String unknown(String key, Attribute entry, List<String> known) {
-    return "unknown key %s (line %d); did you mean %s?"
-        .formatted(Text.shorten(key, 60), entry.line(), Text.nearest(key, known).orElseThrow());
-  }
-
-  private Optional<String> checkMount() {
-    Value address = value(FormField.ADDRESS.key());
-    MountParts parts = new MountParts();
-    for (String key : PastedMount.KEYS) {
-      try {
-        new PastedMount(key, parts).read(text(key));
-      } catch (Refusal refusal) {
-        gap(
-            "%s %s: %s; give %s"
-                .formatted(key, value(key).describe(), refusal.getMessage(), expected(key)));
-        return Optional.empty();
+    List<String> points = new ArrayList<>();
+    List<String> mounting = keys.groups().stream().filter(this::mounts).toList();
+    mounting.forEach(group -> pointOf(group).ifPresent(points::add));
+    if (mounting.isEmpty() && keys.problems().isEmpty()) {
+      verdict.notes().add("no amlfs.mgs_ip, so Lustre has to be mounted by other means");
+      if (keys.needsClient()) {
+        verdict.covered().add("installs the Lustre client");
       }
     }
-    boolean asked =
-        !text(FormField.ADDRESS.key()).isEmpty()
-            || PastedMount.KEYS.stream().anyMatch(key -> SOURCE.matcher(text(key)).find());
-    if (asked && parts.get(Part.ADDRESS).isPresent()) {
+    node.configuration().keySet().forEach(key -> cycleCloudsMount(key).ifPresent(points::add));
+    return points;
+  }
+
+  private void checkValue(String key, Value value) {
+    if (value.kind() == Value.Kind.UNDECLARED) {
+      gap(Text.shorten(key, 60) + " " + value.describe() + "; add the parameter");
+    } else {
+      verdict.noteIfComputed(Text.shorten(key, 60), value);
+    }
+  }
+
+  private void report(AmlfsKeys.Problem problem) {
+    String key = Text.shorten(problem.key(), 60);
+    Value value = value(problem.key());
+    if (!problem.isKnown()) {
+      gap("unknown key %s (line %d); %s".formatted(key, value.line(), problem.words()));
+    } else if (value.kind() == Value.Kind.KNOWN || !value.isSet()) {
+      gap("%s %s: %s".formatted(key, value.describe(), problem.words()));
+    }
+  }
+
+  /** Whether the group has an address, or may get one. */
+  private boolean mounts(String group) {
+    Optional<AmlfsKeys.Request> mount =
+        keys.mounts().stream().filter(request -> request.group().equals(group)).findAny();
+    Value address = value(MountKey.MGS_IP.in(group));
+    if (mount.isPresent()) {
+      String source = mount.get().source().replaceFirst("^([\\d.]+)@tcp:/lustrefs$", "$1");
       verdict
           .covered()
-          .add("mounts Lustre from " + parts.source().replaceFirst("@tcp:/lustrefs$", ""));
-    } else if (asked && !address.isOpen()) {
-      gap(
-          "amlfs.mgs_ip %s: it has no address; give %s"
-              .formatted(address.describe(), expected(FormField.ADDRESS.key())));
+          .add(
+              "mounts Lustre from "
+                  + source
+                  + (keys.groups().size() > 1
+                      ? pointOf(group).map(" on "::concat).orElse("")
+                      : ""));
     } else if (address.fromForm() && !address.isSet()) {
       verdict.covered().add("mounts Lustre once the form's " + address.parameter() + " is given");
-    } else if (address.kind() != Value.Kind.EXPRESSION && address.kind() != Value.Kind.UNDECLARED) {
-      verdict.notes().add("no amlfs.mgs_ip, so Lustre has to be mounted by other means");
-      return Optional.empty();
     }
-    Value point = value(FormField.MOUNT_POINT.key());
-    return point.isSet() && point.known().isEmpty()
-        ? parts.get(Part.POINT)
-        : Optional.of(parts.get(Part.POINT).orElse(FormField.MOUNT_POINT.preset()));
+    return mount.isPresent() || address.isOpen() || address.kind() == Value.Kind.UNDECLARED;
   }
 
-  private static String expected(String key) {
-    return switch (key) {
-      case PastedMount.SUBDIRECTORY -> "a path inside the file system";
-      case PastedMount.OPTIONS -> "a list of options, such as \"noatime,flock\"";
-      default ->
-          key.equals(FormField.ADDRESS.key())
-              ? "the MGS's IPv4 address or the portal's mount command, or none"
-              : "an absolute path, such as /lustre";
-    };
+  private Optional<String> pointOf(String group) {
+    Value point = value(MountKey.MOUNT_POINT.in(group));
+    boolean hasDefault =
+        group.equals(AmlfsKeys.GROUP) && (!point.isSet() || point.known().isPresent());
+    return keys.pointOf(group)
+        .or(() -> Optional.of(AmlfsKeys.DEFAULT_POINT).filter(it -> hasDefault));
   }
 
-  private String text(String key) {
-    return PastedMount.unwrap(value(key).known().orElse(""));
+  private Optional<String> cycleCloudsMount(String key) {
+    Matcher mount = CYCLECLOUDS_MOUNT.matcher(key);
+    return mount.matches()
+            && node.configured(key).is("lustre")
+            && !node.configured(mount.group(1) + ".disabled").is("true")
+        ? node.configured(mount.group(1) + ".mountpoint")
+            .known()
+            .map(point -> point.replaceFirst("(?<=.)/+$", ""))
+        : Optional.empty();
   }
 
   private Value value(String key) {
-    return parameters.resolve(Optional.ofNullable(configuration.get(key)));
+    return values.getOrDefault(key, Value.ABSENT);
   }
 
   private void gap(String words) {

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /**
  * A node or node array with all that it inherits.
@@ -36,17 +37,28 @@ record Node(List<Section> own, List<Section> layers, Parameters parameters) {
   /** The configuration by full, folded key, however the sections split the keys up. */
   Map<String, Attribute> configuration() {
     Map<String, Attribute> merged = new LinkedHashMap<>();
-    for (Section layer : layers) {
-      for (Section block : layer.children("configuration")) {
-        String prefix = block.name().isEmpty() ? "" : block.name() + ".";
-        block.attributes().forEach(entry -> merged.put(Section.fold(prefix + entry.key()), entry));
-      }
-    }
+    layers.forEach(layer -> forEachKey(layer, merged::put));
     return merged;
+  }
+
+  /** Each entry of one section's configuration, with its full, folded key. */
+  static void forEachKey(Section layer, BiConsumer<String, Attribute> action) {
+    for (Section block : layer.children("configuration")) {
+      String prefix = block.name().isEmpty() ? "" : block.name() + ".";
+      block.attributes().forEach(entry -> action.accept(Section.fold(prefix + entry.key()), entry));
+    }
   }
 
   Value configured(String key) {
     return parameters.resolve(Optional.ofNullable(configuration().get(key)));
+  }
+
+  /** Whether the spec installs a Lustre client here, or may once the form is filled in. */
+  boolean mayNeedClient() {
+    return configuration().keySet().stream()
+        .filter(key -> key.matches("amlfs\\.(([^.]+\\.)?mgs[-_]ip|install[-_]client)"))
+        .map(this::configured)
+        .anyMatch(value -> value.fromForm() || (value.isSet() && !value.is("false")));
   }
 
   boolean maybeSpot() {

@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import lustreguard.linux.Mount;
 import lustreguard.report.Webhook;
 import lustreguard.settings.Layer;
 import lustreguard.settings.Setting;
@@ -25,18 +26,18 @@ final class SettingsCheck {
   private final Parameters parameters;
   private final Map<String, Attribute> configuration;
   private final Verdict verdict;
+  private final boolean isArray;
   private final ObjectNode accepted = JsonNodeFactory.instance.objectNode();
 
   SettingsCheck(Node node, Verdict verdict) {
     this.parameters = node.parameters();
     this.configuration = node.configuration();
     this.verdict = verdict;
+    isArray = node.isArray();
   }
 
-  /**
-   * @param mountPoint where the project mounts Lustre, if it does and the template tells
-   */
-  void run(Optional<String> mountPoint) {
+  /** Takes the points at which the template has Lustre mounted. */
+  void run(List<String> mountPoints) {
     configuration.forEach(this::checkKey);
     Layer layer = read(accepted);
     Settings settings = new Settings(layer, new Layer());
@@ -53,7 +54,11 @@ final class SettingsCheck {
           .notes()
           .add("the webhook may be one of Teams, which needs lustre_guard.webhook_format = teams");
     }
-    mountPoint.ifPresent(path -> checkSelection(path, settings.given()));
+    if (isArray && settings.vmName().isPresent()) {
+      gap("lustre_guard.vm_name fits one VM, so the array's others miss their events; remove it");
+    }
+    mountPoints.forEach(path -> checkSelection(path, settings.given()));
+    checkPlacement(mountPoints, settings.given());
   }
 
   private void checkKey(String key, Attribute entry) {
@@ -98,6 +103,22 @@ final class SettingsCheck {
     }
     if (given.getOrDefault(Setting.IGNORE_MOUNT, List.of()).contains(plain)) {
       gap("lustre_guard.ignore_mount names the Lustre mount, " + shown + "; remove it");
+    }
+  }
+
+  /** These are written after the release. */
+  private void checkPlacement(List<String> lustre, Map<Setting, List<String>> given) {
+    List<String> guarded = new ArrayList<>(lustre);
+    guarded.addAll(given.getOrDefault(Setting.MOUNT, List.of()));
+    for (Setting setting : List.of(Setting.STATE_DIR, Setting.REPORT_DIR, Setting.METRICS_FILE)) {
+      for (String path : given.getOrDefault(setting, List.of())) {
+        if (guarded.stream().anyMatch(point -> Mount.isWithin(path, point))) {
+          gap(
+              "%s%s, %s, is on a file system that is released before it is written; choose another"
+                  .formatted(
+                      PREFIX, setting.key().replace('-', '_'), Text.quote(Text.shorten(path, 60))));
+        }
+      }
     }
   }
 

@@ -16,6 +16,9 @@ class CheckerTest {
   private static final String KEYS = "[[[configuration]]]\n";
 
   private static final String MOUNTED = KEYS + "amlfs.mgs_ip = 10.0.4.4@tcp\n";
+  private static final String SECOND = "amlfs.b.mgs_ip = 10.0.5.4\namlfs.b.mount_point = /b\n";
+  private static final String NATIVE =
+      "[[[configuration cyclecloud.mounts.c]]]\ntype = Lustre\nmountpoint = /c/\n";
 
   /** What is appended goes to the abstract parent of "changed", from line 14. */
   private static final String CLUSTER =
@@ -60,7 +63,17 @@ class CheckerTest {
             "leaves out the Lustre mount, \"/a\""),
         arguments(KEYS + "amlfs.mount_point = lustre", "give an absolute path"),
         arguments(KEYS + "amlfs.mount_point = /", "give an absolute path"),
-        arguments(KEYS + "amlfs.mgs_ip = 10.0.4.256", "give the MGS's IPv4 address"),
+        arguments(KEYS + "amlfs.mgs_ip = 10.0.4.256", "give the MGS's address"),
+        arguments(KEYS + "amlfs.mountpoint = /x", "unknown key amlfs.mountpoint (line 15); did"),
+        arguments(MOUNTED + "AMLFS.mgs_ip = 10.0.5.4", "given twice (lines 15 and 16)"),
+        arguments(MOUNTED + "[[[configuration amlfs]]]\nmgs_ip = 10.0.5.4", "given twice"),
+        arguments(KEYS + "lustre_guard.mount = /a\nlustre_guard.mount = /b", "given twice"),
+        arguments(KEYS + "amlfs.b.mgs_ip = 10.0.5.4", "amlfs.b.mount_point is not set"),
+        arguments(MOUNTED + SECOND + "lustre_guard.mount = /lustre", "Lustre mount, \"/b\""),
+        arguments(KEYS + "lustre_guard.mount = /a\n" + NATIVE, "Lustre mount, \"/c\""),
+        arguments(KEYS + SECOND + "lustre_guard.report_dir = /b/x", "report_dir, \"/b/x\", is on"),
+        arguments(KEYS + "lustre_guard.state_dir = /c/x\n" + NATIVE, "state_dir, \"/c/x\", is on"),
+        arguments(KEYS + "lustre_guard.vm_name = htc_1", "fits one VM"),
         arguments(KEYS + "lustre_guard.dry_run = True", "nothing is released"),
         arguments(KEYS + "lustre_guard.dry-run = yes", "nothing is released"),
         arguments(KEYS + "lustre_guard.grase = ${a + b}", "did you mean grace?"),
@@ -99,7 +112,6 @@ class CheckerTest {
         arguments("AdditionalClusterInitSpecs = $On\n" + SPEC + "Order = 5", "with Order 5"),
         arguments(
             KEYS + "lustre_guard.webhook = https://a.logic.azure.com/b", "the webhook may be"),
-        arguments(KEYS + "amlfs.mountpoint = /x", "unknown key amlfs.mountpoint (line 15); did"),
         arguments(KEYS + "amlfs.client_ver = 2.15.1-29-gbae0abe", "amlfs.client_ver is"));
   }
 
@@ -200,6 +212,23 @@ class CheckerTest {
     assertThat(check(CLUSTER + MOUNTED + settings).get(1))
         .satisfies(verdict -> assertThat(verdict.gaps()).isEmpty())
         .satisfies(verdict -> assertThat(verdict.notes()).isEmpty());
+  }
+
+  @Test
+  void namesEachFileSystem() {
+    Verdict verdict =
+        check(
+                CLUSTER
+                    + MOUNTED
+                    + SECOND
+                    + "lustre_guard.mount = /b, /lustre\n"
+                    + NATIVE
+                    + "disabled = true")
+            .get(1);
+
+    assertThat(verdict.gaps()).isEmpty();
+    assertThat(verdict.covered())
+        .contains("mounts Lustre from 10.0.4.4 on /lustre", "mounts Lustre from 10.0.5.4 on /b");
   }
 
   @Test

@@ -2,6 +2,7 @@ package lustreguard.scheduler.detection;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,8 @@ import lustreguard.work.Crew;
  * Picks this node's scheduler each time that it is needed, and never waits for it past a deadline.
  */
 public final class Schedulers implements SchedulerSource {
+  public static final Duration REOPEN_LIMIT = Duration.ofSeconds(30);
+
   private record Found(SchedulerKind kind, Commands commands) {}
 
   private final Set<SchedulerKind> candidates;

@@ -67,6 +67,9 @@ public final class Audit {
                   Text.nearest(cluster, clusters)
                       .map(name -> "; the nearest is " + Text.quote(name))
                       .orElse("")));
+    } else if (findings.isEmpty() && problems.isEmpty()) {
+      problems.add(
+          "found none of CycleCloud's nodes in " + scope + ", so none is known to be protected");
     }
     return new Audit(scope, findings, fileSystems, problems);
   }

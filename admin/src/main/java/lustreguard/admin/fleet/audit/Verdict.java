@@ -17,7 +17,7 @@ enum Verdict {
   NOTIFICATION_OFF(
       Level.GAP,
       "notification off",
-      "Set EnableTerminateNotification = true on the node array (`lustre-guard template patch`"
+      "Set EnableTerminateNotification = true on the node array (`lustre-guard-admin template patch`"
           + " does). Drain and terminate all its nodes, since only new ones get it, then apply the"
           + " template with `cyclecloud import_cluster --force`."),
   BEHIND_MODEL(
@@ -39,7 +39,7 @@ enum Verdict {
   UNREPORTED(
       Level.UNKNOWN,
       "not reported",
-      "Azure's reply does not say whether these nodes have the notification. `lustre-guard fleet"
+      "Azure's reply does not say whether these nodes have the notification. `lustre-guard-admin fleet"
           + " drill` on one of them shows it."),
   SPOT(
       Level.NOTE,
@@ -50,7 +50,7 @@ enum Verdict {
       Level.NOTE,
       "single VM",
       "Without the notification, Lustre is released when the VM shuts down. From CycleCloud 8.9.1"
-          + " a single node can have it, and `lustre-guard template patch` asks for it."),
+          + " a single node can have it, and `lustre-guard-admin template patch` asks for it."),
   EMPTY(
       Level.NOTE,
       "no nodes",

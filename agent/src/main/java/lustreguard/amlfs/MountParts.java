@@ -1,13 +1,14 @@
-package lustreguard.admin.template;
+package lustreguard.amlfs;
 
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import lustreguard.text.Text;
 
 /**
  * The parts of one mount, gathered from several keys. Each part is checked, and they must agree.
@@ -20,21 +21,9 @@ final class MountParts {
     POINT
   }
 
-  /** Why the installer would stop. */
-  static final class Refusal extends Exception {
-    Refusal(String reason) {
-      super(reason);
-    }
-
-    Refusal(String text, String fault) {
-      this(Text.quote(Text.shorten(text, 60)) + " " + fault);
-    }
-  }
-
   private record Given(String key, String text) {}
 
-  private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
-  private static final Pattern ADDRESS = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
+  private static final Pattern NO_SERVER = Pattern.compile("(?i)@?(tcp0?)?:?");
   private static final Pattern SYSTEM_PATH =
       Pattern.compile(
           "/(opt|mnt|root|tmp|var)?|/(bin|boot|dev|etc|lib|lib64|proc|run|sbin|sys|usr|opt/cycle|opt/lustre-guard)(/.*)?");
@@ -43,22 +32,32 @@ final class MountParts {
   private final Map<Part, Given> parts = new EnumMap<>(Part.class);
   private final Map<String, String> keyOfOption = new LinkedHashMap<>();
 
+  private final UnaryOperator<String> followLinks;
+
+  MountParts(UnaryOperator<String> followLinks) {
+    this.followLinks = followLinks;
+  }
+
   Optional<String> get(Part part) {
     return Optional.ofNullable(parts.get(part)).map(Given::text);
   }
 
   String source() {
     return get(Part.ADDRESS).orElse("")
-        + "@tcp:/"
+        + ":/"
         + get(Part.NAME).orElse("lustrefs")
         + get(Part.SUBDIRECTORY).orElse("");
+  }
+
+  String options() {
+    return keyOfOption.isEmpty() ? "noatime,flock" : String.join(",", keyOfOption.keySet());
   }
 
   void addPoint(String key, String path) throws Refusal {
     if (!path.startsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
       throw new Refusal(path, "is not an absolute path");
     }
-    String point = normalize(path);
+    String point = followLinks.apply(normalize(path));
     if (SYSTEM_PATH.matcher(point).matches()) {
       throw new Refusal(point, "is a directory that the system needs");
     }
@@ -74,32 +73,21 @@ final class MountParts {
     }
   }
 
-  /** {@code ADDRESS@NETWORK:/NAME/SUBDIRECTORY}, or any piece of it. */
+  /** {@code NIDS:/NAME/SUBDIRECTORY}, or any piece of it. */
   void addSource(String key, String source) throws Refusal {
-    String[] halves = source.split(":", 2);
-    String nid = Section.fold(halves[0]);
-    String[] server = (nid.contains("@") || nid.contains(".") ? nid : "@" + nid).split("@", 2);
-    if (server.length > 1 && !server[1].matches("(tcp0?)?")) {
-      throw new Refusal(server[1], "is not Managed Lustre's network, which is tcp");
+    String[] halves = source.split(":(?=/)", 2);
+    if (!NO_SERVER.matcher(halves[0]).matches()) {
+      add(key, Part.ADDRESS, Nids.canonical(halves[0], halves.length > 1));
     }
-    if (server[0].equals(FormField.PLACEHOLDER_ADDRESS)) {
-      throw new Refusal(server[0], "is a placeholder, and belongs to a stranger");
-    }
-    if (!server[0].isEmpty()) {
-      if (!ADDRESS.matcher(server[0]).matches()) {
-        throw new Refusal(server[0], "is not an IPv4 address");
-      }
-      add(key, Part.ADDRESS, server[0]);
-    }
-    String path = halves.length > 1 ? halves[1] : "";
+    String path = halves.length > 1 ? halves[1].replaceFirst("^/+", "/") : "";
     String[] names = path.split("/", 3);
     String name = names.length > 1 ? names[1] : "";
-    if (!names[0].isEmpty() || !name.matches("[\\w-]{0,8}")) {
+    if (!name.matches("[\\w-]{0,8}")) {
       throw new Refusal(path, "is not a file system's name, such as /lustrefs");
     }
     if (!name.isEmpty()) {
       addSubdirectory(key, names.length > 2 ? names[2] : "");
-      add(key, Part.NAME, name.equalsIgnoreCase("lustrefs") ? "lustrefs" : name);
+      add(key, Part.NAME, name);
     }
   }
 
@@ -109,7 +97,7 @@ final class MountParts {
     }
     for (String written : list.split("[,;]", -1)) {
       String name = written.split("=", 2)[0];
-      String option = Section.fold(name) + written.substring(name.length());
+      String option = name.toLowerCase(Locale.ROOT) + written.substring(name.length());
       if (option.isEmpty() || keyOfOption.containsKey(option)) {
         continue;
       }
@@ -140,8 +128,7 @@ final class MountParts {
   }
 
   private static Refusal contradiction(String text, Given earlier) {
-    return new Refusal(
-        text, "contradicts " + Text.quote(Text.shorten(earlier.text, 60)) + " in " + earlier.key);
+    return new Refusal(text, "contradicts " + Refusal.quote(earlier.text) + " in " + earlier.key);
   }
 
   /** A node's path, which need not be one that this machine's locale can spell. */

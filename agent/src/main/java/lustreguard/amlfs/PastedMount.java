@@ -1,35 +1,27 @@
-package lustreguard.admin.template;
+package lustreguard.amlfs;
 
 import java.util.Iterator;
-import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import lustreguard.admin.template.MountParts.Refusal;
 
-/**
- * Reads a key that may hold the portal's mount command or a line of fstab, whole or in part. The
- * rules are those of the spec's mount-keys.sh, and a test keeps the two alike.
- */
+/** Reads a key that may hold the portal's mount command or a line of fstab, whole or in part. */
 final class PastedMount {
-  static final String SUBDIRECTORY = "amlfs.subdirectory";
-  static final String OPTIONS = "amlfs.mount_options";
-
-  /** In the order in which the installer reads them. */
-  static final List<String> KEYS =
-      List.of(FormField.ADDRESS.key(), FormField.MOUNT_POINT.key(), SUBDIRECTORY, OPTIONS);
-
   private static final int LONGEST = 4096;
   private static final Pattern COMMAND =
-      Pattern.compile("(?i)\\d\\.\\d+(@[a-z0-9]*:|@tcp|:/)|(^|\\s)(-[ot]|lustre)\\s+\\S");
+      Pattern.compile(
+          "(?i)\\d\\.\\d+(@[a-z0-9]*:|@tcp|:/)|(^|\\s)((-[ot]|lustre)\\s+\\S|[^/\\s]++(?<=:)/)");
   private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
-  private static final Pattern NAME_FIRST = Pattern.compile("(?i)((@?tcp0?)?:)?/?lustrefs(/|$)");
+  private static final Pattern NAME_FIRST = Pattern.compile("(?i)((@?tcp0?)?:)?/?(lustrefs)(/|$)");
 
+  private final MountKey kind;
   private final String key;
   private final MountParts parts;
   private boolean typed;
 
-  PastedMount(String key, MountParts parts) {
-    this.key = key;
+  PastedMount(String group, MountKey kind, MountParts parts) {
+    this.kind = kind;
+    key = kind.in(group);
     this.parts = parts;
   }
 
@@ -48,33 +40,20 @@ final class PastedMount {
     return plain.equals("None") ? "" : plain;
   }
 
-  /** Whether any of the node's keys says where to mount. */
-  static boolean namesMountPoint(Node node) {
-    MountParts parts = new MountParts();
-    try {
-      for (String key : KEYS) {
-        new PastedMount(key, parts).read(unwrap(node.configured(key).known().orElse("")));
-      }
-    } catch (Refusal reportedByTheCheck) {
-      return false;
-    }
-    return parts.get(MountParts.Part.POINT).isPresent();
-  }
-
   void read(String value) throws Refusal {
     if (value.length() > LONGEST) {
       throw new Refusal("it is longer than " + LONGEST + " characters");
     }
     Matcher nameFirst = NAME_FIRST.matcher(value);
     // A path may have spaces in it, so a key that holds only a path is not split into words.
-    if (COMMAND.matcher(value).find()) {
+    if (kind == MountKey.SUBDIRECTORY && nameFirst.lookingAt()) {
+      parts.addSource(key, ":/" + nameFirst.group(3) + "/" + value.substring(nameFirst.end()));
+    } else if (COMMAND.matcher(value).find()) {
       readWords(value);
     } else if (isMountPoint() && value.startsWith("/") && !value.matches("/<.*>")) {
       parts.addPoint(key, value);
-    } else if (!key.equals(SUBDIRECTORY)) {
+    } else if (kind != MountKey.SUBDIRECTORY) {
       readWords(value);
-    } else if (nameFirst.lookingAt()) {
-      parts.addSource(key, ":/lustrefs/" + value.substring(nameFirst.end()));
     } else {
       parts.addSubdirectory(key, value);
     }
@@ -121,7 +100,7 @@ final class PastedMount {
   }
 
   private void readWord(String word) throws Refusal {
-    String folded = Section.fold(word);
+    String folded = word.toLowerCase(Locale.ROOT);
     if (folded.matches("(-t|--types=)?lustre")) {
       typed = true;
     } else if (folded.startsWith("--options=") || folded.startsWith("-o")) {
@@ -147,16 +126,18 @@ final class PastedMount {
     } else if (!word.contains("=") && word.matches("(?s).*[@:].*|\\d.*\\..*")) {
       parts.addSource(key, unescaped);
     } else if (folded.equals("lustrefs")) {
-      parts.addSource(key, ":/lustrefs");
-    } else if (typed || key.equals(OPTIONS) || folded.matches("(?s).*[=,].*|noatime|flock")) {
+      parts.addSource(key, ":/" + word);
+    } else if (typed
+        || kind == MountKey.MOUNT_OPTIONS
+        || folded.matches("(?s).*[=,].*|noatime|flock")) {
       parts.addOptions(key, word);
     } else {
-      // A lone word is more likely a host's name or a relative path than an option.
-      throw new Refusal(word, "is no part of a mount command");
+      // A lone word may be an option, a relative path, a host or the file system's name in Azure.
+      throw new Refusal(word, "is no part of a mount command; a host is written NAME@tcp");
     }
   }
 
   private boolean isMountPoint() {
-    return key.equals(FormField.MOUNT_POINT.key());
+    return kind == MountKey.MOUNT_POINT;
   }
 }
