@@ -30,11 +30,11 @@ groups:
 
       # It fires only if the node lives to be scraped. The records miss none.
       - alert: LustreGuardReleaseTrouble
-        expr: increase(lustre_guard_outcomes_total{outcome!="released"}[10m]) > 0
+        expr: increase(lustre_guard_trouble_total[10m]) > 0
         labels:
           severity: critical
         annotations:
-          summary: "A release on {{ $labels.instance }} reached the outcome {{ $labels.outcome }}."
+          summary: "A release on {{ $labels.instance }} had trouble: {{ $labels.kind }}."
 
       # Make the figure what one of your nodes can write in 10 s.
       - alert: LustreGuardMuchUnwritten

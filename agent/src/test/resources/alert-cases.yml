@@ -28,9 +28,9 @@ tests:
         values: 1+0x75
       - series: lustre_guard_dry_run{instance="booting"}
         values: 0+0x75
-      - series: lustre_guard_outcomes_total{instance="released",outcome="released"}
-        values: 0+0x5 1+0x70
-      - series: lustre_guard_outcomes_total{instance="stuck",outcome="held"}
+      - series: lustre_guard_trouble_total{instance="released",kind="late"}
+        values: 0x40
+      - series: lustre_guard_trouble_total{instance="stuck",kind="late"}
         values: 0+0x5 1+0x70
       - series: lustre_guard_unwritten_bytes{instance="streaming"}
         values: 5e9+0x75
@@ -50,8 +50,8 @@ tests:
       - eval_time: 7m
         alertname: LustreGuardReleaseTrouble
         exp_alerts:
-          - exp_labels: {instance: stuck, outcome: held, severity: critical}
-            exp_annotations: {summary: A release on stuck reached the outcome held.}
+          - exp_labels: {instance: stuck, kind: late, severity: critical}
+            exp_annotations: {summary: "A release on stuck had trouble: late."}
       - eval_time: 30m
         alertname: LustreGuardReleaseTrouble
       - eval_time: 30m

@@ -1,5 +1,7 @@
 package lustreguard.cli;
 
+import lustreguard.daemon.ActivityReader;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -146,18 +148,21 @@ final class Wiring {
   Daemon daemon() {
     MetadataClient metadata = metadata();
     Optional<HookKeeper> hooks = jetpack.filter(found -> !settings.dryRun()).map(this::hookKeeper);
-    return new Daemon(
+    RunningAgent agent =
         runningAgent(
             metadata,
             settings.acknowledge(),
-            type -> hooks.isPresent() && hooks.get().othersHaveHooks(type)),
+            type -> hooks.isPresent() && hooks.get().othersHaveHooks(type));
+    ActivityReader activity = new ActivityReader(agent, kernel, schedulers, crew);
+    return new Daemon(
+        agent,
         node,
         schedulers,
         store,
         hooks,
         reportDirectory()
             .filter(found -> !settings.dryRun())
-            .map(found -> new Heartbeat(found, identity, store, crew, log)),
+            .map(found -> new Heartbeat(found, identity, activity, store, crew, log)),
         new AutomaticRestore(store, schedulers, reportDirectory(), crew, log),
         new Rehearsal(orders(), kernel, roles, metadata, crew),
         new Systemd(System.getenv(), crew.clock(), log),

@@ -47,7 +47,7 @@ public record Jetpack(Path home) implements Destination {
   @Override
   public void send(EventRecord record, Deadline deadline) throws IOException {
     Outcome outcome = record.outcome();
-    String level = outcome == Outcome.RELEASED ? "info" : outcome.isGone() ? "warn" : "error";
+    String level = !record.hadTrouble() ? "info" : outcome.isGone() ? "warn" : "error";
     List<String> command =
         List.of(
             program().toString(),

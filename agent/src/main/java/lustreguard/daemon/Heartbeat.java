@@ -1,5 +1,11 @@
 package lustreguard.daemon;
 
+import lustreguard.report.Activity;
+import java.util.concurrent.atomic.AtomicBoolean;
+import lustreguard.time.Clock;
+import lustreguard.report.NoteAllowance;
+import lustreguard.state.ReportLocation;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -26,27 +32,32 @@ public final class Heartbeat {
   /** In {@code state-dir}, so that the release at shutdown knows the node without asking. */
   static final String NAMES_FILE = "node.json";
 
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
   private static final Duration RETRY = Duration.ofMinutes(1);
   private static final Duration FAREWELL = Duration.ofSeconds(1);
 
   private final ReportDirectory directory;
   private final Identity identity;
+  private final ActivityReader activity;
   private final Store store;
   private final Crew crew;
   private final Outage outage;
   private final Instant startedAt;
   private final Wakeup news = new Wakeup();
+  private final AtomicBoolean hasNews = new AtomicBoolean();
   private final Wakeup saidFarewell = new Wakeup();
   private volatile @Nullable String vmName;
   private volatile @Nullable Instant mountedAt;
   private volatile boolean mounted;
+  private volatile boolean releasing;
   private volatile boolean stopping;
   private volatile @Nullable Moment writingSince;
   private EventRecord.@Nullable NodeNames saved;
 
-  public Heartbeat(ReportDirectory directory, Identity identity, Store store, Crew crew, Log log) {
+  public Heartbeat(ReportDirectory directory, Identity identity, ActivityReader activity, Store store, Crew crew, Log log) {
     this.directory = directory;
     this.identity = identity;
+    this.activity = activity;
     this.store = store;
     this.crew = crew;
     startedAt = crew.clock().wallTime();
@@ -66,35 +77,55 @@ public final class Heartbeat {
   void named(String name) {
     if (identity.instance().filter(Instance::simulated).isEmpty()) {
       vmName = name;
-      news.signal();
+      announce();
     }
   }
 
   /** Whether a guarded file system is mounted. A release speaks for itself, so costs no write. */
   void follow(boolean isMounted, boolean isReleasing) {
+    releasing = isReleasing;
     boolean now = isMounted && !isReleasing;
     if (now != mounted) {
       mountedAt = now ? crew.clock().wallTime() : mountedAt;
       mounted = now;
       if (!isReleasing) {
-        news.signal();
+        announce();
       }
     }
   }
 
+  private void announce() {
+    hasNews.set(true);
+    news.signal();
+  }
+
   private void beat() {
     Author author = Author.self();
+    Clock clock = crew.clock();
+    NoteAllowance allowance = new NoteAllowance(clock.now());
+    crew.side().execute(() -> store.write(ReportLocation.FILE, new ReportLocation(directory.name())));
+    Activity seen = Activity.UNKNOWN;
     boolean isLast = false;
     for (Duration pause = Duration.ZERO; !isLast; ) {
-      news.await(crew.clock().after(pause));
+      news.await(clock.after(pause));
+      pause = LOOK_EVERY;
+      // A release needs the processor, and a stop is in a hurry.
+      seen = releasing || stopping ? seen : activity.read();
       isLast = stopping;
       String name = vmName;
-      pause = name == null || write(name, author, isLast) ? NodeNote.RENEWED_EVERY : RETRY;
+      if (name != null && (hasNews.getAndSet(false) || isLast || allowance.isDue(seen, clock.now()))) {
+        if (write(name, author, seen, isLast)) {
+          allowance.written(seen, clock.now());
+        } else {
+          hasNews.set(true);
+          pause = RETRY;
+        }
+      }
     }
     saidFarewell.signal();
   }
 
-  private boolean write(String name, Author author, boolean isLast) {
+  private boolean write(String name, Author author, Activity seen, boolean isLast) {
     EventRecord.NodeNames node = identity.describe(name);
     if (!node.equals(saved)) {
       saved = node;
@@ -111,7 +142,9 @@ public final class Heartbeat {
               crew.clock().wallTime(),
               mountedAt,
               mounted,
-              isLast));
+              isLast,
+              crew.clock().now().sinceBoot().toMillis(),
+              seen));
       outage.up();
       return true;
     } catch (IOException e) {

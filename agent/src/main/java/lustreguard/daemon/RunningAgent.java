@@ -111,7 +111,7 @@ public final class RunningAgent implements Poller.Listener {
   }
 
   /** What a sudden death would cost now. */
-  private Exposure exposure(List<FileSystem> guarded) {
+  Exposure exposure(List<FileSystem> guarded) {
     Shield shield = loop.ask(agent::shield).orElseThrow();
     Call<Exposure> reading = loop.ask(() -> shield.measure(guarded, clock.now()));
     loop.runUntil(reading::isDone, clock.afterMillis(500));
@@ -129,6 +129,10 @@ public final class RunningAgent implements Poller.Listener {
   List<FileSystem> takeStock(Deadline deadline) {
     loop.tell(() -> agent.takeStock(clock.now()));
     loop.runUntil(agent::hasTakenStock, deadline);
+    return loop.ask(agent::guarded);
+  }
+
+  List<FileSystem> guarded() {
     return loop.ask(agent::guarded);
   }
 
@@ -216,6 +220,7 @@ public final class RunningAgent implements Poller.Listener {
               status,
               agent.books().eventCounts(),
               agent.books().outcomeCounts(),
+              agent.books().troubleCounts(),
               agent.books().ledger().acknowledgements(),
               evictions.latestRelease().map(release -> release.report(clock.now())));
         });

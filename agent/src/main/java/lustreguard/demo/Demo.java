@@ -104,9 +104,10 @@ public final class Demo {
                 directory,
                 Optional.empty(),
                 Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
                 true,
-                clock.wallTime(),
-                TimeZone.getDefault().toZoneId()),
+                clock.wallTime().atZone(TimeZone.getDefault().toZoneId())),
             clock)
         .printText(new PrintWriter(text));
     timeline.heading("The morning after: lustre-guard report --rehearsals " + directory);

@@ -23,8 +23,8 @@ enum Job {
   STUBBORN(
       """
       cd "$1"
-      trap 'echo "caught SIGTERM, and carries on regardless"' TERM
-      echo "has its working directory on the mount"
+      trap '' TERM
+      echo "has its working directory on the mount, and ignores SIGTERM"
       """),
   CONTAINER(
       """

@@ -1,5 +1,7 @@
 package lustreguard.eviction;
 
+import lustreguard.record.Trouble;
+
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +24,7 @@ public final class Bookkeeping {
   private final Runnable changed;
   private final Map<String, Long> eventCounts = new HashMap<>();
   private final Map<Outcome, Long> outcomeCounts = new EnumMap<>(Outcome.class);
+  private final Map<Trouble, Long> troubleCounts = new EnumMap<>(Trouble.class);
   private Ledger ledger;
 
   /** The listener must not block. */
@@ -48,6 +51,11 @@ public final class Bookkeeping {
     changed.run();
   }
 
+  void count(Trouble trouble) {
+    troubleCounts.merge(trouble, 1L, Long::sum);
+    changed.run();
+  }
+
   /** Writes what has changed, and says whether that is done. */
   boolean save(Tick tick) {
     return saver.isSettled(tick);
@@ -59,6 +67,10 @@ public final class Bookkeeping {
 
   public Map<String, Long> eventCounts() {
     return Map.copyOf(eventCounts);
+  }
+
+  public Map<Trouble, Long> troubleCounts() {
+    return Map.copyOf(troubleCounts);
   }
 
   public Map<Outcome, Long> outcomeCounts() {

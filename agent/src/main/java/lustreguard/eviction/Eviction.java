@@ -1,5 +1,7 @@
 package lustreguard.eviction;
 
+import lustreguard.record.Trouble;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -36,6 +38,7 @@ final class Eviction {
   private final Outage refusal;
   private final Trace trace;
   private final Set<AckPolicy> explained = EnumSet.noneOf(AckPolicy.class);
+  private final Set<Trouble> counted = EnumSet.noneOf(Trouble.class);
   private @Nullable Announcement announced;
   private @Nullable Dispatch dispatch;
   private @Nullable Moment provedAt;
@@ -117,6 +120,7 @@ final class Eviction {
       announced = next;
       provedAt = null;
       books.count(requireNonNull(next.report().outcome()));
+      trace.troubles(next.report()).stream().filter(counted::add).forEach(books::count);
       boolean isRepeat =
           next.number() == 1 && books.ledger().hasReported(event.id(), next.report().outcome());
       dispatch =

@@ -1,5 +1,8 @@
 package lustreguard.eviction;
 
+import java.util.Set;
+import lustreguard.record.Trouble;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -108,7 +111,11 @@ final class Trace {
   }
 
   EventRecord record(String vmName, ReleaseReport report) {
-    return EventRecord.of(event, outside.node().apply(vmName), notice(report), report);
+    return EventRecord.of(event, outside.node().apply(vmName), notice(report), report, requireNonNull(seen).sinceBoot());
+  }
+
+  Set<Trouble> troubles(ReleaseReport report) {
+    return Trouble.of(report, notice(report));
   }
 
   private NoticeGiven notice(ReleaseReport report) {

@@ -1,5 +1,7 @@
 package lustreguard.jobs;
 
+import lustreguard.scheduler.JobStep;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
@@ -346,7 +348,9 @@ public final class Jobs {
               facts.arrayId(),
               job.sentWarning(),
               fates.getOrDefault(job.id, ""),
-              isRequeued ? "" : job.successor));
+              isRequeued ? "" : job.successor,
+              JobStep.ranMs(job.steps, start),
+              facts.nodes() > 0 ? facts.nodes() : null));
     }
     NodeClosure node = context.node();
     return new Closure(node.name(), node.isClosed(), node.note(), entries);

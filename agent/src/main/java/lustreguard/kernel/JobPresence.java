@@ -14,7 +14,7 @@ final class JobPresence {
   static boolean isAnyRunning() throws IOException {
     for (ProcessInfo process : Processes.named(SchedulerKind::isDaemonsName)) {
       boolean runsJob =
-          switch (process.command()) {
+          switch (SchedulerKind.plainName(process.command())) {
             // One stays for good under cgroup v2, to keep slurmd's scope alive.
             case "slurmstepd" -> !Processes.arguments(process.pid()).contains("infinity");
             case "sge_shepherd" -> true;

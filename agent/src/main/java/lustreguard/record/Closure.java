@@ -26,6 +26,8 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
    * @param warning the signal that it asked for and was sent, such as "B:USR1"
    * @param fate a {@link SaveFate}'s label, once the end of its processes here has been seen
    * @param successor the id of the job that it submitted on its signal, in place of a requeue
+   * @param ranMs since its oldest process on this node began; null if that is not known
+   * @param nodes how many it had; null likewise
    */
   public record Job(
       String id,
@@ -35,7 +37,9 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
       String arrayId,
       String warning,
       String fate,
-      String successor) {
+      String successor,
+      @Nullable Long ranMs,
+      @Nullable Integer nodes) {
     public static final int LONGEST_TEXT = 200;
 
     public Job(
@@ -46,7 +50,9 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
         @Nullable String arrayId,
         @Nullable String warning,
         @Nullable String fate,
-        @Nullable String successor) {
+        @Nullable String successor,
+        @Nullable Long ranMs,
+        @Nullable Integer nodes) {
       this.id = requireNonNull(id);
       this.requeued = requeued;
       this.user = bounded(user);
@@ -55,15 +61,26 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
       this.warning = bounded(warning);
       this.fate = bounded(fate);
       this.successor = bounded(successor);
+      this.ranMs = ranMs;
+      this.nodes = nodes;
     }
 
     public Job(
         String id, boolean requeued, String user, String name, String arrayId, String warning) {
-      this(id, requeued, user, name, arrayId, warning, "", "");
+      this(id, requeued, user, name, arrayId, warning, "", "", null, null);
     }
 
     public Job(String id, boolean requeued) {
       this(id, requeued, "", "", "", "");
+    }
+
+    public boolean has(SaveFate seen) {
+      return fate.equals(seen.label());
+    }
+
+    /** What its owner calls it. */
+    public String label() {
+      return arrayId.isEmpty() ? id : arrayId;
     }
 
     private static String bounded(@Nullable String text) {

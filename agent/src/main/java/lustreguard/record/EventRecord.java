@@ -1,5 +1,9 @@
 package lustreguard.record;
 
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
@@ -17,6 +21,7 @@ import lustreguard.text.Text;
  * The evidence of one event, as it leaves the node. Keys may be added without a new format.
  *
  * @param rehearsal a dry run, or an event of the simulator's
+ * @param uptimeMs how long the VM had been up; null if that is not known
  * @param abandonedBytes unwritten data that was given up
  * @param text one line that names the event and the node too; chat services show it
  */
@@ -30,6 +35,7 @@ public record EventRecord(
     Boolean rehearsal,
     Instant startedAt,
     long durationMs,
+    @Nullable Long uptimeMs,
     NoticeGiven notice,
     Long abandonedBytes,
     Closure scheduler,
@@ -94,12 +100,12 @@ public record EventRecord(
   }
 
   public static EventRecord of(Event event, NodeNames node, ReleaseReport release) {
-    return of(event, node, NoticeGiven.byDate(event, release.startedAt()), release);
+    return of(event, node, NoticeGiven.byDate(event, release.startedAt()), release, null);
   }
 
   /** The event may be another than the one that began the release, where two overlap. */
   public static EventRecord of(
-      Event event, NodeNames node, NoticeGiven notice, ReleaseReport release) {
+      Event event, NodeNames node, NoticeGiven notice, ReleaseReport release, @Nullable Duration uptime) {
     String summary = release.summary();
     return new EventRecord(
         FORMAT,
@@ -111,6 +117,7 @@ public record EventRecord(
         event.isSimulated(),
         release.startedAt(),
         release.durationMs(),
+        uptime == null ? null : uptime.toMillis(),
         notice,
         release.abandonedBytes(),
         release.scheduler(),
@@ -120,9 +127,16 @@ public record EventRecord(
         line(event, node, summary).replace('<', '(').replace('>', ')'));
   }
 
-  /** Whether the cluster may have been left waiting, or data was given up. */
+  public ReleaseReport release() {
+    return new ReleaseReport(event, outcome, dryRun, startedAt, durationMs, scheduler, steps, fileSystems);
+  }
+
+  public Set<Trouble> troubles() {
+    return Trouble.of(release(), notice);
+  }
+
   public boolean hadTrouble() {
-    return outcome != Outcome.RELEASED || abandonedBytes > 0;
+    return !troubles().isEmpty();
   }
 
   public String fileName() {

@@ -1,5 +1,7 @@
 package lustreguard.record;
 
+import java.util.OptionalLong;
+
 import java.time.Duration;
 import java.time.Instant;
 import lustreguard.events.Event;
@@ -22,6 +24,13 @@ public record NoticeGiven(
 
   public NoticeGiven(@Nullable Long givenMs, @Nullable Long deadlineMs, @Nullable Long graceMs) {
     this(givenMs, deadlineMs, graceMs, null);
+  }
+
+  /** Empty for an event with no date, or one that was due when it first showed: no release is in time for that. */
+  public OptionalLong spareAfter(long durationMs) {
+    return deadlineMs == null || Long.valueOf(0).equals(givenMs)
+        ? OptionalLong.empty()
+        : OptionalLong.of(deadlineMs - durationMs);
   }
 
   /** What the event's own date tells, which is all that a record of 1.0.0 has. */

@@ -35,6 +35,10 @@ public record ReleaseReport(
     return fileSystems.stream().mapToLong(FileSystemReport::abandonedBytes).sum();
   }
 
+  public List<Victim> victims() {
+    return fileSystems.stream().flatMap(part -> part.victims().stream()).toList();
+  }
+
   private String loss() {
     List<String> targets =
         fileSystems.stream()
@@ -79,8 +83,7 @@ public record ReleaseReport(
     }
     long byForce = killed.values().stream().filter(Boolean::booleanValue).count();
     long cutShort =
-        fileSystems.stream()
-            .flatMap(part -> part.victims().stream())
+        victims().stream()
             .filter(victim -> victim.wasKilled() && victim.wasCutShort())
             .map(Victim::pid)
             .distinct()

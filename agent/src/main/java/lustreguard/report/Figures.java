@@ -1,5 +1,7 @@
 package lustreguard.report;
 
+import lustreguard.record.Trouble;
+
 import java.util.Map;
 import java.util.Optional;
 import lustreguard.record.Outcome;
@@ -15,5 +17,6 @@ public record Figures(
     Status status,
     Map<String, Long> eventCounts,
     Map<Outcome, Long> outcomeCounts,
+    Map<Trouble, Long> troubleCounts,
     int acknowledged,
     Optional<ReleaseReport> release) {}

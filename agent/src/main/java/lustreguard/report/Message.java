@@ -1,5 +1,8 @@
 package lustreguard.report;
 
+import lustreguard.record.SaveFate;
+import lustreguard.record.Trouble;
+
 import static java.util.stream.Collectors.joining;
 
 import java.time.temporal.ChronoUnit;
@@ -60,7 +63,11 @@ record Message(String headline, boolean trouble, String notification, List<Fact>
     }
     String headline =
         switch (record.outcome()) {
-          case RELEASED -> "An evicted node let go of Lustre";
+          case RELEASED ->
+              record.troubles().contains(Trouble.SAVE_CUT_SHORT)
+                  ? "A save was cut short on an evicted node"
+                  : "An evicted node let go of Lustre"
+                      + (record.troubles().contains(Trouble.LATE) ? " after its deadline" : "");
           case UNCONFIRMED ->
               abandoned > 0
                   ? "An evicted node gave up unwritten data"
@@ -89,9 +96,10 @@ record Message(String headline, boolean trouble, String notification, List<Fact>
   }
 
   private static String describe(Closure.Job job) {
-    return (job.arrayId().isEmpty() ? job.id() : job.arrayId())
+    return job.label()
         + (job.name().isEmpty() ? "" : " " + Text.quote(Text.shorten(job.name(), 40)))
         + (job.user().isEmpty() ? "" : " of " + job.user())
+        + (job.has(SaveFate.SAVED) ? ", saved" : job.has(SaveFate.CUT_SHORT) ? ", cut short" : "")
         + (job.requeued() ? ", requeued" : ", not requeued");
   }
 

@@ -1,5 +1,8 @@
 package lustreguard.report;
 
+import lustreguard.text.Text;
+import lustreguard.record.Trouble;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -78,6 +81,10 @@ public final class Metrics {
     family("outcomes_total", "counter", "Evictions whose release reached the outcome.");
     for (Outcome outcome : Outcome.values()) {
       sample("outcome", outcome.toString(), figures.outcomeCounts().getOrDefault(outcome, 0L));
+    }
+    family("trouble_total", "counter", "Evictions with that kind of trouble.");
+    for (Trouble trouble : Trouble.values()) {
+      sample("kind", Text.label(trouble), figures.troubleCounts().getOrDefault(trouble, 0L));
     }
     family("acknowledgements_total", "counter", "Events acknowledged since the boot.")
         .sample(figures.acknowledged());

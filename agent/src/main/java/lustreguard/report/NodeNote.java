@@ -1,5 +1,7 @@
 package lustreguard.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param mountedAt when a guarded file system last appeared; null if this agent has seen none
  * @param mounted whether one is there now
  * @param stopped the agent was told to stop, so its silence means nothing
+ * @param uptimeMs how long the VM had been up; null if that is not known
  */
 public record NodeNote(
     int format,
@@ -23,8 +26,10 @@ public record NodeNote(
     Instant seenAt,
     @Nullable Instant mountedAt,
     boolean mounted,
-    boolean stopped) {
-  /** 5,000 nodes then write 17 small files a second between them. */
+    boolean stopped,
+    @Nullable Long uptimeMs,
+    Activity activity) {
+  /** Even if nothing has changed. */
   public static final Duration RENEWED_EVERY = Duration.ofMinutes(5);
 
   /** One renewal may fail, and two machines' clocks may differ. */
@@ -35,6 +40,8 @@ public record NodeNote(
     requireNonNull(author);
     requireNonNull(startedAt);
     requireNonNull(seenAt);
+    // 1.1.0 wrote no such key.
+    activity = requireNonNullElse(activity, Activity.UNKNOWN);
   }
 
   public String key() {

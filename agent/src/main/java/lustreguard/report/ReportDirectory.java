@@ -1,5 +1,8 @@
 package lustreguard.report;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -98,24 +101,19 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
               .filter(note -> list.resumed())
               .map(note -> list.after(note.files(), Boolean.TRUE.equals(note.cut())))
               .orElse(list);
-      List<Long> owners =
-          Stream.of(
-                  all.files().stream().map(OpenFile::uid),
-                  earlier.stream().flatMap(note -> note.files().stream()).map(OpenFile::uid),
-                  victims.stream().map(Victim::uid))
-              .flatMap(uids -> uids)
-              .filter(uid -> uid > 0)
-              .distinct()
-              .limit(MOST_OWNERS)
-              .toList();
+      Map<Long, String> owners = new LinkedHashMap<>();
+      Stream.concat(all.files().stream(), earlier.stream().flatMap(note -> note.files().stream()))
+          .forEach(file -> owners.putIfAbsent(file.uid(), file.user()));
+      victims.forEach(victim -> owners.putIfAbsent(victim.uid(), victim.user()));
+      List<Long> uids = owners.keySet().stream().filter(uid -> uid > 0).limit(MOST_OWNERS).toList();
       if (all.isEmpty()) {
         // What was noted on the way has arrived after all.
         notes.remove(NoteKind.FILES, key);
-        owners.forEach(uid -> notes.removeOwnFiles(key, uid));
+        uids.forEach(uid -> notes.removeOwnFiles(key, uid));
       } else {
         FilesNote note = FilesNote.of(all);
         notes.writeFiles(key, note);
-        owners.forEach(uid -> notes.offerFiles(key, uid, note.ofUser(uid)));
+        uids.forEach(uid -> notes.offerFiles(key, uid, note.ofUser(uid, owners.getOrDefault(uid, ""))));
       }
     }
   }
@@ -133,7 +131,7 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
         noteFiles(
             record.key(),
             files,
-            record.fileSystems().stream().flatMap(part -> part.victims().stream()).toList());
+            record.release().victims());
       }
     };
   }

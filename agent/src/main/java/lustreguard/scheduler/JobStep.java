@@ -1,5 +1,7 @@
 package lustreguard.scheduler;
 
+import lustreguard.time.Moment;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -24,6 +26,17 @@ public record JobStep(
     List<ProcessId> tasks,
     List<ProcessId> processes,
     List<ProcessId> reached) {
+
+  private static final long MILLIS_EACH_TICK = 10;
+
+  /** How long ago the oldest of their processes began. Null if they have none. */
+  public static @Nullable Long ranMs(List<JobStep> steps, Moment now) {
+    return steps.stream()
+        .flatMap(step -> Stream.concat(Stream.ofNullable(step.supervisor), step.processes.stream()))
+        .map(id -> Math.max(0, now.sinceBoot().toMillis() - id.startTicks() * MILLIS_EACH_TICK))
+        .max(Long::compare)
+        .orElse(null);
+  }
 
   /** What it is to the job. */
   public enum Kind {

@@ -10,6 +10,7 @@ enum Fate {
   LOCKS_DROPPED("still connected, but with no locks and no unwritten data"),
   HELD("still connected, so other nodes may have waited for its locks"),
   UNFINISHED("the release began and never ended"),
+  IDLE("went with no release, but had no job, no locks and nothing unwritten"),
   VANISHED("went with no release at all"),
   CRASHED("went down with no release, and came back");
 
@@ -38,7 +39,7 @@ enum Fate {
 
   /** Whether the node went without even beginning a release. */
   boolean isSilent() {
-    return this == VANISHED || this == CRASHED;
+    return this == IDLE || this == VANISHED || this == CRASHED;
   }
 
   @Override

@@ -1,14 +1,18 @@
 package lustreguard.summary;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.nio.file.Files;
+import lustreguard.report.FilesNote;
+import java.io.IOException;
+import java.util.List;
+import lustreguard.report.NoteKind;
+import lustreguard.record.OpenFile;
+import java.util.Optional;
+import java.nio.file.Path;
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import lustreguard.record.OpenFile;
-import lustreguard.report.FilesNote;
+import java.nio.file.AccessDeniedException;
 
 /** Reads the notes of the files that departures may have left incomplete. */
 record FileNotes(Folder folder) {
@@ -16,10 +20,16 @@ record FileNotes(Folder folder) {
    * One departure's.
    *
    * @param gaps why files may be missing from it
-   * @param unread why this user cannot read it
+   * @param unread why this user cannot read the whole of it
+   * @param onlyOf the reader's name, if it then has the reader's own files
    */
   record Note(
-      String file, List<OpenFile> files, boolean cut, List<String> gaps, Optional<Damaged> unread) {
+      String file,
+      List<OpenFile> files,
+      boolean cut,
+      List<String> gaps,
+      Optional<Damaged> unread,
+      Optional<String> onlyOf) {
     /** Sentences on what the list lacks. */
     List<String> warnings() {
       List<String> warnings = new ArrayList<>();
@@ -29,29 +39,62 @@ record FileNotes(Folder folder) {
       if (!gaps.isEmpty()) {
         warnings.add("The list may be incomplete: " + String.join("; ", gaps) + ".");
       }
+      unread.ifPresent(
+          why ->
+              warnings.add(
+                  (files.isEmpty() ? "Any files" : "Other users' files")
+                      + " to distrust are listed in "
+                      + why.file()
+                      + ", but "
+                      + why.reason()
+                      + ". Ask an administrator."));
       return warnings;
+    }
+
+    /** With these files alone. It is whole if they can only be the reader's. */
+    Note narrowed(List<OpenFile> own, Collection<String> users) {
+      boolean isReaders = !users.isEmpty() && users.stream().allMatch(user -> onlyOf.filter(user::equalsIgnoreCase).isPresent());
+      return new Note(file, own, cut, gaps, unread.filter(why -> !isReaders), onlyOf);
     }
   }
 
   Optional<Note> of(Departure departure) {
-    return Optional.ofNullable(folder.paths().get(departure.key()))
-        .map(path -> read(path, departure));
+    Path path = folder.paths().get(departure.key());
+    if (path == null) {
+      return folder.unlistedNotes().map(FileNotes::unread);
+    }
+    try {
+      return Optional.of(read(path, departure, Optional.empty()));
+    } catch (IOException e) {
+      Damaged why = new Damaged(path.toString(), Folder.reason(e));
+      return Optional.of(e instanceof AccessDeniedException ? readOwn(path, departure, why) : unread(why));
+    }
   }
 
-  private static Note read(Path path, Departure departure) {
+  private static Note readOwn(Path whole, Departure departure, Damaged why) {
     try {
-      FilesNote note = Parser.read(path, FilesNote.class, FilesNote::format);
-      List<String> ofOldAgent =
-          departure.hadTrouble() ? List.of("that agent listed only open files") : List.of();
-      return new Note(
-          path.toString(),
-          note.files(),
-          Boolean.TRUE.equals(note.cut()),
-          requireNonNullElse(note.gaps(), ofOldAgent),
-          Optional.empty());
-    } catch (IOException e) {
-      Damaged unread = new Damaged(path.toString(), Folder.reason(e));
-      return new Note(path.toString(), List.of(), false, List.of(), Optional.of(unread));
+      int uid = (Integer) Files.getAttribute(Path.of("/proc/self"), "unix:uid");
+      String name = NoteKind.OWN_FILES.fileName(departure.key() + "." + Integer.toUnsignedString(uid));
+      return read(whole.resolveSibling(name), departure, Optional.of(why));
+    } catch (IOException | UnsupportedOperationException none) {
+      return unread(why);
     }
+  }
+
+  private static Note read(Path path, Departure departure, Optional<Damaged> rest) throws IOException {
+    FilesNote note = Parser.read(path, FilesNote.class, FilesNote::format);
+    List<String> ofOldAgent =
+        departure.mayHaveLostData() ? List.of("that agent listed only open files") : List.of();
+    return new Note(
+        path.toString(),
+        note.files(),
+        Boolean.TRUE.equals(note.cut()),
+        requireNonNullElse(note.gaps(), ofOldAgent),
+        rest,
+        Optional.ofNullable(note.user()));
+  }
+
+  private static Note unread(Damaged why) {
+    return new Note(why.file(), List.of(), false, List.of(), Optional.of(why), Optional.empty());
   }
 }

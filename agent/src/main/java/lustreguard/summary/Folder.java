@@ -1,5 +1,9 @@
 package lustreguard.summary;
 
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
@@ -34,20 +38,22 @@ import lustreguard.work.Workers;
 /**
  * All that a {@code report-dir} says.
  *
- * @param paths the notes of open files, by their keys; they are read only for a job
+ * @param paths the notes of open files, by their keys; they are read only when asked for
+ * @param restored the keys of the records whose node was put back to work
  */
 record Folder(
     List<Departure> records,
     List<Begun> begun,
     List<Presence> nodes,
     Map<String, Path> paths,
+    Set<String> restored,
     List<Damaged> damaged) {
 
   /** On a share each file costs a round trip, so many are asked for at once. */
   private static final int READERS = 16;
 
   /** A release that had no outcome when it was noted. */
-  record Begun(Departure release, Author author) {}
+  record Begun(String file, BegunNote note) {}
 
   /** A node's note. */
   record Presence(String file, NodeNote note) {}
@@ -66,7 +72,7 @@ record Folder(
     }
     Workers readers = new Workers("reader", 0);
     all.addAll(noteFiles, NoteKind.DIRECTORY + "/", Folder::addNote, readers, clock);
-    all.addAll(list(directory), "", Folder::addRecord, readers, clock);
+    all.addAll(list(directory), "", (to, file, name) -> to.addRecord(file, name, all.restored), readers, clock);
     all.damaged.sort(comparing(Damaged::file));
     return all;
   }
@@ -77,6 +83,7 @@ record Folder(
         new ArrayList<>(),
         new ArrayList<>(),
         new HashMap<>(),
+        new HashSet<>(),
         new ArrayList<>());
   }
 
@@ -125,6 +132,8 @@ record Folder(
       begun.addAll(part.begun);
       nodes.addAll(part.nodes);
       paths.putAll(part.paths);
+      // Readers of records may still be asking, and bring none.
+      part.restored.forEach(restored::add);
       damaged.addAll(part.damaged);
     }
   }
@@ -141,22 +150,31 @@ record Folder(
     }
   }
 
-  private void addRecord(Path file, String name) throws IOException {
-    records.add(Departure.of(name, Parser.read(file, EventRecord.class, EventRecord::format)));
+  private void addRecord(Path file, String name, Set<String> restoredKeys) throws IOException {
+    EventRecord record = Parser.read(file, EventRecord.class, EventRecord::format);
+    records.add(Departure.of(name, record, restoredKeys.contains(record.key())));
   }
 
   private void addNote(Path file, String name) throws IOException {
     if (NoteKind.NODE.keyOf(name).isPresent()) {
       NodeNote note = Parser.read(file, NodeNote.class, NodeNote::format);
-      Departure.requirePossible(note.startedAt());
-      Departure.requirePossible(note.seenAt());
+      Bounds.requirePossible(note.startedAt());
+      Bounds.requirePossible(note.seenAt());
       nodes.add(new Presence(name, note));
     } else if (NoteKind.BEGUN.keyOf(name).isPresent()) {
       BegunNote note = Parser.read(file, BegunNote.class, BegunNote::format);
-      begun.add(new Begun(Departure.unfinished(name, note.release()), note.author()));
+      // Here, so that one with impossible figures counts as damaged.
+      Departure.unfinished(name, note.release(), false);
+      begun.add(new Begun(name, note));
     } else {
       NoteKind.FILES.keyOf(file.getFileName().toString()).ifPresent(key -> paths.put(key, file));
+      NoteKind.RESTORED.keyOf(file.getFileName().toString()).ifPresent(restored::add);
     }
+  }
+
+  /** Why none of the notes can be seen, if that is so. */
+  Optional<Damaged> unlistedNotes() {
+    return damaged.stream().filter(one -> one.file().equals(NoteKind.DIRECTORY)).findAny();
   }
 
   static String reason(Exception failure) {
@@ -172,7 +190,7 @@ record Folder(
     if (failure instanceof FileSystemException refusal) {
       return requireNonNullElse(refusal.getReason(), "it cannot be read");
     }
-    return failure instanceof IOException || failure instanceof Departure.Impossible
+    return failure instanceof IOException || failure instanceof Bounds.Impossible
         ? Text.reason(failure)
         : "it lacks a key, or has a value of the wrong kind";
   }

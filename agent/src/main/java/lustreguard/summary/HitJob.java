@@ -1,67 +1,80 @@
 package lustreguard.summary;
 
-import static java.util.Comparator.comparing;
-
-import java.time.Duration;
 import java.util.ArrayList;
+import lustreguard.record.Closure;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.record.Closure;
+import lustreguard.record.Trouble;
 
 /**
- * One job, and each time that a node went from under it.
+ * One job of one cluster, and each time that nodes went from under it.
  *
- * @param job as the latest record has it
- * @param departures oldest first
+ * @param interruptions oldest first
  */
-record HitJob(Closure.Job job, List<Departure> departures) {
-  /** A job on many nodes is hit once if they go together. */
-  private static final Duration TOGETHER = Duration.ofMinutes(1);
+record HitJob(List<Interruption> interruptions) {
+  private record Key(String cluster, String id) {}
 
-  /** Those that were lost come first, and then those that were hit most often. */
+  /** Those that were cut short or lost come first, and then those that were hit most often. */
   static List<HitJob> among(List<Departure> departures) {
-    Map<String, HitJob> jobs = new LinkedHashMap<>();
+    Map<Key, HitJob> jobs = new LinkedHashMap<>();
     for (Departure departure : departures) {
       for (Closure.Job job : departure.scheduler().jobs()) {
-        jobs.merge(
-            departure.node().cluster() + " " + job.id() + " " + job.arrayId(),
-            new HitJob(job, new ArrayList<>(List.of(departure))),
-            HitJob::andThen);
+        jobs.computeIfAbsent(
+                new Key(departure.node().cluster(), job.id()), unused -> new HitJob(new ArrayList<>(1)))
+            .add(departure, job);
       }
     }
-    return jobs.values().stream()
-        .sorted(
-            comparing((HitJob hit) -> hit.job().requeued())
-                .thenComparing(hit -> -hit.departures().size()))
-        .toList();
+    return jobs.values().stream().sorted(Comparator.comparingInt(HitJob::rank).thenComparing(hit -> -hit.times())).toList();
   }
 
-  /** Of the nodes that go together, only the first may find the job still there to requeue. */
-  private HitJob andThen(HitJob later) {
-    boolean isSettled = job.requeued() && isTogether(last(), later.last());
-    departures.add(later.last());
-    return isSettled ? this : new HitJob(later.job, departures);
+  private void add(Departure departure, Closure.Job view) {
+    if (interruptions.isEmpty() || !last().includes(departure)) {
+      interruptions.add(new Interruption(new ArrayList<>(1), new ArrayList<>(1)));
+    }
+    last().departures().add(departure);
+    last().views().add(view);
   }
 
-  private static boolean isTogether(Departure earlier, Departure later) {
-    return later.at().isBefore(earlier.at().plus(TOGETHER));
+  private int rank() {
+    for (Interruption each : interruptions) {
+      if (Trouble.isAnySaveCutShort(each.views(), List.of())) {
+        return 0;
+      }
+    }
+    return last().isRequeued() ? 2 : 1;
   }
 
-  Departure last() {
-    return departures.get(departures.size() - 1);
+  /** As the node that knows most has it. A node's note has only what the processes show. */
+  Closure.Job job() {
+    Interruption last = last();
+    for (int i = last.views().size() - 1; i > 0; i--) {
+      if (!last.departures().get(i).fate().isSilent()) {
+        return last.views().get(i);
+      }
+    }
+    return last.views().get(0);
+  }
+
+  String cluster() {
+    return last().first().node().cluster();
+  }
+
+  Interruption last() {
+    return interruptions.get(interruptions.size() - 1);
   }
 
   int times() {
-    int times = 1;
-    for (int i = 1; i < departures.size(); i++) {
-      times += isTogether(departures.get(i - 1), departures.get(i)) ? 0 : 1;
-    }
-    return times;
+    return interruptions.size();
   }
 
-  /** What its owner calls it. */
-  static String label(Closure.Job job) {
-    return job.arrayId().isEmpty() ? job.id() : job.arrayId();
+  List<Departure> departures() {
+    return interruptions.stream().flatMap(each -> each.departures().stream()).toList();
+  }
+
+  /** Whether neither a requeue nor a successor is known to carry its work on. */
+  boolean isLost() {
+    return !last().isRequeued() && last().successor().isEmpty();
   }
 }

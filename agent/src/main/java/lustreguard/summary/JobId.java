@@ -6,19 +6,20 @@ import lustreguard.record.Closure;
 
 /** A job's id as somebody typed it: "12", "12_3", "12.batch", "12[3].server" or "12.3". */
 record JobId(String typed) {
+  private static final Pattern TASK = Pattern.compile("[0-9]+\\.[0-9]+");
   private static final Pattern NUMBER = Pattern.compile("[0-9]+");
 
-  /** An array's own number finds each of its tasks. */
-  boolean matches(Closure.Job job, String scheduler) {
-    return matches(job.id(), scheduler) || matches(job.arrayId(), scheduler);
+  /** An array's own number finds each of its tasks. The page's script has the same rule. */
+  boolean matches(Closure.Job job) {
+    return matches(job.id()) || matches(job.arrayId());
   }
 
-  boolean matches(String id, String scheduler) {
+  boolean matches(String id) {
     if (id.isEmpty()) {
       return false;
     }
     // After a dot comes Slurm's step or OpenPBS's server, but Grid Engine's task.
-    boolean dotsMatter = scheduler.equals("gridengine");
+    boolean dotsMatter = TASK.matcher(id).matches();
     String wanted = (dotsMatter ? typed : beforeDot(typed)).replace("[]", "");
     Matcher number = NUMBER.matcher(id);
     return wanted.equalsIgnoreCase(dotsMatter ? id : beforeDot(id))

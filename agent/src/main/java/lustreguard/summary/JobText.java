@@ -1,66 +1,54 @@
 package lustreguard.summary;
 
-import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.joining;
-
+import java.util.ArrayList;
+import lustreguard.record.Closure;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
-import lustreguard.record.Closure;
+import lustreguard.report.NodeNote;
 import lustreguard.record.OpenFile;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import lustreguard.text.Text;
+import static java.util.stream.Collectors.joining;
 
-/** Answers "why did my job restart?". */
-record JobText(Summary summary, JobStory story, List<Departure> unknown, Paragraphs out) {
+/** Answers "what became of my job?": one story for each job, across its nodes. */
+record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Paragraphs out) {
   private static final int MOST_JOBS = 20;
+  private static final int MOST_NODES = 10;
 
   void print() {
-    String job = "Job " + summary.question().job().orElseThrow();
-    List<Departure> hits =
-        Stream.concat(summary.departures().stream(), summary.rehearsals().stream())
-            .filter(hit -> !hit.rehearsal().equals(Departure.DRY_RUN))
-            .sorted(comparing(Departure::at))
-            .toList();
-    if (hits.isEmpty()) {
-      printNothing(job);
-    } else {
-      out.line(job + " lost " + Words.count(hits.size(), "node") + verdict(hits));
-      hits.forEach(this::print);
+    out.line(Headline.of(summary));
+    summary.doubt().ifPresent(doubt -> out.prose("", doubt));
+    out.prose("", summary.scope());
+    List<Departure> hits = summary.hits();
+    List<HitJob> jobs = HitJob.among(hits);
+    jobs.stream().limit(MOST_JOBS).forEach(this::print);
+    if (jobs.size() > MOST_JOBS) {
+      out.heading("--json has " + Words.count(jobs.size() - MOST_JOBS, "more job") + ", and --files their files.");
     }
-    if (summary.earlier() > 0) {
+    printWithoutAJob(hits);
+    if (hits.isEmpty()) {
+      printUnknown();
+    }
+    List<String> remarks = new ArrayList<>(Remarks.onThePeriod(summary));
+    summary.cost().ofJobs().ifPresent(remarks::add);
+    if (owner.unsearched() > 0) {
+      remarks.add(
+          "You may not read the lists of files of " + Words.count(owner.unsearched(), "other node") + " that may have lost data. Ask an administrator.");
+    }
+    if (!remarks.isEmpty()) {
       out.blank();
-      out.prose("", "--since leaves out " + Words.count(summary.earlier(), "earlier one") + ".");
+      remarks.forEach(remark -> out.prose("", remark));
     }
     TextReport.printDamaged(summary.damaged(), out);
   }
 
-  private String verdict(List<Departure> hits) {
-    List<HitJob> jobs = HitJob.among(hits).stream().filter(story::isAbout).toList();
-    long requeued = jobs.stream().filter(hit -> hit.job().requeued()).count();
-    String causes = Words.list(hits.stream().map(Departure::cause).distinct().limit(3).toList());
-    return " to "
-        + causes
-        + (jobs.isEmpty()
-            ? "."
-            : jobs.size() > 1
-                ? ", and "
-                    + Words.number(requeued)
-                    + " of its "
-                    + Words.count(jobs.size(), "task")
-                    + " there "
-                    + Words.were(requeued)
-                    + " requeued."
-                : requeued == 1 ? ", and was requeued." : ", and was not requeued.");
-  }
-
-  private void printNothing(String job) {
-    out.line(job + " is in no record.");
-    out.prose("", summary.scope());
+  private void printUnknown() {
     if (!unknown.isEmpty()) {
       out.blank();
       out.prose(
           "",
-          "It may have been on a node that went without naming its jobs. Compare these with the scheduler's history (in Slurm: sacct --duplicates -o start,end,state,nodelist -j ID).");
+          "It may have been on a node that went without naming all its jobs. Compare these with the scheduler's history (in Slurm: sacct --duplicates -o start,end,state,nodelist -j ID).");
       out.table(
           List.of("NODE", "TIME", "HOW"),
           unknown,
@@ -68,42 +56,94 @@ record JobText(Summary summary, JobStory story, List<Departure> unknown, Paragra
           one ->
               List.of(
                   one.name(),
-                  Words.timeAndZone(one.at(), summary.question().zone()),
+                  time(one),
                   one.cause().isEmpty() ? one.fate().toString() : one.cause() + ", " + one.fate()));
     }
   }
 
-  private void print(Departure hit) {
-    out.heading(Words.timeAndZone(hit.at(), summary.question().zone()) + "  " + hit.name());
-    out.prose("  ", why(hit));
-    List<Closure.Job> jobs = story.jobs(hit);
-    jobs.stream().limit(MOST_JOBS).forEach(job -> out.prose("  ", fateOf(job, hit.scheduler())));
-    if (jobs.size() > MOST_JOBS) {
-      out.prose("  ", "--json has " + Words.count(jobs.size() - MOST_JOBS, "more task") + ".");
+  private void print(HitJob hit) {
+    Closure.Job job = hit.job();
+    String about =
+        Stream.of(job.name().isEmpty() ? "" : Text.quote(job.name()), job.user())
+            .filter(part -> !part.isEmpty())
+            .collect(joining(", "));
+    out.heading(
+        "Job "
+            + job.label()
+            + (about.isEmpty() ? "" : " (" + about + ")")
+            + (hit.cluster().isEmpty() ? "" : ", in the cluster " + hit.cluster()));
+    for (Interruption each : hit.interruptions()) {
+      printNodes(each.departures());
+      String note = each.isRequeued() ? "" : each.first().scheduler().note();
+      out.prose("    ", "The job " + each.inWords() + "." + (note.isEmpty() ? "" : " The record notes: " + note));
+      printReleases(each.departures());
+      printFiles(each.departures(), file -> file.job().isEmpty() || file.job().equals(job.id()));
     }
-    out.prose("  ", release(hit));
-    if (!story.files(hit).isEmpty()) {
+  }
+
+  /** Processes that were in no job, and the files of jobs that had ended. */
+  private void printWithoutAJob(List<Departure> hits) {
+    List<Departure> others =
+        hits.stream()
+            .filter(one -> one.scheduler().jobs().isEmpty() || !files(one, file -> isOfNoneOf(file, one)).isEmpty())
+            .toList();
+    if (!others.isEmpty()) {
+      out.heading("Outside the jobs that were running");
+    }
+    for (Departure one : others.subList(0, Math.min(MOST_JOBS, others.size()))) {
+      printNodes(List.of(one));
+      one.processes().savers().stream()
+          .filter(it -> !it.wasCutShort() && one.scheduler().jobs().isEmpty())
+          .forEach(it -> out.prose("    ", Signalled.describe(it) + " saved its work."));
+      printReleases(List.of(one));
+      printFiles(List.of(one), file -> one.scheduler().jobs().isEmpty() || isOfNoneOf(file, one));
+    }
+    if (others.size() > MOST_JOBS) {
+      out.prose("  ", "--json has " + Words.count(others.size() - MOST_JOBS, "more node") + ", and --files their files.");
+    }
+  }
+
+  private static boolean isOfNoneOf(OpenFile file, Departure one) {
+    return !file.job().isEmpty() && one.scheduler().jobs().stream().noneMatch(job -> job.id().equals(file.job()));
+  }
+
+  private void printNodes(List<Departure> together) {
+    out.prose("  ", time(together.get(0)) + "  " + Words.some(together.stream().map(Departure::name).toList(), MOST_NODES));
+    together.stream().map(JobText::why).distinct().limit(2).forEach(why -> out.prose("    ", why));
+  }
+
+  private void printReleases(List<Departure> together) {
+    List<Departure> troubled = together.stream().filter(Departure::hadTrouble).toList();
+    if (troubled.isEmpty()) {
+      long slowest = together.stream().mapToLong(Departure::durationMs).max().orElseThrow();
+      out.prose("    ", "The file system was released cleanly, in " + Words.duration(slowest) + ".");
+    }
+    troubled.stream().limit(MOST_NODES).forEach(one -> out.prose("    ", release(one)));
+    if (troubled.size() > MOST_NODES) {
+      out.prose("    ", "--json has " + Words.count(troubled.size() - MOST_NODES, "more node") + " with trouble.");
+    }
+  }
+
+  private List<OpenFile> files(Departure one, Predicate<OpenFile> wanted) {
+    return owner.note(one).stream().flatMap(note -> note.files().stream()).filter(wanted).toList();
+  }
+
+  private void printFiles(List<Departure> together, Predicate<OpenFile> wanted) {
+    List<String> lines =
+        together.stream().flatMap(one -> files(one, wanted).stream()).map(file -> file.path() + remark(file)).distinct().toList();
+    if (!lines.isEmpty()) {
       out.prose(
-          "  ",
-          hit.hadTrouble()
+          "    ",
+          together.stream().anyMatch(Departure::mayHaveLostData)
               ? "Their data may not all have arrived, so check these for holes and a missing end:"
               : "Open for writing, so check that these are complete:");
-      for (OpenFile file : story.files(hit)) {
-        out.line("    " + file.path() + remark(file));
-      }
+      lines.forEach(line -> out.line("      " + line));
     }
-    story.note(hit).ifPresent(note -> note.warnings().forEach(text -> out.prose("  ", text)));
-    story
-        .unreadFiles(hit)
-        .ifPresent(
-            note ->
-                out.prose(
-                    "  ",
-                    "The files that may be incomplete are listed in "
-                        + note.file()
-                        + ", but "
-                        + note.reason()
-                        + ". Ask an administrator."));
+    together.stream()
+        .flatMap(one -> owner.note(one).stream())
+        .flatMap(note -> note.warnings().stream())
+        .distinct()
+        .forEach(text -> out.prose("    ", text));
   }
 
   private static String remark(OpenFile file) {
@@ -113,12 +153,20 @@ record JobText(Summary summary, JobStory story, List<Departure> unknown, Paragra
     return file.uid() < 0 ? "  (its writer is not known)" : "  (its user's, in no known job)";
   }
 
+  private String time(Departure one) {
+    return Words.time(one.at(), summary.question().zone());
+  }
+
   private static String why(Departure hit) {
     if (hit.isRehearsal()) {
       return "An administrator rehearsed an eviction on this node (" + Words.cause(hit) + ").";
     }
+    if (hit.fate().isSilent()) {
+      return "This VM went with no notice, within " + Text.duration(NodeNote.RENEWED_EVERY) + " of that time.";
+    }
     String what =
-        switch (hit.cause().toLowerCase(Locale.ROOT)) {
+        switch (hit.restored() ? "cancelled" : hit.cause().toLowerCase(Locale.ROOT)) {
+          case "cancelled" -> "Azure gave notice for this VM, and then cancelled it";
           case "preempt" -> "Azure took this Spot VM back";
           case "terminate" -> "This VM was deleted";
           case "reboot", "redeploy" -> "Azure restarted this VM";
@@ -127,41 +175,11 @@ record JobText(Summary summary, JobStory story, List<Departure> unknown, Paragra
     return what + " (" + Words.cause(hit) + ").";
   }
 
-  private static String fateOf(Closure.Job job, Closure scheduler) {
-    String about =
-        Stream.of(job.name().isEmpty() ? "" : Text.quote(job.name()), job.user())
-            .filter(part -> !part.isEmpty())
-            .collect(joining(", "));
-    return "Job "
-        + HitJob.label(job)
-        + (about.isEmpty() ? "" : " (" + about + ")")
-        + (job.warning().isEmpty() ? "" : " was warned with " + job.warning() + ", and")
-        + (job.requeued()
-            ? " was requeued, so " + scheduler.name() + " starts it again."
-            : " was not requeued, as far as "
-                + scheduler.name()
-                + " said."
-                + (scheduler.note().isEmpty() ? "" : " The record notes: " + scheduler.note()));
-  }
-
   private static String release(Departure hit) {
-    if (hit.fate() == Fate.UNFINISHED) {
-      return "The node never finished letting go of the file system, so the last writes may be lost.";
-    }
-    String killed =
-        hit.killed() == 0
-            ? ""
-            : " "
-                + Words.count(hit.killed(), "process")
-                + " on the node had not ended when the grace period did, and "
-                + Words.were(hit.killed())
-                + " killed.";
-    return (hit.hadTrouble()
-            ? "The release ended "
-                + hit.fate()
-                + (Words.harm(hit).isEmpty() ? "" : ": " + Words.harm(hit))
-                + "."
-            : "The file system was released cleanly, in " + Words.duration(hit.durationMs()) + ".")
-        + killed;
+    String what =
+        hit.fate().hasRecord()
+            ? "the release ended " + hit.fate()
+            : "the file system was never released, so the last writes may be lost";
+    return "On " + hit.node().nodeName() + " " + what + (Words.harm(hit).isEmpty() ? "" : ": " + Words.harm(hit)) + ".";
   }
 }

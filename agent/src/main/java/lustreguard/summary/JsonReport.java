@@ -1,5 +1,9 @@
 package lustreguard.summary;
 
+import lustreguard.record.SaveFate;
+import lustreguard.text.Text;
+import lustreguard.record.Trouble;
+
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 record JsonReport(
     int format,
     boolean clean,
+    String verdict,
     String headline,
+    @Nullable String doubt,
     @Nullable Instant since,
     Instant asOf,
     int releases,
@@ -24,10 +30,15 @@ record JsonReport(
     List<Entry> unfinished,
     List<Entry> vanished,
     List<Entry> crashed,
+    List<Entry> idle,
     List<Entry> notReleased,
+    List<Entry> late,
+    List<Entry> cutShort,
+    List<Entry> restored,
     List<Entry> noNotice,
     long abandonedBytes,
     List<Job> jobs,
+    Cost cost,
     List<EventTimes> timings,
     List<Entry> rehearsals,
     int running,
@@ -48,7 +59,11 @@ record JsonReport(
       @Nullable Long durationMs,
       long abandonedBytes,
       String detail,
-      String file) {
+      String file,
+      String cluster,
+      List<String> jobs,
+      @Nullable Long unwrittenBytes,
+      List<String> trouble) {
     static Entry of(Departure one) {
       return new Entry(
           one.node().vmName(),
@@ -61,8 +76,12 @@ record JsonReport(
           one.notice().givenMs(),
           one.fate().hasRecord() ? one.durationMs() : null,
           one.abandonedBytes(),
-          one.detail(),
-          one.file());
+          one.course().detail(),
+          one.file(),
+          one.node().cluster(),
+          one.scheduler().jobs().stream().map(Closure.Job::label).toList(),
+          one.course().unwrittenBytes(),
+          one.troubles().stream().sorted().map(Text::label).toList());
     }
   }
 
@@ -75,7 +94,11 @@ record JsonReport(
       boolean requeued,
       int times,
       Instant lastHit,
-      List<String> nodes) {
+      List<String> nodes,
+      String cluster,
+      String warning,
+      String fate,
+      String successor) {
     static Job of(HitJob hit) {
       Closure.Job job = hit.job();
       return new Job(
@@ -83,10 +106,14 @@ record JsonReport(
           job.arrayId(),
           job.user(),
           job.name(),
-          job.requeued(),
+          hit.last().isRequeued(),
           hit.times(),
-          hit.last().at(),
-          hit.departures().stream().map(one -> one.node().nodeName()).distinct().toList());
+          hit.last().departures().get(hit.last().departures().size() - 1).at(),
+          hit.departures().stream().map(one -> one.node().nodeName()).distinct().toList(),
+          hit.cluster(),
+          hit.last().warning().orElse(""),
+          hit.last().fate().map(SaveFate::label).orElse(""),
+          hit.last().successor().orElse(""));
     }
   }
 
@@ -107,7 +134,7 @@ record JsonReport(
     }
   }
 
-  /** One node of the job that was asked about. The paths are null if this user may not see them. */
+  /** One node of the job or the user that was asked about. The paths are null if this user may not see them. */
   record Hit(
       Entry node,
       boolean rehearsal,
@@ -115,28 +142,30 @@ record JsonReport(
       @Nullable List<String> openForWriting,
       boolean filesCut,
       List<String> filesGaps) {
-    static Hit of(Departure one, JobStory story) {
+    static Hit of(Departure one, Optional<FileNotes.Note> note) {
       return new Hit(
           Entry.of(one),
           one.isRehearsal(),
-          story.jobs(one),
-          story.unreadFiles(one).isPresent()
+          one.scheduler().jobs(),
+          note.flatMap(FileNotes.Note::unread).isPresent()
               ? null
-              : story.files(one).stream().map(OpenFile::path).toList(),
-          story.note(one).filter(FileNotes.Note::cut).isPresent(),
-          story.note(one).map(FileNotes.Note::gaps).orElse(List.of()));
+              : note.stream().flatMap(own -> own.files().stream()).map(OpenFile::path).toList(),
+          note.filter(FileNotes.Note::cut).isPresent(),
+          note.map(FileNotes.Note::gaps).orElse(List.of()));
     }
   }
 
-  static JsonReport of(Summary summary, Optional<JobStory> story) {
+  static JsonReport of(Summary summary, Optional<OwnerFilter> owner) {
     Map<String, Integer> outcomes = new LinkedHashMap<>();
     for (Outcome outcome : Outcome.values()) {
       outcomes.put(outcome.toString(), summary.with(Fate.of(outcome)).size());
     }
     return new JsonReport(
         1,
-        summary.isClean(),
-        summary.headline(),
+        summary.verdict() == Verdict.CLEAN,
+        Text.label(summary.verdict()),
+        Headline.of(summary),
+        summary.doubt().orElse(null),
         summary.question().since().orElse(null),
         summary.question().now(),
         summary.where(one -> one.fate().hasRecord()).size(),
@@ -145,20 +174,25 @@ record JsonReport(
         entries(summary.with(Fate.UNFINISHED)),
         entries(summary.with(Fate.VANISHED)),
         entries(summary.with(Fate.CRASHED)),
-        entries(summary.where(one -> one.fate().hasRecord() && one.hadTrouble())),
+        entries(summary.with(Fate.IDLE)),
+        entries(summary.where(one -> one.fate().hasRecord() && one.mayHaveLostData())),
+        entries(summary.with(Trouble.LATE)),
+        entries(summary.with(Trouble.SAVE_CUT_SHORT)),
+        entries(summary.where(Departure::restored)),
         entries(summary.where(Departure::hadNoNotice)),
         summary.abandonedBytes(),
         summary.jobs().stream().map(Job::of).toList(),
+        summary.cost(),
         summary.timings().stream().map(EventTimes::of).toList(),
         entries(summary.rehearsals()),
         summary.running(),
         summary.damaged(),
         Advice.on(summary),
-        story
+        owner
             .map(
                 found ->
                     Stream.concat(summary.departures().stream(), summary.rehearsals().stream())
-                        .map(one -> Hit.of(one, found))
+                        .map(one -> Hit.of(one, found.note(one)))
                         .toList())
             .orElse(null));
   }

@@ -1,5 +1,9 @@
 package lustreguard.summary;
 
+import java.util.ArrayList;
+import lustreguard.record.Closure;
+import lustreguard.record.Trouble;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +14,7 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +38,8 @@ final class Page {
 
   private final Summary summary;
   private final PrintWriter out;
+  private final Map<String, Integer> stories = new LinkedHashMap<>();
+  private final IdentityHashMap<Closure.Job, Integer> storyOf = new IdentityHashMap<>();
 
   private Page(Summary summary, PrintWriter out) {
     this.summary = summary;
@@ -63,9 +70,9 @@ final class Page {
             "script",
             script,
             "verdict",
-            summary.isClean() ? "clean" : "trouble",
+            Text.label(summary.verdict()),
             "headline",
-            html(Text.escape(summary.headline())),
+            html(Text.escape(Headline.of(summary))),
             "text",
             html(plainText()),
             "version",
@@ -96,66 +103,87 @@ final class Page {
     ZoneId zone = summary.question().zone();
     Map<String, Object> about = new LinkedHashMap<>();
     about.put("scope", Text.escape(summary.scope()));
-    about.put("zone", Words.zone(summary.question().now().atZone(zone)));
-    about.put("asOf", Words.timeAndZone(summary.question().now(), zone));
+    about.put("doubt", summary.doubt().orElse(""));
+    about.put("asOf", Words.time(summary.question().now(), zone));
     about.put("nodes", summary.nodes());
     about.put("jobs", summary.jobs().size());
-    about.put("lostJobs", summary.jobs().stream().filter(hit -> !hit.job().requeued()).count());
+    about.put("lostJobs", summary.jobs().stream().filter(HitJob::isLost).count());
     about.put(
-        "abandoned", summary.gaveUpData().isEmpty() ? "" : Text.bytes(summary.abandonedBytes()));
+        "abandoned", summary.abandonedBytes() == 0 ? "" : Text.bytes(summary.abandonedBytes()));
     about.put("advice", visible(Advice.on(summary).stream()));
-    about.put("remarks", visible(summary.remarks().stream()));
+    about.put("remarks", visible(Remarks.on(summary).stream()));
+    about.put("saves", visible(Saves.inWords(summary).stream()));
+    about.put("cost", summary.cost().ofJobs().orElse(""));
+    about.put(
+        "sizes",
+        Stream.concat(Stream.of(SizeRate.HEADINGS), summary.cost().sizes().stream().map(SizeRate::cells))
+            .map(cells -> visible(cells.stream()))
+            .toList());
     about.put(
         "damaged",
         visible(summary.damaged().stream().map(file -> file.file() + ": " + file.reason())));
     out.write("{\"about\":" + json(about) + ",\"rows\":[");
     String separator = "\n";
+    noteStories(summary.jobs());
+    noteStories(HitJob.among(summary.rehearsals()));
     for (List<Departure> departures : List.of(summary.departures(), summary.rehearsals())) {
-      for (String row : departures.parallelStream().map(one -> json(row(one, zone))).toList()) {
-        out.write(separator + row);
+      for (Departure one : departures) {
+        out.write(separator + json(row(one, zone)));
         separator = ",\n";
       }
     }
-    out.write("]}");
+    out.write("],\"stories\":" + json(visible(stories.keySet().stream())) + "}");
+  }
+
+  /** A job's story is the same on all the nodes that went together, and most jobs have one of a few. */
+  private void noteStories(List<HitJob> jobs) {
+    for (HitJob job : jobs) {
+      for (Interruption each : job.interruptions()) {
+        Integer story = stories.computeIfAbsent(each.inWords(), unused -> stories.size());
+        each.views().forEach(view -> storyOf.put(view, story));
+      }
+    }
   }
 
   /** An array, since keys would double a large page. common.js names its places. */
   private List<@Nullable Object> row(Departure one, ZoneId zone) {
     EventRecord.NodeNames node = one.node();
     return Arrays.<@Nullable Object>asList(
-        one.at().getEpochSecond() + zone.getRules().getOffset(one.at()).getTotalSeconds(),
-        one.abandonedBytes() > 0 ? "gave up data" : one.fate().toString(),
+        one.at().getEpochSecond(),
+        zone.getRules().getOffset(one.at()).getTotalSeconds(),
+        one.outcome(),
+        one.hadTrouble(),
+        one.fate().isGone(),
+        one.had(Trouble.LATE),
         one.notice().givenMs(),
         one.notice().deadlineMs(),
         one.durationMs(),
-        one.killed(),
+        one.processes().killed(),
         visible(
             Stream.of(
-                one.cause(),
+                one.cause() + (one.restored() ? ", cancelled" : ""),
                 node.nodeName(),
                 node.vmName(),
                 node.nodeArray(),
                 node.vmSize(),
+                node.cluster(),
                 summary.question().rehearsals() ? "" : one.rehearsal(),
                 Words.harm(one),
+                Words.grace(one).orElse(""),
                 one.file())),
-        one.steps().stream()
+        one.course().steps().stream()
             .map(
                 step ->
                     List.<Object>of(Text.escape(step.name()), step.startMs(), step.durationMs()))
             .toList(),
-        one.scheduler().jobs().stream()
-            .map(
-                job ->
-                    visible(
-                        Stream.of(
-                            job.id(),
-                            job.arrayId(),
-                            job.user(),
-                            job.name(),
-                            job.requeued() ? "y" : "")))
-            .toList(),
+        one.scheduler().jobs().stream().map(this::cells).toList(),
         visible(one.users().stream()));
+  }
+
+  private List<Object> cells(Closure.Job job) {
+    List<Object> cells = new ArrayList<>(visible(Stream.of(job.id(), job.arrayId(), job.user(), job.name())));
+    cells.add(requireNonNull(storyOf.get(job)));
+    return cells;
   }
 
   /** A browser obeys the characters that reverse the reading order, as a terminal does. */

@@ -1,32 +1,36 @@
 package lustreguard.summary;
 
-import static java.util.Comparator.comparing;
-
+import lustreguard.report.Author;
+import lustreguard.time.Clock;
+import java.util.Comparator;
+import lustreguard.text.Failure;
 import java.io.IOException;
-import java.io.PrintWriter;
+import lustreguard.text.JsonCodec;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import lustreguard.report.Author;
-import lustreguard.text.Failure;
-import lustreguard.text.JsonCodec;
-import lustreguard.time.Clock;
+import java.util.Set;
+import lustreguard.text.Text;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.PrintWriter;
 
 /** One reading of a {@code report-dir}, in each of its forms. */
 public final class Report {
   private final Summary summary;
   private final FileNotes files;
-  private final Optional<JobStory> story;
+  private final Optional<OwnerFilter> owner;
   private final List<Departure> jobsUnknown;
 
   private Report(Question question, Folder folder, RollCall all) {
     files = new FileNotes(folder);
-    story = question.job().map(id -> new JobStory(new JobId(id), files, all.departures()));
-    summary = Summary.of(question, all, folder.damaged(), story);
+    owner = Optional.of(new OwnerFilter(question, files)).filter(any -> question.isAboutAnOwner());
+    summary = Summary.of(question, all, folder, owner);
     jobsUnknown =
         all.departures().stream()
-            .filter(one -> !one.isRehearsal() && question.includes(one.end()))
-            .filter(one -> !one.fate().hasRecord() && !one.scheduler().closed())
-            .sorted(comparing(Departure::at).reversed())
+            .filter(one -> !one.isRehearsal() && !question.isTooEarly(one.lastPossible()) && !question.isTooLate(one.at()))
+            .filter(one -> !one.fate().hasRecord() && !one.scheduler().closed() && one.hadTrouble())
+            .sorted(Comparator.comparing(Departure::at).reversed())
             .toList();
   }
 
@@ -49,22 +53,52 @@ public final class Report {
   }
 
   public boolean isClean() {
-    return summary.isClean();
+    return summary.verdict() == Verdict.CLEAN;
   }
 
   public void printText(PrintWriter out) {
     Paragraphs text = new Paragraphs(out);
-    story.ifPresentOrElse(
+    owner.ifPresentOrElse(
         found -> new JobText(summary, found, jobsUnknown, text).print(),
         () -> new TextReport(summary, Optional.of(files), text).print());
   }
 
   public void printJson(PrintWriter out) throws IOException {
-    out.println(JsonCodec.PRETTY.asString(JsonReport.of(summary, story)));
+    // Written as it is made: as one string it would take more memory than the folder does.
+    JsonGenerator json = JsonCodec.PRETTY.getStreamingFactory().createGenerator(out).useDefaultPrettyPrinter();
+    JsonCodec.PRETTY.write(JsonReport.of(summary, owner), json);
+    json.flush();
+    out.println();
   }
 
   /** A page gets passed around, so it never has the paths of open files. */
   public void printPage(PrintWriter out) throws IOException {
     Page.print(summary, out);
+  }
+
+  /**
+   * Prints the paths to distrust, and beside them whatever says that there may be more.
+   *
+   * @return whether every note that may have some could be read
+   */
+  public boolean printFiles(PrintWriter out, PrintWriter err, boolean endsWithNul) {
+    Set<String> paths = new LinkedHashSet<>();
+    boolean isWhole = owner.filter(found -> found.unsearched() > 0).isEmpty();
+    for (Departure one : summary.hits()) {
+      FileNotes.Note note = (owner.isPresent() ? owner.get().note(one) : files.of(one)).orElse(null);
+      if (note != null) {
+        note.files().forEach(file -> paths.add(file.path()));
+        note.warnings().forEach(text -> err.println(Text.escape(one.name() + ": " + text)));
+        isWhole &= note.unread().isEmpty() || (owner.isEmpty() && note.onlyOf().isPresent());
+      } else if (one.mayHaveLostData()) {
+        err.println(Text.escape(one.name() + " may have lost data, but no note names its files."));
+      }
+    }
+    // On lines, a name with a line break in it must not pass for two.
+    paths.forEach(path -> out.print(endsWithNul ? path + '\0' : Text.escape(path) + '\n'));
+    if (!isClean()) {
+      err.println(Text.escape(Headline.of(summary)));
+    }
+    return isWhole;
   }
 }

@@ -46,19 +46,19 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
     int releasing = 0;
     List<Departure> unfinished = new ArrayList<>();
     for (Folder.Begun begun : folder.begun()) {
-      Departure release = begun.release();
+      Departure release = Departure.unfinished(begun.file(), begun.note().release(), false);
       // The shutdown's release may have finished what the agent's began.
       Departure last = lastOfBoot.get(Departure.boot(release.node()));
       if (recorded.contains(release.key())
           || (last != null && !last.end().isBefore(release.at()))) {
         continue;
       }
-      Optional<Boolean> isAlive = isRunning.apply(begun.author());
+      Optional<Boolean> isAlive = isRunning.apply(begun.note().author());
       if (isAlive.orElse(false)) {
         releasing++;
       } else {
         boolean isRecent = isAlive.isEmpty() && now.isBefore(release.end().plus(RECENT));
-        unfinished.add(isRecent ? release.adding("it may still be running") : release);
+        unfinished.add(Departure.unfinished(begun.file(), begun.note().release(), isRecent));
       }
     }
     unfinished.forEach(release -> remember(release, lastOfBoot));
@@ -83,7 +83,7 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
         stopped.add(note.seenAt());
       } else if (isAlive.orElse(
           successor.isEmpty() && now.isBefore(note.seenAt().plus(NodeNote.SILENT_AFTER)))) {
-        running++;
+        running += note.startedAt().isAfter(now) ? 0 : 1;
       } else if (note.mounted() || note.mountedAt() == null) {
         // Any other had let go already: by hand, or by a plain unmount.
         departures.add(silent(presence, successor, isAlive.isPresent()));
@@ -94,7 +94,8 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
   }
 
   private static void remember(Departure departure, Map<String, Departure> lastOfBoot) {
-    if (!departure.rehearsal().equals(Departure.DRY_RUN)) {
+    // A node that was restored is there again, whatever its outcome was.
+    if (!departure.rehearsal().equals(Departure.DRY_RUN) && !departure.restored()) {
       lastOfBoot.merge(
           Departure.boot(departure.node()),
           departure,
@@ -147,7 +148,7 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
     return Departure.silent(
         presence.file(),
         note,
-        isBack ? Fate.CRASHED : Fate.VANISHED,
+        note.activity().hasNothingAtStake() ? Fate.IDLE : isBack ? Fate.CRASHED : Fate.VANISHED,
         detail + (note.mounted() ? "" : "; no guarded file system was mounted"));
   }
 

@@ -1,29 +1,30 @@
 package lustreguard.summary;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-
-import java.time.Instant;
-import java.time.ZoneId;
 import java.util.ArrayList;
+import java.time.temporal.ChronoUnit;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import lustreguard.report.NodeNote;
-import lustreguard.text.Text;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import lustreguard.record.Trouble;
+import java.time.ZoneId;
+import static java.util.stream.Collectors.groupingBy;
 
 /**
  * What a report is made of.
  *
  * @param departures the real ones in the period, oldest first
- * @param earlier how many others the period leaves out
+ * @param earlier how many others came before the period
+ * @param later and how many after it
  * @param stopped agents that were stopped in the period, on nodes that left no record
+ * @param doubt why the nodes that fell silent may be alive
  */
 record Summary(
     Question question,
@@ -31,43 +32,65 @@ record Summary(
     List<Departure> rehearsals,
     List<HitJob> jobs,
     List<Damaged> damaged,
+    Cost cost,
     int earlier,
+    int later,
     int running,
     int releasing,
-    int stopped) {
-
-  static Summary of(
-      Question question, RollCall all, List<Damaged> damaged, Optional<JobStory> story) {
-    List<Departure> wanted =
-        all.departures().stream()
-            .filter(one -> story.isEmpty() || story.get().isIn(one))
-            .filter(one -> one.isRehearsal() || !question.rehearsals())
-            .toList();
-    Map<Boolean, List<Departure>> byRehearsal =
-        wanted.stream()
-            .filter(departure -> question.includes(lastPossible(departure)))
-            .collect(Collectors.partitioningBy(one -> one.isRehearsal() && !question.rehearsals()));
-    List<Departure> real = requireNonNull(byRehearsal.get(false));
-    List<Departure> rehearsals = requireNonNull(byRehearsal.get(true));
+    int stopped,
+    Optional<String> doubt) {
+  static Summary of(Question question, RollCall all, Folder folder, Optional<OwnerFilter> owner) {
+    List<Departure> real = new ArrayList<>();
+    List<Departure> rehearsals = new ArrayList<>();
+    int earlier = 0;
+    int later = 0;
+    for (Departure any : all.departures()) {
+      Departure one = owner.isEmpty() ? any : owner.get().narrow(any).orElse(null);
+      if (one == null || (question.rehearsals() && !one.isRehearsal())) {
+        continue;
+      }
+      if (question.isTooEarly(one.lastPossible())) {
+        earlier++;
+      } else if (question.isTooLate(one.at())) {
+        later++;
+      } else {
+        (one.isRehearsal() == question.rehearsals() ? real : rehearsals).add(one);
+      }
+    }
+    List<HitJob> jobs = HitJob.among(real);
+    boolean isOfNodes = owner.isEmpty() && !question.rehearsals();
     return new Summary(
         question,
         real,
         rehearsals,
-        HitJob.among(real).stream()
-            .filter(hit -> story.isEmpty() || story.get().isAbout(hit))
-            .toList(),
-        damaged,
-        wanted.size() - real.size() - rehearsals.size(),
+        jobs,
+        folder.damaged(),
+        Cost.of(jobs, isOfNodes ? SizeRate.of(question, all.departures(), folder.nodes()) : List.of()),
+        earlier,
+        later,
         all.running(),
         all.releasing(),
-        (int) all.stopped().stream().filter(question::includes).count());
+        (int) all.stopped().stream().filter(at -> !question.isTooEarly(at) && !question.isTooLate(at)).count(),
+        doubt(all, question.zone()).filter(any -> real.stream().anyMatch(one -> one.fate().isSilent())));
   }
 
-  /** A silent node went at some time before its next note was due. */
-  private static Instant lastPossible(Departure departure) {
-    return departure.fate().isSilent()
-        ? departure.at().plus(NodeNote.RENEWED_EVERY)
-        : departure.end();
+  private static Optional<String> doubt(RollCall all, ZoneId zone) {
+    List<Departure> departures = all.departures();
+    if (all.running() > 0 || departures.isEmpty()) {
+      return Optional.empty();
+    }
+    Instant last = departures.get(departures.size() - 1).at();
+    long together =
+        departures.stream()
+            .filter(one -> one.fate().isSilent() && one.at().plus(NodeNote.SILENT_AFTER).isAfter(last))
+            .count();
+    return Optional.of(
+            "The last "
+                + Words.count(together, "node")
+                + " fell silent together, so they may be alive: this folder is a copy, or its share is down or full. If so, give --as-of "
+                + last.plusSeconds(1).truncatedTo(ChronoUnit.SECONDS).atZone(zone).toOffsetDateTime()
+                + ".")
+        .filter(words -> together > 1);
   }
 
   List<Departure> where(Predicate<Departure> test) {
@@ -78,23 +101,39 @@ record Summary(
     return where(departure -> departure.fate() == fate);
   }
 
-  List<Departure> gaveUpData() {
-    return where(departure -> departure.abandonedBytes() > 0);
+  List<Departure> with(Trouble trouble) {
+    return where(departure -> departure.had(trouble));
   }
 
   long abandonedBytes() {
     return departures.stream().mapToLong(Departure::abandonedBytes).sum();
   }
 
+  /** For an owner, a simulated eviction ends a job as a real one does. */
+  List<Departure> hits() {
+    return Stream.concat(departures.stream(), rehearsals.stream())
+        .filter(hit -> !hit.rehearsal().equals(Departure.DRY_RUN))
+        .sorted(Comparator.comparing(Departure::at))
+        .toList();
+  }
+
   /** A file that cannot be read may be the one that tells of harm. */
-  boolean isClean() {
-    return damaged.isEmpty() && departures.stream().noneMatch(Departure::hadTrouble);
+  Verdict verdict() {
+    if (question.isAboutAnOwner() && hits().isEmpty()) {
+      return Verdict.UNKNOWN;
+    }
+    if (!damaged.isEmpty() || (question.isAboutAnOwner() ? hits() : departures).stream().anyMatch(Departure::hadTrouble)) {
+      return Verdict.TROUBLE;
+    }
+    boolean wasAnyHeard =
+        question.isAboutAnOwner() || !departures.isEmpty() || (!question.rehearsals() && running + releasing + stopped > 0);
+    return wasAnyHeard ? Verdict.CLEAN : Verdict.UNKNOWN;
   }
 
   /** How often each value occurs, the most frequent first. */
   static Map<String, Long> tally(Stream<String> values) {
     Map<String, Long> ranked = new LinkedHashMap<>();
-    values.collect(groupingBy(value -> value, TreeMap::new, counting())).entrySet().stream()
+    values.collect(groupingBy(value -> value, TreeMap::new, Collectors.counting())).entrySet().stream()
         .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
         .forEach(entry -> ranked.put(entry.getKey(), entry.getValue()));
     return ranked;
@@ -109,144 +148,32 @@ record Summary(
     return causes().keySet().stream().limit(8).map(cause -> Timing.of(cause, this)).toList();
   }
 
-  /** One that was restored can go twice. 1.0.0 named no boot, so each of its records is a node. */
+  /** One that was restored by hand can go twice. A record that names no boot is a node of its own. */
   long nodes() {
     return departures.stream()
+        .filter(one -> !one.restored())
         .map(one -> one.node().bootId().isEmpty() ? one.file() : Departure.boot(one.node()))
         .distinct()
         .count();
-  }
-
-  /** The first line. */
-  String headline() {
-    long nodes = nodes();
-    String went =
-        Words.count(nodes, "node")
-            + " went"
-            + (nodes == departures.size() ? "" : " " + Words.count(departures.size(), "time"));
-    if (isClean()) {
-      return departures.isEmpty()
-          ? "Clean, with nothing to report: no node is known to have gone."
-          : "Clean: "
-              + went
-              + (departures.size() == 1 ? ", and was" : ", and every one was")
-              + " released.";
-    }
-    List<String> findings = new ArrayList<>();
-    for (Fate fate :
-        List.of(
-            Fate.VANISHED,
-            Fate.CRASHED,
-            Fate.UNFINISHED,
-            Fate.HELD,
-            Fate.LOCKS_DROPPED,
-            Fate.UNCONFIRMED)) {
-      int count = where(one -> one.fate() == fate && one.abandonedBytes() == 0).size();
-      if (count > 0) {
-        findings.add(
-            Words.number(count) + " " + (fate.isSilent() ? "" : Words.were(count) + " ") + fate);
-      }
-    }
-    if (!gaveUpData().isEmpty()) {
-      findings.add(Words.number(gaveUpData().size()) + " gave up data");
-    }
-    String unread = Words.count(damaged.size(), "file") + " could not be read";
-    if (findings.isEmpty()) {
-      return "Trouble: "
-          + unread
-          + "."
-          + (departures.isEmpty()
-              ? ""
-              : " The rest say that "
-                  + went
-                  + " and "
-                  + Words.were(departures.size())
-                  + " released.");
-    }
-    return "Trouble: "
-        + went
-        + ", of which "
-        + Words.list(findings)
-        + (damaged.isEmpty() ? "" : "; " + unread)
-        + ".";
   }
 
   /** Which folder, and which time. */
   String scope() {
     ZoneId zone = question.zone();
     String period =
-        question.since().map(since -> ", since " + Words.timeAndZone(since, zone)).orElse("");
+        question.since().map(since -> ", since " + Words.time(since, zone)).orElse("");
     if (period.isEmpty() && !departures.isEmpty()) {
       Instant last = departures.get(departures.size() - 1).at();
       period =
           (departures.size() == 1
                   ? ", at "
                   : ", from " + Words.time(departures.get(0).at(), zone) + " to ")
-              + Words.timeAndZone(last, zone);
+              + Words.time(last, zone);
     }
     return (question.rehearsals() ? "Rehearsals in " : "In ")
         + question.directory()
         + period
-        + question.job().map(job -> ", for job " + job).orElse("")
+        + (question.isAboutAnOwner() ? ", for " + question.subject() : "")
         + ".";
-  }
-
-  /** What is neither counted nor trouble, and why there may be nothing to count. */
-  List<String> remarks() {
-    List<String> remarks = new ArrayList<>();
-    if (departures.isEmpty() && question.job().isPresent()) {
-      remarks.add("No record names job " + question.job().get() + ".");
-    } else if (departures.isEmpty() && question.rehearsals()) {
-      remarks.add("No rehearsal has left a record.");
-    } else if (departures.isEmpty()
-        && rehearsals.isEmpty()
-        && damaged.isEmpty()
-        && earlier + running + releasing + stopped == 0) {
-      remarks.add(
-          "The folder is empty: it has no record of an eviction, and no node has noted that it is there.");
-      remarks.add(
-          "Either this is not the nodes' report-dir, or they have none set, or they cannot write to it. \"lustre-guard check\" on a node says which.");
-    }
-    if (earlier > 0) {
-      remarks.add("--since leaves out " + Words.count(earlier, "earlier one") + ".");
-    }
-    if (!rehearsals.isEmpty()) {
-      List<String> kinds = new ArrayList<>();
-      tally(
-              rehearsals.stream()
-                  .map(
-                      one ->
-                          one.rehearsal().equals(Departure.DRY_RUN)
-                              ? one.rehearsal()
-                              : "simulated and " + one.fate()))
-          .forEach(
-              (kind, count) ->
-                  kinds.add(
-                      kind.equals(Departure.DRY_RUN)
-                          ? Words.count(count, kind)
-                          : Words.number(count) + " " + kind));
-      remarks.add(
-          "Counted apart: "
-              + Words.count(rehearsals.size(), "rehearsal")
-              + " ("
-              + String.join(", ", kinds)
-              + "), which --rehearsals reports on.");
-    }
-    if (running > 0) {
-      remarks.add(
-          "Still there: "
-              + Words.count(running, "node")
-              + ", heard of in the last "
-              + Text.duration(NodeNote.SILENT_AFTER)
-              + (releasing == 0 ? "" : ", with " + Words.count(releasing, "release") + " under way")
-              + ".");
-    }
-    if (stopped > 0) {
-      remarks.add(
-          "The agent was stopped or removed on "
-              + Words.count(stopped, "node")
-              + ", so nothing later is known from there.");
-    }
-    return remarks;
   }
 }

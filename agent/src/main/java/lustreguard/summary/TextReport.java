@@ -1,5 +1,9 @@
 package lustreguard.summary;
 
+import java.util.Locale;
+import lustreguard.record.SaveFate;
+import lustreguard.record.Trouble;
+
 import static java.util.function.Predicate.not;
 
 import java.util.ArrayList;
@@ -19,35 +23,61 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
   private static final int MOST_DAMAGED = 200;
 
   void print() {
-    out.line(summary.headline());
+    out.line(Headline.of(summary));
+    summary.doubt().ifPresent(doubt -> out.prose("", doubt));
     out.prose("", summary.scope());
     if (!summary.departures().isEmpty()) {
       printOutcomes();
       printNodes(
-          "Vanished: went with no release, so their jobs are not known",
+          "Vanished: went with no release",
           summary.with(Fate.VANISHED));
       printNodes("Crashed: went down with no release, and came back", summary.with(Fate.CRASHED));
       printNodes("Unfinished: the release began and never ended", summary.with(Fate.UNFINISHED));
       printNodes(
           "Gave up data: " + Text.bytes(summary.abandonedBytes()) + " in all",
-          summary.gaveUpData());
+          summary.with(Trouble.GAVE_UP_DATA));
       printNodes(
           "Not released",
           summary.where(
-              one -> one.fate().hasRecord() && one.hadTrouble() && one.abandonedBytes() == 0));
+              one -> one.fate().hasRecord() && one.had(Trouble.NOT_RELEASED) && one.abandonedBytes() == 0));
+      printNodes("Late: Azure could have taken the VM before the release ended", summary.with(Trouble.LATE));
+      printNodes("Saves that were cut short", summary.with(Trouble.SAVE_CUT_SHORT));
       notes.ifPresent(this::printFileCounts);
       printJobs();
       printTimings();
+      printSaves();
     }
+    printCost(summary.cost());
     List<String> advice = Advice.on(summary);
     if (!advice.isEmpty()) {
       out.heading("Advice");
       advice.forEach(piece -> out.prose("  - ", piece));
     }
     printDamaged(summary.damaged(), out);
-    if (!summary.remarks().isEmpty()) {
+    List<String> remarks = Remarks.on(summary);
+    if (!remarks.isEmpty()) {
       out.blank();
-      summary.remarks().forEach(remark -> out.prose("", remark));
+      remarks.forEach(remark -> out.prose("", remark));
+    }
+  }
+
+  private void printSaves() {
+    List<String> saves = Saves.inWords(summary);
+    if (!saves.isEmpty()) {
+      out.heading("Time to save");
+      saves.forEach(sentence -> out.prose("  ", sentence));
+    }
+  }
+
+  private void printCost(Cost cost) {
+    if (cost.ofJobs().isEmpty() && cost.sizes().isEmpty()) {
+      return;
+    }
+    out.heading("Cost");
+    cost.ofJobs().ifPresent(sentence -> out.prose("  ", sentence));
+    if (!cost.sizes().isEmpty()) {
+      List<String> headings = SizeRate.HEADINGS.stream().map(it -> it.toUpperCase(Locale.ROOT)).toList();
+      out.table(headings, cost.sizes(), MOST_JOBS, SizeRate::cells);
     }
   }
 
@@ -100,9 +130,9 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
                 Text.shorten(Words.harm(node), 160)));
   }
 
-  /** The paths are their owners' business, and only --job prints them. */
+  /** The paths are their owners' business, and only --job, --user and --files print them. */
   private void printFileCounts(FileNotes all) {
-    List<Departure> nodes = summary.gaveUpData();
+    List<Departure> nodes = summary.with(Trouble.GAVE_UP_DATA);
     if (nodes.isEmpty()) {
       return;
     }
@@ -137,7 +167,7 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
       out.heading("Jobs hit: none that a record names");
       return;
     }
-    long requeued = jobs.stream().filter(hit -> hit.job().requeued()).count();
+    long requeued = jobs.stream().filter(hit -> hit.last().isRequeued()).count();
     out.heading(
         "Jobs hit: "
             + Words.number(jobs.size())
@@ -146,19 +176,28 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
             + " requeued, "
             + Words.number(jobs.size() - requeued)
             + " not)");
+    boolean hasClusters = jobs.stream().map(HitJob::cluster).distinct().count() > 1;
     out.table(
-        List.of("JOB", "USER", "NAME", "TIMES", "REQUEUED", "LAST HIT", "ON"),
+        List.of("JOB", "CLUSTER", "USER", "NAME", "TIMES", "SAVE", "REQUEUED", "LAST HIT", "ON"),
         jobs,
         MOST_JOBS,
         hit ->
             List.of(
-                HitJob.label(hit.job()),
+                hit.job().label(),
+                hasClusters ? hit.cluster() : "",
                 Text.shorten(hit.job().user(), 24),
                 Text.shorten(hit.job().name(), 24),
                 Words.number(hit.times()),
-                hit.job().requeued() ? "yes" : "no",
-                Words.time(hit.last().at(), summary.question().zone()),
-                hit.last().node().nodeName()));
+                hit.last().fate().map(SaveFate::label).orElse(""),
+                requeue(hit.last()),
+                Words.time(hit.last().first().at(), summary.question().zone()),
+                hit.last().first().node().nodeName()));
+  }
+
+  private static String requeue(Interruption last) {
+    return last.isRequeued()
+        ? "yes"
+        : last.successor().map("as "::concat).orElse(last.isRequeueUnknown() ? "not known" : "no");
   }
 
   private void printTimings() {
@@ -191,13 +230,6 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
                   cell(timing.release(), Spread::median),
                   cell(timing.release(), Spread::most),
                   cell(timing.spare(), Spread::least)));
-    }
-    long late = timings.stream().mapToLong(Timing::late).sum();
-    if (late > 0) {
-      out.prose(
-          "  ",
-          Words.count(late, "release")
-              + " ended after the deadline, when Azure could have taken the VM.");
     }
     if (!unwarned.isEmpty()) {
       out.prose(

@@ -1,5 +1,7 @@
 package lustreguard.summary;
 
+import java.util.List;
+
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -68,11 +70,11 @@ public final class Times {
 
   private static Instant date(String plain, ZonedDateTime now) {
     // Other zones' abbreviations are ambiguous, but the report's own times must paste back.
-    String local =
-        plain
-            .replace('/', '-')
-            .replaceFirst(" ?(utc|gmt)$", "z")
-            .replaceFirst(" " + Pattern.quote(Words.zone(now).toLowerCase(Locale.ROOT)) + "$", "");
+    String local = plain.replace('/', '-').replaceFirst(" ?(utc|gmt)$", "z");
+    for (ZonedDateTime season : List.of(now, now.minusMonths(4), now.minusMonths(8))) {
+      String name = Words.zone(season).toLowerCase(Locale.ROOT);
+      local = local.replaceFirst("(?<=:\\d\\d) " + Pattern.quote(name) + "$", season.getOffset().getId());
+    }
     TemporalAccessor found =
         DATE.parseBest(local, ZonedDateTime::from, LocalDateTime::from, LocalDate::from);
     if (found instanceof LocalDate day) {

@@ -1,5 +1,14 @@
 package lustreguard.summary;
 
+import java.util.ArrayList;
+import lustreguard.record.Closure;
+import lustreguard.record.NoticeGiven;
+import java.util.Optional;
+import lustreguard.record.SaveFate;
+import lustreguard.record.Trouble;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -35,12 +44,16 @@ final class Words {
     return (millis < 0 ? "-" : "") + Text.duration(Duration.ofMillis(Math.abs(millis)));
   }
 
+  /** With the zone's name at that time, since clocks change in the night. */
   static String time(Instant time, ZoneId zone) {
-    return TIME.format(time.atZone(zone));
+    return TIME.format(time.atZone(zone)) + " " + zone(time.atZone(zone));
   }
 
-  static String timeAndZone(Instant time, ZoneId zone) {
-    return time(time, zone) + " " + zone(time.atZone(zone));
+  /** To three digits: "0.0125", "12.5", "1,250". */
+  static String figure(double value) {
+    return value >= 100
+        ? number(Math.round(value))
+        : new BigDecimal(value, new MathContext(3)).stripTrailingZeros().toPlainString();
   }
 
   static String zone(ZonedDateTime time) {
@@ -72,12 +85,44 @@ final class Words {
         + (given == null ? "" : given == 0 ? ", no notice" : ", " + duration(given) + " notice");
   }
 
+  /** "job 12", "jobs 12 and 13". */
+  static String jobs(List<Closure.Job> jobs) {
+    return (jobs.size() == 1 ? "job " : "jobs ") + some(jobs.stream().map(Closure.Job::label).toList(), 5);
+  }
+
+  /** "3 s", or "auto (3 s, and more for a save)". */
+  static Optional<String> grace(Departure departure) {
+    NoticeGiven notice = departure.notice();
+    return Optional.ofNullable(notice.graceMs())
+        .map(Words::duration)
+        .map(time -> Boolean.TRUE.equals(notice.graceAuto()) ? "auto (" + time + ", and more for a save)" : time);
+  }
+
+  /** The jobs whose save was cut short, or else the processes. */
+  static List<String> cutShort(Departure departure) {
+    List<String> jobs =
+        departure.scheduler().jobs().stream()
+            .filter(job -> job.has(SaveFate.CUT_SHORT))
+            .map(job -> "job " + job.label())
+            .toList();
+    return jobs.isEmpty() ? departure.processes().namesOfTheCutShort() : jobs;
+  }
+
   /** What went wrong, or "". */
   static String harm(Departure departure) {
-    return departure.abandonedBytes() == 0
-        ? departure.detail()
-        : "gave up "
-            + Text.bytes(departure.abandonedBytes())
-            + (departure.detail().isEmpty() ? "" : ": " + departure.detail());
+    List<String> parts = new ArrayList<>();
+    String detail = departure.course().detail();
+    if (departure.abandonedBytes() > 0) {
+      parts.add("gave up " + Text.bytes(departure.abandonedBytes()) + (detail.isEmpty() ? "" : ": " + detail));
+    } else if (!detail.isEmpty()) {
+      parts.add(detail);
+    }
+    if (departure.had(Trouble.LATE)) {
+      parts.add("ended " + duration(-departure.spareMs().orElse(0)) + " after the deadline");
+    }
+    if (departure.had(Trouble.SAVE_CUT_SHORT)) {
+      parts.add("cut short the save of " + some(cutShort(departure), 5));
+    }
+    return String.join("; ", parts);
   }
 }

@@ -24,6 +24,11 @@ public record Moment(long nanos) {
     return Duration.ofNanos(Math.max(0, later.nanos - nanos));
   }
 
+  /** Linux's monotonic clock counts from the boot, as the start of a process does. */
+  public Duration sinceBoot() {
+    return Duration.ofNanos(Math.max(0, nanos));
+  }
+
   public boolean isBefore(Moment other) {
     return nanos - other.nanos < 0;
   }

@@ -16,8 +16,8 @@ const DEADLINE = { borderColor: "#b3261e", borderWidth: 1.5, borderDash: [5, 4],
 const MINUTE = 60, HOUR = 3600, DAY = 86400;
 const MOST_BARS = 48;
 
-function fatesIn(some) {
-  const present = new Set(some.map((row) => row.fate));
+function fatesIn(some, kind = (row) => row.fate) {
+  const present = new Set(some.map(kind));
   return Object.keys(FATES).filter((fate) => present.has(fate));
 }
 
@@ -29,10 +29,11 @@ function barWidth(span) {
 function drawOverTime() {
   const last = real[0].time, first = real[real.length - 1].time;
   const width = barWidth(last - first);
+  const shift = real[0].offset;
   // A lone eviction gets empty bars beside it, and is not drawn as a wall.
-  const used = Math.floor(last / width) - Math.floor(first / width) + 1;
+  const used = Math.floor((last + shift) / width) - Math.floor((first + shift) / width) + 1;
   const margin = Math.max(0, Math.ceil((11 - used) / 2));
-  const start = (Math.floor(first / width) - margin) * width;
+  const start = (Math.floor((first + shift) / width) - margin) * width - shift;
   const times = Array.from({ length: used + 2 * margin }, (_, bar) => start + bar * width);
   const [from, to] = width >= DAY ? [0, 10] : last - first >= DAY ? [5, 16] : [11, 16];
   const datasets = fatesIn(real).map((fate) => {
@@ -41,10 +42,10 @@ function drawOverTime() {
     return { label: fate, data: counts, backgroundColor: FATES[fate].colour, categoryPercentage: 0.95, minBarLength: 3 };
   });
   const each = width >= DAY ? count(width / DAY, "day") : width >= HOUR ? count(width / HOUR, "hour") : count(width / MINUTE, "minute");
-  byId("time-note").textContent = `The nodes that went in each ${each.replace(/^1 /, "")}. Times are ${about.zone}.`;
+  byId("time-note").textContent = `The nodes that went in each ${each.replace(/^1 /, "")}. Times are UTC${zoneOf(shift)}.`;
   new Chart(byId("time"), {
     type: "bar",
-    data: { labels: times.map((time) => clock(time).slice(from, to)), datasets },
+    data: { labels: times.map((time) => clock(time + shift).slice(from, to)), datasets },
     options: {
       interaction: { mode: "index", intersect: false },
       scales: {
@@ -74,10 +75,13 @@ function timeAxis(title, values, none) {
   };
 }
 
+// A late release is drawn as one, whatever else went wrong with it.
+const kindOf = (row) => (row.late ? "late" : row.fate);
+
 function drawNotices(choose) {
-  const noticed = real.filter((row) => row.notice !== null && hasEnded(row));
+  const noticed = real.filter((row) => row.notice !== null && row.gone);
   if (noticed.length === 0) {
-    byId("notice-note").textContent = "No release had a notice: a shutdown comes without one.";
+    byId("notice-note").textContent = "No release that ended had a notice.";
     byId("notice").parentNode.hidden = true;
     return;
   }
@@ -88,7 +92,7 @@ function drawNotices(choose) {
   const points = new Map();
   for (const row of noticed) {
     const x = row.notice || none, y = Math.max(1, row.took);
-    const cell = `${row.fate} ${Math.round(Math.log(x) * 25)} ${Math.round(Math.log(y) * 15)}`;
+    const cell = `${kindOf(row)} ${Math.round(Math.log(x) * 25)} ${Math.round(Math.log(y) * 15)}`;
     if (!points.has(cell)) points.set(cell, { x, y, row, alike: 0 });
     points.get(cell).alike++;
   }
@@ -97,19 +101,19 @@ function drawNotices(choose) {
   const y = timeAxis("release", all.map((point) => point.y));
   const lineStart = none ? none * 1.5 : x.min;
   y.max = Math.max(y.max, lineStart * 2, Math.min(x.max, 4e4));
-  const datasets = fatesIn(noticed).map((fate) => ({
+  const datasets = fatesIn(noticed, kindOf).map((fate) => ({
     label: fate,
-    data: all.filter((point) => point.row.fate === fate),
+    data: all.filter((point) => kindOf(point.row) === fate),
     backgroundColor: FATES[fate].colour + (fate === "released" ? "99" : ""),
     borderWidth: 0,
     pointStyle: FATES[fate].shape,
-    pointRadius: fate === "released" ? 3.5 : 6,
+    pointRadius: fate === "released" ? 3.5 : fate === "late" ? 9 : 6,
     pointHoverRadius: 8,
-    order: fate === "released" ? 1 : 0,
+    order: fate === "released" ? 1 : fate === "late" ? -1 : 0,
   }));
   const lineEnd = Math.min(x.max, y.max);
   datasets.push({ ...DEADLINE, label: "deadline", showLine: true, pointStyle: "line", order: 2, data: [lineStart, lineEnd].map((time) => ({ x: time, y: time })) });
-  byId("notice-note").textContent = "Below the dashed line, the release ended within its notice.";
+  byId("notice-note").textContent = "Below the dashed line, the release ended within its notice. One that never let go has no point.";
   new Chart(byId("notice"), {
     type: "scatter",
     data: { datasets },
@@ -201,9 +205,11 @@ function drawSteps(row) {
 }
 
 function againstDeadline(row) {
-  if (isSilent(row)) return "No release began, so there are no steps, and the node's jobs are not known.";
+  if (isSilent(row)) return "No release began, so there are no steps.";
   if (!hasEnded(row)) return "These steps were noted before the node fell silent.";
-  const took = `${row.fate === "held" || row.fate === "locks-dropped" ? "Last reported" : "Ended"} after ${duration(row.took)}`;
+  if (!row.gone) return `It never let go of the file system. It was last heard of after ${duration(row.took)}.`;
+  const took = `Ended after ${duration(row.took)}`;
+  if (row.notice === 0) return `${took}, with no notice.`;
   if (row.deadline === null) return `${took}, with no deadline.`;
   const spare = row.deadline - row.took;
   return spare >= 0 ? `${took}, with ${duration(spare)} to spare.` : `${took}, which was ${duration(-spare)} past the deadline.`;

@@ -5,19 +5,23 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const about = data.about;
 
-// Times are seconds on the report's own wall clock, so they are formatted as if in UTC.
-const rows = data.rows.map(([time, fate, notice, deadline, took, killed, texts, steps, jobs, users]) => {
-  const [cause, node, vm, array, size, rehearsal, detail, file] = texts;
+// A time is in seconds since 1970, and its offset is that of the report's zone at that time.
+const rows = data.rows.map(([time, offset, fate, trouble, gone, late, notice, deadline, took, killed, texts, steps, jobs, users]) => {
+  const [cause, node, vm, array, size, cluster, rehearsal, detail, grace, file] = texts;
   return {
-    time, fate, notice, deadline, took, killed, cause, node, vm, array, size, rehearsal, detail, file, steps, users,
-    jobs: jobs.map(([id, task, user, name, requeued]) => ({ id, task, user, name, requeued: requeued !== "" })),
+    time, offset, fate, trouble, gone, late, notice, deadline, took, killed, steps, users,
+    cause, node, vm, array, size, cluster, rehearsal, detail, grace, file,
+    jobs: jobs.map(([id, task, user, name, story]) => ({ id, task, user, name, story: data.stories[story] })),
   };
-}).sort((a, b) => b.time - a.time);
+}).reverse().sort((a, b) => b.time - a.time);
 const real = rows.filter((row) => !row.rehearsal);
 
 // The shapes tell them apart on paper, and for those who do not see the colours.
 const FATES = {
   "released": { colour: "#3d9a8b", shape: "circle" },
+  "idle": { colour: "#9fb3ad", shape: "circle" },
+  "save cut short": { colour: "#1859a9", shape: "triangle" },
+  "late": { colour: "#d4145a", shape: "rectRot" },
   "unconfirmed": { colour: "#e3b505", shape: "rect" },
   "gave up data": { colour: "#e8731a", shape: "triangle" },
   "locks-dropped": { colour: "#d98ba8", shape: "rectRounded" },
@@ -27,13 +31,15 @@ const FATES = {
   "vanished": { colour: "#1c2430", shape: "cross" },
 };
 
-const isSilent = (row) => row.fate === "vanished" || row.fate === "crashed";
-const isTrouble = (row) => row.fate !== "released" && !row.rehearsal;
+const isSilent = (row) => ["vanished", "crashed", "idle"].includes(row.fate);
+const isTrouble = (row) => row.trouble && !row.rehearsal;
 const hasEnded = (row) => !isSilent(row) && row.fate !== "unfinished";
 const byId = (id) => document.getElementById(id);
 const number = (count) => count.toLocaleString("en-US");
 const count = (many, noun) => `${number(many)} ${noun}${many === 1 ? "" : "s"}`;
 const clock = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 19).replace("T", " ");
+const zoneOf = (offset) => `${offset < 0 ? "-" : "+"}${clock(Math.abs(offset)).slice(11, 16)}`;
+const timeOf = (row) => `${clock(row.time + row.offset)} ${zoneOf(row.offset)}`;
 const nameOf = (row) => row.node || row.vm;
 
 function duration(millis) {

@@ -189,7 +189,10 @@ class CommandsIT {
             "checkpoint saved",
             "SIGKILL to",
             "acknowledged",
-            "Outcome: released");
+            "Outcome: released",
+            "Clean: 1 node went",
+            "\"solver\" (pid",
+            "saved");
   }
 
   @Test

@@ -23,7 +23,7 @@ class ExposureTest {
   }
 
   private static String metrics(Status status) {
-    return Metrics.render(new Figures(status, Map.of(), Map.of(), 0, Optional.empty()));
+    return Metrics.render(new Figures(status, Map.of(), Map.of(), Map.of(), 0, Optional.empty()));
   }
 
   @Test

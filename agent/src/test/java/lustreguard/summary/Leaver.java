@@ -1,5 +1,7 @@
 package lustreguard.summary;
 
+import lustreguard.report.Activity;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -54,6 +56,11 @@ final class Leaver {
   long abandonedBytes;
   boolean killed;
   boolean dryRun;
+  String cluster = "demo";
+  String fate = "";
+  long warningMs;
+  Duration uptime = Duration.ofHours(2);
+  Activity activity = Activity.UNKNOWN;
   String scheduler = "slurm";
   final List<Closure.Job> jobs = new ArrayList<>();
   final List<String> reasons = new ArrayList<>();
@@ -77,12 +84,12 @@ final class Leaver {
   }
 
   Leaver running(String id, String user, String jobName, boolean requeued) {
-    jobs.add(new Closure.Job(id, requeued, user, jobName, "", ""));
+    jobs.add(new Closure.Job(id, requeued, user, jobName, "", "", fate, "", 3_600_000L, null));
     return this;
   }
 
   private EventRecord.NodeNames node() {
-    return new EventRecord.NodeNames(vmName, name, vmId, size, "demo", array, boot);
+    return new EventRecord.NodeNames(vmName, name, vmId, size, cluster, array, boot);
   }
 
   private Event event() {
@@ -109,7 +116,8 @@ final class Leaver {
               job.user(),
               "solver",
               "open file",
-              killed ? "SIGKILL" : "SIGTERM"));
+              killed ? "SIGKILL" : "SIGTERM",
+              job.fate()));
     }
     FileSystemReport lustre =
         new FileSystemReport(
@@ -130,15 +138,15 @@ final class Leaver {
         at,
         durationMs,
         noticeMs == null ? Closure.NONE : new Closure(scheduler, true, "", jobs),
-        List.of(new Step("scheduler", 0, 60)),
+        warningMs == 0 ? List.of(new Step("scheduler", 0, 60)) : List.of(new Step("warning", 0, warningMs)),
         List.of(lustre));
   }
 
   EventRecord record(Outcome outcome) {
-    long asked = 60 + askMs;
+    long asked = 60 + warningMs + askMs;
     List<Step> steps =
         List.of(
-            new Step("ask", 60, askMs),
+            new Step("ask", 60 + warningMs, askMs),
             new Step("kill", asked, 5),
             new Step("unmount", asked + 5, unmountMs),
             new Step("prove", asked + 5 + unmountMs, 15));
@@ -146,7 +154,7 @@ final class Leaver {
         event(),
         node(),
         new NoticeGiven(noticeMs, noticeMs, graceMs, graceAuto),
-        report(outcome, steps, asked + 20 + unmountMs));
+        report(outcome, steps, asked + 20 + unmountMs), uptime);
   }
 
   Leaver ends(Outcome outcome) {
@@ -166,6 +174,10 @@ final class Leaver {
             new NoticeGiven(noticeMs, noticeMs, graceMs, graceAuto),
             report(null, List.of(), elapsedMs));
     return plant(NoteKind.BEGUN, release.key(), new BegunNote(1, Author.UNKNOWN, release));
+  }
+
+  Leaver isRestored() {
+    return write(to -> to.noteRestored(vmName, event().id(), at.plusSeconds(60)));
   }
 
   Leaver hadOpen(OpenFile... files) {
@@ -189,7 +201,9 @@ final class Leaver {
         EVENING.plus(to),
         EVENING.plus(from),
         mounted,
-        stopped);
+        stopped,
+        to.minus(from).toMillis(),
+        activity);
   }
 
   Leaver isThere(Duration from, Duration to) {

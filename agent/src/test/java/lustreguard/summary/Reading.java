@@ -1,5 +1,7 @@
 package lustreguard.summary;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -28,6 +30,13 @@ record Reading(int status, String out, String err) {
             .setErr(new PrintWriter(err))
             .execute(arguments.toArray(String[]::new));
     return new Reading(status, out.toString(), err.toString());
+  }
+
+  /** The first word, which must agree with the exit status. */
+  String verdict() {
+    String word = firstLine().split(":", 2)[0];
+    assertThat(status).as(out).isEqualTo(word.equals("Clean") ? 0 : 1);
+    return word;
   }
 
   String firstLine() {

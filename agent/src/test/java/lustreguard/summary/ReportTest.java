@@ -299,7 +299,7 @@ class ReportTest {
   })
   void aJobIsFoundByWhatItsOwnerCallsIt(
       String scheduler, String id, String task, String typed, boolean isFound) {
-    assertThat(new JobId(typed).matches(new Closure.Job(id, true, "", "", task, ""), scheduler))
+    assertThat(new JobId(typed).matches(new Closure.Job(id, true, "", "", task, "")))
         .isEqualTo(isFound);
   }
 

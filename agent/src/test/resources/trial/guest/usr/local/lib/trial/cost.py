@@ -20,8 +20,7 @@ FLUSH_INTERVAL = 2
 SLOW, FAST = 1, 4
 STREAM_SECONDS = 8
 # A turn has to outlast FLUSH_INTERVAL, or the shield could do its work between turns.
-# Three times 2,000 files, since the host's speed drifts by more than the agent costs.
-FILES_EACH_TURN, ROUNDS = 250, 24
+SMALL_FILES, ROUNDS = 2000, 4
 # In the order in which to write them: Lustre raises the second to fit the first.
 LIMITS = ("max_rpcs_in_flight", "max_dirty_mb")
 OSC = Path("/sys/fs/lustre/osc")
@@ -102,7 +101,7 @@ def small_files():
     """Until they are on the servers. Or else the job without the agent would be charged for only a part of its work."""
 
     def create():
-        for _ in range(FILES_EACH_TURN):
+        for _ in range(SMALL_FILES // ROUNDS):
             write(1, BLOCK[:4096])
         os.sync()
 

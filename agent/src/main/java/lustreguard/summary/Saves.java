@@ -1,0 +1,54 @@
+package lustreguard.summary;
+
+import lustreguard.record.Closure;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import lustreguard.record.SaveFate;
+import lustreguard.record.Step;
+import java.util.stream.Stream;
+import lustreguard.record.Trouble;
+
+/** Answers "is my grace right?": for each type of event, who saved, how fast, and who was cut short. */
+final class Saves {
+  private Saves() {}
+
+  /** A sentence for each type of event on which anything was saving. */
+  static List<String> inWords(Summary summary) {
+    return summary.causes().keySet().stream()
+        .limit(8)
+        .flatMap(cause -> describe(cause, summary.where(one -> one.cause().equals(cause))).stream())
+        .toList();
+  }
+
+  private static Optional<String> describe(String cause, List<Departure> all) {
+    List<Departure> saving = all.stream().filter(one -> savers(one).findAny().isPresent()).toList();
+    List<String> cut = all.stream().flatMap(one -> Words.cutShort(one).stream()).distinct().toList();
+    if (saving.isEmpty() && cut.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> saved = saving.stream().flatMap(Saves::savers).distinct().toList();
+    OptionalLong slowest =
+        saving.stream()
+            .filter(one -> !one.had(Trouble.SAVE_CUT_SHORT) && one.processes().killed() == 0)
+            .mapToLong(one -> one.course().ask().map(Step::endMs).orElse(one.durationMs()))
+            .max();
+    return Optional.of(
+        cause
+            + Words.grace(all.get(all.size() - 1)).map(grace -> ", with a grace of " + grace).orElse("")
+            + ": "
+            + (saved.isEmpty() ? "nothing" : Words.some(saved, 3))
+            + " saved"
+            + (slowest.isPresent() ? ", within " + Words.duration(slowest.getAsLong()) : "")
+            + ". "
+            + (cut.isEmpty() ? "No save was cut short." : "Cut short: " + Words.some(cut, 3) + "."));
+  }
+
+  /** Its jobs, or where it has none, its processes. */
+  private static Stream<String> savers(Departure one) {
+    List<Closure.Job> jobs = one.scheduler().jobs();
+    return jobs.isEmpty()
+        ? one.processes().savers().stream().filter(it -> !it.wasCutShort()).map(Signalled::describe)
+        : jobs.stream().filter(job -> job.has(SaveFate.SAVED)).map(job -> "job " + job.label());
+  }
+}
