@@ -1,8 +1,8 @@
 #!/bin/bash
 # Starts Slurm with CycleCloud's ReturnToService. The nodes n1 to n$NODES have $CPUS job slots each, and use $PROCTRACK.
-# With cgroup, $CGROUP is v1 or v2. $SETTINGS has more lines for slurm.conf.
+# With cgroup, $CGROUP is v1 or v2. $SETTINGS has more lines for slurm.conf, and $PREFIX takes the place of "n".
 set -eu
-: "${NODES:=1}" "${CPUS:=2}" "${PROCTRACK:=linuxproc}" "${CGROUP:=v1}" "${SETTINGS:=}"
+: "${NODES:=1}" "${CPUS:=2}" "${PROCTRACK:=linuxproc}" "${CGROUP:=v1}" "${SETTINGS:=}" "${PREFIX:=n}"
 # The packages' own scripts would make these links.
 for program in /usr/sbin/slurm*-wlm; do
     [ ! -e "$program" ] || ln -sf "$program" "${program%-wlm}"
@@ -32,7 +32,7 @@ SlurmdSpoolDir=$DIR/slurm/%n
 SlurmctldLogFile=$DIR/slurm/slurmctld.log
 SlurmdPidFile=$DIR/slurm/%n.pid
 SlurmdLogFile=$DIR/slurm/%n.log
-$(for ((i = 1; i <= NODES; i++)); do echo "NodeName=n$i NodeHostname=n1 Port=$((6820 + i)) CPUs=$CPUS"; done)
+$(for ((i = 1; i <= NODES; i++)); do echo "NodeName=$PREFIX$i NodeHostname=n1 Port=$((6820 + i)) CPUs=$CPUS"; done)
 PartitionName=hpc Nodes=ALL Default=YES
 $SETTINGS
 END
@@ -61,9 +61,9 @@ for ((i = 1; i <= NODES; i++)); do
         # Only slurmd may be in the group: under v2 it refuses to start while anything else is.
         (
             echo $BASHPID >"$group/cgroup.procs"
-            SLURM_CONF=$own/slurm.conf exec unshare --cgroup slurmd -D -N "n$i" >/dev/null 2>&1 </dev/null
+            SLURM_CONF=$own/slurm.conf exec unshare --cgroup slurmd -D -N "$PREFIX$i" >/dev/null 2>&1 </dev/null
         ) &
     else
-        slurmd -N "n$i"
+        slurmd -N "$PREFIX$i"
     fi
 done

@@ -1,25 +1,24 @@
 package lustreguard.cli;
 
-import java.nio.file.Files;
-import lustreguard.linux.Host;
-import lustreguard.settings.Layer;
-import lustreguard.journal.Log;
-import lustreguard.state.ReportLocation;
-import lustreguard.settings.Settings;
-import lustreguard.settings.SettingsFile;
-import lustreguard.state.StateDirectory;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.Optional;
 import java.util.TimeZone;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import lustreguard.journal.Log;
+import lustreguard.linux.Host;
+import lustreguard.settings.Layer;
+import lustreguard.settings.Settings;
+import lustreguard.settings.SettingsFile;
+import lustreguard.state.ReportLocation;
+import lustreguard.state.StateDirectory;
 import lustreguard.summary.Question;
 import lustreguard.summary.Report;
 import lustreguard.summary.Times;
@@ -43,7 +42,10 @@ import picocli.CommandLine.Spec;
 public final class ReportCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
 
-  @Parameters(paramLabel = "DIR", arity = "0..1", description = "The nodes' report-dir, or a copy of it. Default: this node's")
+  @Parameters(
+      paramLabel = "DIR",
+      arity = "0..1",
+      description = "The nodes' report-dir, or a copy of it. Default: this node's")
   private @Nullable Path directory;
 
   @Option(
@@ -55,16 +57,24 @@ public final class ReportCommand implements Callable<Integer> {
   @Option(names = "--job", paramLabel = "ID", description = "Say what happened to this job.")
   private @Nullable String job;
 
-  @Option(names = "--user", paramLabel = "NAME", description = "Say what happened to this user's work.")
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "Say what happened to this user's work.")
   private @Nullable String user;
 
   @Option(names = "--files", description = "Print only the paths to distrust, one a line.")
   private boolean files;
 
-  @Option(names = {"-0", "--null"}, description = "The same, but end each path with a NUL.")
+  @Option(
+      names = {"-0", "--null"},
+      description = "The same, but end each path with a NUL.")
   private boolean nul;
 
-  @Option(names = "--config", paramLabel = "FILE", description = "With no DIR, the settings file that names it.")
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "With no DIR, the settings file that names it.")
   private @Nullable Path config;
 
   @Option(names = "--rehearsals", description = "Report on the rehearsals, and on nothing else.")
@@ -73,7 +83,8 @@ public final class ReportCommand implements Callable<Integer> {
   @Option(
       names = "--as-of",
       paramLabel = "TIME",
-      description = "Report as at that time, such as when a copy was made. --since counts back from it.")
+      description =
+          "Report as at that time, such as when a copy was made. --since counts back from it.")
   private @Nullable String asOf;
 
   @Option(names = "--json", description = "Print JSON, for scripts.")

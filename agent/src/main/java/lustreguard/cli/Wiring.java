@@ -1,7 +1,5 @@
 package lustreguard.cli;
 
-import lustreguard.daemon.ActivityReader;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -13,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import lustreguard.cyclecloud.ClusterNode;
 import lustreguard.cyclecloud.Jetpack;
+import lustreguard.daemon.ActivityReader;
 import lustreguard.daemon.AutomaticRestore;
 import lustreguard.daemon.Control;
 import lustreguard.daemon.Daemon;

@@ -1,25 +1,26 @@
 package lustreguard.daemon;
 
-import lustreguard.report.Activity;
-import java.util.ArrayList;
-import lustreguard.record.Closure;
-import lustreguard.work.Crew;
-import java.time.Duration;
-import lustreguard.shield.Exposure;
-import lustreguard.work.FanOut;
-import lustreguard.inventory.FileSystem;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
-import lustreguard.scheduler.Job;
-import lustreguard.scheduler.JobStep;
-import lustreguard.kernel.Kernel;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import lustreguard.inventory.FileSystem;
+import lustreguard.kernel.Kernel;
+import lustreguard.record.Closure;
+import lustreguard.report.Activity;
+import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerSource;
-import java.util.TreeMap;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.groupingBy;
+import lustreguard.shield.Exposure;
+import lustreguard.work.Crew;
+import lustreguard.work.FanOut;
 
 /** Finds a node's {@link Activity} from /proc and /sys alone, since every node asks all day. */
 public final class ActivityReader {
@@ -53,22 +54,27 @@ public final class ActivityReader {
 
   private synchronized List<Closure.Job> findJobs() throws IOException {
     // Asked first, since the scheduler's files may be on Lustre, where a look would take locks.
-    Optional<Scheduler> scheduler = kernel.hasJobs() ? schedulers.open(kind -> {}) : Optional.empty();
+    Optional<Scheduler> scheduler =
+        kernel.hasJobs() ? schedulers.open(kind -> {}) : Optional.empty();
     if (scheduler.isEmpty()) {
       return List.of();
     }
     List<JobStep> steps = scheduler.get().steps();
-    Map<String, List<JobStep>> byJob = new TreeMap<>(steps.stream().collect(groupingBy(JobStep::job)));
+    Map<String, List<JobStep>> byJob =
+        new TreeMap<>(steps.stream().collect(groupingBy(JobStep::job)));
     if (!described.keySet().containsAll(byJob.keySet())) {
       described =
-          scheduler.get().describe(steps).stream().collect(toMap(Job::id, job -> job, (first, later) -> first));
+          scheduler.get().describe(steps).stream()
+              .collect(toMap(Job::id, job -> job, (first, later) -> first));
     }
     List<Closure.Job> jobs = new ArrayList<>();
     byJob.forEach(
         (id, own) -> {
           Job job = described.getOrDefault(id, Job.unlisted(id, "", ""));
           Long ranMs = JobStep.ranMs(own, crew.clock().now());
-          jobs.add(new Closure.Job(id, false, job.user(), job.name(), job.arrayId(), "", "", "", ranMs, null));
+          jobs.add(
+              new Closure.Job(
+                  id, false, job.user(), job.name(), job.arrayId(), "", "", "", ranMs, null));
         });
     return jobs;
   }

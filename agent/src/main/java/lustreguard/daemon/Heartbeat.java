@@ -1,25 +1,24 @@
 package lustreguard.daemon;
 
-import lustreguard.report.Activity;
-import java.util.concurrent.atomic.AtomicBoolean;
-import lustreguard.time.Clock;
-import lustreguard.report.NoteAllowance;
-import lustreguard.state.ReportLocation;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.atomic.AtomicBoolean;
 import lustreguard.events.Instance;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
 import lustreguard.record.EventRecord;
+import lustreguard.report.Activity;
 import lustreguard.report.Author;
 import lustreguard.report.NodeNote;
+import lustreguard.report.NoteAllowance;
 import lustreguard.report.ReportDirectory;
+import lustreguard.state.ReportLocation;
 import lustreguard.state.Store;
 import lustreguard.text.Text;
+import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 import lustreguard.time.Wakeup;
@@ -54,7 +53,13 @@ public final class Heartbeat {
   private volatile @Nullable Moment writingSince;
   private EventRecord.@Nullable NodeNames saved;
 
-  public Heartbeat(ReportDirectory directory, Identity identity, ActivityReader activity, Store store, Crew crew, Log log) {
+  public Heartbeat(
+      ReportDirectory directory,
+      Identity identity,
+      ActivityReader activity,
+      Store store,
+      Crew crew,
+      Log log) {
     this.directory = directory;
     this.identity = identity;
     this.activity = activity;
@@ -103,7 +108,8 @@ public final class Heartbeat {
     Author author = Author.self();
     Clock clock = crew.clock();
     NoteAllowance allowance = new NoteAllowance(clock.now());
-    crew.side().execute(() -> store.write(ReportLocation.FILE, new ReportLocation(directory.name())));
+    crew.side()
+        .execute(() -> store.write(ReportLocation.FILE, new ReportLocation(directory.name())));
     Activity seen = Activity.UNKNOWN;
     boolean isLast = false;
     for (Duration pause = Duration.ZERO; !isLast; ) {
@@ -113,7 +119,8 @@ public final class Heartbeat {
       seen = releasing || stopping ? seen : activity.read();
       isLast = stopping;
       String name = vmName;
-      if (name != null && (hasNews.getAndSet(false) || isLast || allowance.isDue(seen, clock.now()))) {
+      if (name != null
+          && (hasNews.getAndSet(false) || isLast || allowance.isDue(seen, clock.now()))) {
         if (write(name, author, seen, isLast)) {
           allowance.written(seen, clock.now());
         } else {

@@ -120,7 +120,9 @@ public final class ShutdownTrace {
       // The event's record tells how this node went, and a second would count it twice.
       directory.withdraw(progress);
     } else {
-      EventRecord record = EventRecord.of(release.event(), progress.node(), notice, release, crew.clock().now().sinceBoot());
+      EventRecord record =
+          EventRecord.of(
+              release.event(), progress.node(), notice, release, crew.clock().now().sinceBoot());
       directory.write(record);
       if (!files.isEmpty() && !release.dryRun()) {
         directory.forOpenFiles(files).send(record, crew.clock().after(PATIENCE));

@@ -1,13 +1,12 @@
 package lustreguard.eviction;
 
-import lustreguard.record.Trouble;
-
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import lustreguard.events.Event;
 import lustreguard.record.Outcome;
+import lustreguard.record.Trouble;
 import lustreguard.state.Ledger;
 import lustreguard.state.Saver;
 import lustreguard.state.Store;

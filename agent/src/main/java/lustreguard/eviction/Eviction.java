@@ -1,7 +1,5 @@
 package lustreguard.eviction;
 
-import lustreguard.record.Trouble;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,6 +11,7 @@ import java.util.Set;
 import lustreguard.events.Event;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
+import lustreguard.record.Trouble;
 import lustreguard.release.Actions;
 import lustreguard.release.Announcement;
 import lustreguard.release.Release;

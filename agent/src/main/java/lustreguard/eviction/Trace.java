@@ -1,8 +1,5 @@
 package lustreguard.eviction;
 
-import java.util.Set;
-import lustreguard.record.Trouble;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -12,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import lustreguard.events.Event;
 import lustreguard.journal.Log;
 import lustreguard.record.Destination;
@@ -20,6 +18,7 @@ import lustreguard.record.FileList;
 import lustreguard.record.Notebook;
 import lustreguard.record.NoticeGiven;
 import lustreguard.record.ReleaseReport;
+import lustreguard.record.Trouble;
 import lustreguard.record.Underway;
 import lustreguard.release.Announcement;
 import lustreguard.release.Release;
@@ -111,7 +110,12 @@ final class Trace {
   }
 
   EventRecord record(String vmName, ReleaseReport report) {
-    return EventRecord.of(event, outside.node().apply(vmName), notice(report), report, requireNonNull(seen).sinceBoot());
+    return EventRecord.of(
+        event,
+        outside.node().apply(vmName),
+        notice(report),
+        report,
+        requireNonNull(seen).sinceBoot());
   }
 
   Set<Trouble> troubles(ReleaseReport report) {

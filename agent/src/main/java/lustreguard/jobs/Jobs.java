@@ -1,7 +1,5 @@
 package lustreguard.jobs;
 
-import lustreguard.scheduler.JobStep;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
@@ -21,6 +19,7 @@ import lustreguard.record.Closure;
 import lustreguard.record.Step;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Job;
+import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.scheduler.Warning;
 import lustreguard.state.Progress;

@@ -1,21 +1,20 @@
 package lustreguard.record;
 
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import lustreguard.events.Event;
 import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The evidence of one event, as it leaves the node. Keys may be added without a new format.
@@ -105,7 +104,11 @@ public record EventRecord(
 
   /** The event may be another than the one that began the release, where two overlap. */
   public static EventRecord of(
-      Event event, NodeNames node, NoticeGiven notice, ReleaseReport release, @Nullable Duration uptime) {
+      Event event,
+      NodeNames node,
+      NoticeGiven notice,
+      ReleaseReport release,
+      @Nullable Duration uptime) {
     String summary = release.summary();
     return new EventRecord(
         FORMAT,
@@ -128,7 +131,8 @@ public record EventRecord(
   }
 
   public ReleaseReport release() {
-    return new ReleaseReport(event, outcome, dryRun, startedAt, durationMs, scheduler, steps, fileSystems);
+    return new ReleaseReport(
+        event, outcome, dryRun, startedAt, durationMs, scheduler, steps, fileSystems);
   }
 
   public Set<Trouble> troubles() {

@@ -1,9 +1,8 @@
 package lustreguard.record;
 
-import java.util.OptionalLong;
-
 import java.time.Duration;
 import java.time.Instant;
+import java.util.OptionalLong;
 import lustreguard.events.Event;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,10 @@ public record NoticeGiven(
     this(givenMs, deadlineMs, graceMs, null);
   }
 
-  /** Empty for an event with no date, or one that was due when it first showed: no release is in time for that. */
+  /**
+   * Empty for an event with no date, or one that was due when it first showed: no release is in
+   * time for that.
+   */
   public OptionalLong spareAfter(long durationMs) {
     return deadlineMs == null || Long.valueOf(0).equals(givenMs)
         ? OptionalLong.empty()

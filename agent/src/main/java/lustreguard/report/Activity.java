@@ -1,12 +1,14 @@
 package lustreguard.report;
 
-import lustreguard.record.Closure;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
+import lustreguard.record.Closure;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What a node would lose, and keep others waiting for, if it went now. What could not be read is null.
+ * What a node would lose, and keep others waiting for, if it went now. What could not be read is
+ * null.
  *
  * @param jobs the scheduler's, as far as their processes show them
  */

@@ -1,11 +1,10 @@
 package lustreguard.report;
 
-import lustreguard.record.Trouble;
-
 import java.util.Map;
 import java.util.Optional;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
+import lustreguard.record.Trouble;
 
 /**
  * What the metrics are made from.

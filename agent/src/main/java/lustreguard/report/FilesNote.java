@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param user whose part of the list this is; null for the whole
  */
 public record FilesNote(
-    int format, List<OpenFile> files, @Nullable Boolean cut, @Nullable List<String> gaps, @Nullable String user) {
+    int format,
+    List<OpenFile> files,
+    @Nullable Boolean cut,
+    @Nullable List<String> gaps,
+    @Nullable String user) {
   public FilesNote {
     files = List.copyOf(files);
     gaps = gaps == null ? null : List.copyOf(gaps);

@@ -1,8 +1,5 @@
 package lustreguard.report;
 
-import lustreguard.record.SaveFate;
-import lustreguard.record.Trouble;
-
 import static java.util.stream.Collectors.joining;
 
 import java.time.temporal.ChronoUnit;
@@ -11,6 +8,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
+import lustreguard.record.SaveFate;
+import lustreguard.record.Trouble;
 import lustreguard.record.Version;
 import lustreguard.text.Text;
 

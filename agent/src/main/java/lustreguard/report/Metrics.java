@@ -1,8 +1,5 @@
 package lustreguard.report;
 
-import lustreguard.text.Text;
-import lustreguard.record.Trouble;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -14,8 +11,10 @@ import lustreguard.events.PollHealth;
 import lustreguard.eviction.Bookkeeping;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
+import lustreguard.record.Trouble;
 import lustreguard.record.Version;
 import lustreguard.shield.Exposure;
+import lustreguard.text.Text;
 
 /** The agent's status in Prometheus's text format. No label comes from outside. */
 public final class Metrics {

@@ -1,8 +1,7 @@
 package lustreguard.report;
 
-import static java.util.Objects.requireNonNullElse;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;

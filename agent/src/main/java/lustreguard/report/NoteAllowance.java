@@ -1,11 +1,12 @@
 package lustreguard.report;
 
-import lustreguard.record.Closure;
+import static java.util.stream.Collectors.toSet;
+
 import java.time.Duration;
+import java.util.Set;
+import lustreguard.record.Closure;
 import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * Decides when a node's note is written again. A token bucket keeps 5,000 nodes under 100 writes a
@@ -41,13 +42,17 @@ public final class NoteAllowance {
   private boolean differs(Activity seen) {
     return seen.hasNothingAtStake() != noted.hasNothingAtStake()
         || !idsOf(seen).equals(idsOf(noted))
-        || magnitude(seen.lockedObjects(), Long.MAX_VALUE) != magnitude(noted.lockedObjects(), Long.MAX_VALUE)
-        || magnitude(seen.unwrittenBytes(), LITTLE_BYTES) != magnitude(noted.unwrittenBytes(), LITTLE_BYTES);
+        || magnitude(seen.lockedObjects(), Long.MAX_VALUE)
+            != magnitude(noted.lockedObjects(), Long.MAX_VALUE)
+        || magnitude(seen.unwrittenBytes(), LITTLE_BYTES)
+            != magnitude(noted.unwrittenBytes(), LITTLE_BYTES);
   }
 
   /** Unknown, none, little, and then each doubling. */
   private static int magnitude(@Nullable Long count, long little) {
-    return count == null ? -1 : count == 0 ? 0 : 1 + Long.SIZE - Long.numberOfLeadingZeros(count / little);
+    return count == null
+        ? -1
+        : count == 0 ? 0 : 1 + Long.SIZE - Long.numberOfLeadingZeros(count / little);
   }
 
   private static Set<String> idsOf(Activity activity) {
@@ -58,7 +63,8 @@ public final class NoteAllowance {
   public void written(Activity seen, Moment now) {
     // Never so much debt that an idle node could not say at once that it is busy.
     int most = seen.hasNothingAtStake() ? TOKENS - 1 : TOKENS;
-    fullAt = fullAt.orLater(now).plus(EACH_TOKEN).orEarlier(now.plus(EACH_TOKEN.multipliedBy(most)));
+    fullAt =
+        fullAt.orLater(now).plus(EACH_TOKEN).orEarlier(now.plus(EACH_TOKEN.multipliedBy(most)));
     writtenAt = now;
     noted = seen;
   }

@@ -1,14 +1,13 @@
 package lustreguard.report;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -20,7 +19,6 @@ import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileList;
 import lustreguard.record.Notebook;
-import lustreguard.record.OpenFile;
 import lustreguard.record.Underway;
 import lustreguard.record.Victim;
 import lustreguard.text.JsonCodec;
@@ -113,7 +111,8 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
       } else {
         FilesNote note = FilesNote.of(all);
         notes.writeFiles(key, note);
-        uids.forEach(uid -> notes.offerFiles(key, uid, note.ofUser(uid, owners.getOrDefault(uid, ""))));
+        uids.forEach(
+            uid -> notes.offerFiles(key, uid, note.ofUser(uid, owners.getOrDefault(uid, ""))));
       }
     }
   }
@@ -128,10 +127,7 @@ public record ReportDirectory(Path directory, Optional<Selection> guarded) imple
 
       @Override
       public void send(EventRecord record, Deadline deadline) throws IOException {
-        noteFiles(
-            record.key(),
-            files,
-            record.release().victims());
+        noteFiles(record.key(), files, record.release().victims());
       }
     };
   }

@@ -1,11 +1,10 @@
 package lustreguard.scheduler;
 
-import lustreguard.time.Moment;
-
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import lustreguard.linux.ProcessId;
+import lustreguard.time.Moment;
 import org.jspecify.annotations.Nullable;
 
 /**

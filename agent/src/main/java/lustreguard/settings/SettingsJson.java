@@ -1,6 +1,5 @@
 package lustreguard.settings;
 
-
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,16 +1,9 @@
 package lustreguard.summary;
 
-import lustreguard.record.Trouble;
-
-import static java.util.Objects.requireNonNullElse;
-
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import lustreguard.record.Step;
-import lustreguard.report.NodeNote;
+import lustreguard.record.Trouble;
 import lustreguard.text.Text;
-import lustreguard.time.Budget;
 
 /** What to change. Each piece states the figures that call for it, and without them is left out. */
 final class Advice {

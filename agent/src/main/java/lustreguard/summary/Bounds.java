@@ -1,15 +1,18 @@
 package lustreguard.summary;
 
-import lustreguard.record.Closure;
-import java.time.Duration;
-import lustreguard.record.EventRecord;
-import java.time.Instant;
-import lustreguard.record.NoticeGiven;
-import org.jspecify.annotations.Nullable;
-import lustreguard.text.Text;
 import static java.util.Objects.requireNonNullElse;
 
-/** Cuts what a file says to what an agent could have written, since sums and scales are made of it. */
+import java.time.Duration;
+import java.time.Instant;
+import lustreguard.record.Closure;
+import lustreguard.record.EventRecord;
+import lustreguard.record.NoticeGiven;
+import lustreguard.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts what a file says to what an agent could have written, since sums and scales are made of it.
+ */
 final class Bounds {
   private static final Instant EARLIEST = Instant.parse("2000-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("2200-01-01T00:00:00Z");
@@ -54,7 +57,10 @@ final class Bounds {
 
   static NoticeGiven of(NoticeGiven notice) {
     return new NoticeGiven(
-        millis(notice.givenMs()), millis(notice.deadlineMs()), millis(notice.graceMs()), notice.graceAuto());
+        millis(notice.givenMs()),
+        millis(notice.deadlineMs()),
+        millis(notice.graceMs()),
+        notice.graceAuto());
   }
 
   static EventRecord.NodeNames of(EventRecord.NodeNames node) {

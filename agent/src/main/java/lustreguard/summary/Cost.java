@@ -32,7 +32,8 @@ record Cost(
           untimed++;
         } else if (fate == SaveFate.SAVED) {
           saved += hours.getAsDouble();
-        } else if (fate != null || each.departures().stream().anyMatch(one -> one.fate().isSilent())) {
+        } else if (fate != null
+            || each.departures().stream().anyMatch(one -> one.fate().isSilent())) {
           unsaved += hours.getAsDouble();
         } else {
           unknown += hours.getAsDouble();
@@ -50,8 +51,14 @@ record Cost(
                 + " node-hours that they did not save, and "
                 + Words.figure(savedNodeHours)
                 + " that they did."
-                + (unknownNodeHours == 0 ? "" : " Of " + Words.figure(unknownNodeHours) + " more, that is not known.")
-                + (untimed == 0 ? "" : " That leaves out " + Words.count(untimed, "interruption") + " with no running time."))
+                + (unknownNodeHours == 0
+                    ? ""
+                    : " Of " + Words.figure(unknownNodeHours) + " more, that is not known.")
+                + (untimed == 0
+                    ? ""
+                    : " That leaves out "
+                        + Words.count(untimed, "interruption")
+                        + " with no running time."))
         .filter(words -> savedNodeHours + unsavedNodeHours + unknownNodeHours > 0);
   }
 }

@@ -1,20 +1,21 @@
 package lustreguard.summary;
 
-import lustreguard.report.Activity;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.Comparator;
-import lustreguard.record.EventRecord;
-import lustreguard.record.FileSystemReport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.record.NoticeGiven;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import lustreguard.record.EventRecord;
+import lustreguard.record.FileSystemReport;
+import lustreguard.record.NoticeGiven;
 import lustreguard.record.Step;
-import lustreguard.text.Text;
 import lustreguard.record.Underway;
-import static java.util.Objects.requireNonNullElse;
+import lustreguard.report.Activity;
+import lustreguard.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a {@link Departure} went.
@@ -59,7 +60,12 @@ record Course(
               : "what is mounted could not be read");
     }
     return new Course(
-        record.durationMs(), record.notice(), spans(steps), record.abandonedBytes(), null, reasons.isEmpty() ? "" : String.join("; ", reasons));
+        record.durationMs(),
+        record.notice(),
+        spans(steps),
+        record.abandonedBytes(),
+        null,
+        reasons.isEmpty() ? "" : String.join("; ", reasons));
   }
 
   static Course of(Underway release, boolean mayBeRunning) {
@@ -69,9 +75,16 @@ record Course(
             ? "as the release began"
             : Words.duration(release.elapsedMs())
                 + " into the release"
-                + (step(steps, "ask").isEmpty() ? ", in the grace period" : ", after the grace period");
+                + (step(steps, "ask").isEmpty()
+                    ? ", in the grace period"
+                    : ", after the grace period");
     return new Course(
-        release.elapsedMs(), release.notice(), steps, 0, null, "last heard of " + when + (mayBeRunning ? "; it may still be running" : ""));
+        release.elapsedMs(),
+        release.notice(),
+        steps,
+        0,
+        null,
+        "last heard of " + when + (mayBeRunning ? "; it may still be running" : ""));
   }
 
   static Course ofSilence(Activity last, String detail) {
@@ -84,7 +97,8 @@ record Course(
     Long unwritten = last.unwrittenBytes();
     Long locks = last.lockedObjects();
     if (unwritten != null && locks != null) {
-      parts.add(Text.bytes(Bounds.bytes(unwritten)) + " unwritten, and " + Words.count(locks, "lock"));
+      parts.add(
+          Text.bytes(Bounds.bytes(unwritten)) + " unwritten, and " + Words.count(locks, "lock"));
     }
     parts.add(detail);
     return new Course(0, NoticeGiven.UNKNOWN, List.of(), 0, unwritten, String.join("; ", parts));
@@ -117,7 +131,10 @@ record Course(
     return step(steps, "warning").map(Step::durationMs).orElse(0L);
   }
 
-  /** For one that never ended: whether its next note, at twice the age of the last, was due within the grace too. */
+  /**
+   * For one that never ended: whether its next note, at twice the age of the last, was due within
+   * the grace too.
+   */
   boolean endsInGrace() {
     return durationMs >= FIRST_NOTE_MS
         && ask().isEmpty()

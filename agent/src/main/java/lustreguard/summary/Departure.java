@@ -1,19 +1,19 @@
 package lustreguard.summary;
 
-import lustreguard.record.Closure;
-import lustreguard.record.EventRecord;
-import java.util.HashSet;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import lustreguard.report.NodeNote;
-import lustreguard.record.NoticeGiven;
-import org.jspecify.annotations.Nullable;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
+import lustreguard.record.Closure;
+import lustreguard.record.EventRecord;
+import lustreguard.record.NoticeGiven;
 import lustreguard.record.Trouble;
 import lustreguard.record.Underway;
+import lustreguard.report.NodeNote;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One node's going, as much of it as a report needs: a folder may hold very many.
@@ -107,7 +107,8 @@ record Departure(
       left.remove(Trouble.SAVE_CUT_SHORT);
     }
     Closure some = new Closure(scheduler.name(), scheduler.closed(), scheduler.note(), jobs);
-    return new Departure(key, file, node, fate, cause, at, uptimeMs, rehearsal, course, some, own, left, restored);
+    return new Departure(
+        key, file, node, fate, cause, at, uptimeMs, rehearsal, course, some, own, left, restored);
   }
 
   long durationMs() {
@@ -169,7 +170,8 @@ record Departure(
 
   /** Those of the jobs, and of the processes that were ended. */
   List<String> users() {
-    return Stream.concat(scheduler.jobs().stream().map(Closure.Job::user), processes.users().stream())
+    return Stream.concat(
+            scheduler.jobs().stream().map(Closure.Job::user), processes.users().stream())
         .filter(user -> !user.isEmpty())
         .distinct()
         .toList();

@@ -1,18 +1,18 @@
 package lustreguard.summary;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.nio.file.Files;
-import lustreguard.report.FilesNote;
-import java.io.IOException;
-import java.util.List;
-import lustreguard.report.NoteKind;
-import lustreguard.record.OpenFile;
-import java.util.Optional;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import lustreguard.record.OpenFile;
+import lustreguard.report.FilesNote;
+import lustreguard.report.NoteKind;
 
 /** Reads the notes of the files that departures may have left incomplete. */
 record FileNotes(Folder folder) {
@@ -53,7 +53,9 @@ record FileNotes(Folder folder) {
 
     /** With these files alone. It is whole if they can only be the reader's. */
     Note narrowed(List<OpenFile> own, Collection<String> users) {
-      boolean isReaders = !users.isEmpty() && users.stream().allMatch(user -> onlyOf.filter(user::equalsIgnoreCase).isPresent());
+      boolean isReaders =
+          !users.isEmpty()
+              && users.stream().allMatch(user -> onlyOf.filter(user::equalsIgnoreCase).isPresent());
       return new Note(file, own, cut, gaps, unread.filter(why -> !isReaders), onlyOf);
     }
   }
@@ -67,21 +69,24 @@ record FileNotes(Folder folder) {
       return Optional.of(read(path, departure, Optional.empty()));
     } catch (IOException e) {
       Damaged why = new Damaged(path.toString(), Folder.reason(e));
-      return Optional.of(e instanceof AccessDeniedException ? readOwn(path, departure, why) : unread(why));
+      return Optional.of(
+          e instanceof AccessDeniedException ? readOwn(path, departure, why) : unread(why));
     }
   }
 
   private static Note readOwn(Path whole, Departure departure, Damaged why) {
     try {
       int uid = (Integer) Files.getAttribute(Path.of("/proc/self"), "unix:uid");
-      String name = NoteKind.OWN_FILES.fileName(departure.key() + "." + Integer.toUnsignedString(uid));
+      String name =
+          NoteKind.OWN_FILES.fileName(departure.key() + "." + Integer.toUnsignedString(uid));
       return read(whole.resolveSibling(name), departure, Optional.of(why));
     } catch (IOException | UnsupportedOperationException none) {
       return unread(why);
     }
   }
 
-  private static Note read(Path path, Departure departure, Optional<Damaged> rest) throws IOException {
+  private static Note read(Path path, Departure departure, Optional<Damaged> rest)
+      throws IOException {
     FilesNote note = Parser.read(path, FilesNote.class, FilesNote::format);
     List<String> ofOldAgent =
         departure.mayHaveLostData() ? List.of("that agent listed only open files") : List.of();

@@ -1,9 +1,5 @@
 package lustreguard.summary;
 
-import java.util.HashSet;
-import java.util.Optional;
-import java.util.Set;
-
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,14 +15,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import lustreguard.record.EventRecord;
-import lustreguard.report.Author;
 import lustreguard.report.BegunNote;
 import lustreguard.report.NodeNote;
 import lustreguard.report.NoteKind;
@@ -72,7 +70,12 @@ record Folder(
     }
     Workers readers = new Workers("reader", 0);
     all.addAll(noteFiles, NoteKind.DIRECTORY + "/", Folder::addNote, readers, clock);
-    all.addAll(list(directory), "", (to, file, name) -> to.addRecord(file, name, all.restored), readers, clock);
+    all.addAll(
+        list(directory),
+        "",
+        (to, file, name) -> to.addRecord(file, name, all.restored),
+        readers,
+        clock);
     all.damaged.sort(comparing(Damaged::file));
     return all;
   }

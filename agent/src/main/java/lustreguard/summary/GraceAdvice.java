@@ -1,6 +1,7 @@
 package lustreguard.summary;
 
-import lustreguard.time.Budget;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.record.Trouble;
-import static java.util.Objects.requireNonNullElse;
+import lustreguard.time.Budget;
 
 /** What to make of one type of event's grace. Where a save was cut short, it never advises less. */
 record GraceAdvice(String cause, String setting, List<Departure> all) {
@@ -17,27 +18,34 @@ record GraceAdvice(String cause, String setting, List<Departure> all) {
   private static final long SLACK_MS = 1000;
 
   static List<String> on(Summary summary) {
-    return Stream.of(of(summary, "Preempt", "grace-preempt"), of(summary, "Terminate", "grace"), of(summary, "Shutdown", "grace"))
+    return Stream.of(
+            of(summary, "Preempt", "grace-preempt"),
+            of(summary, "Terminate", "grace"),
+            of(summary, "Shutdown", "grace"))
         .flatMap(GraceAdvice::pieces)
         .toList();
   }
 
   private static GraceAdvice of(Summary summary, String cause, String setting) {
-    return new GraceAdvice(cause, setting, summary.where(one -> one.cause().equalsIgnoreCase(cause)));
+    return new GraceAdvice(
+        cause, setting, summary.where(one -> one.cause().equalsIgnoreCase(cause)));
   }
 
   private Stream<String> pieces() {
     List<Departure> cut = where(all, one -> one.had(Trouble.SAVE_CUT_SHORT));
     if (!cut.isEmpty()) {
       return Stream.concat(
-          onCutSaves(where(cut, one -> !isAuto(one) && given(one) > 0), setting + " = auto gives a process that is saving the rest of the notice.").stream(),
           onCutSaves(
-                  where(cut, one -> isAuto(one) || given(one) == 0),
-                  cause.equals("Shutdown")
-                      ? "A shutdown gives no notice to share out: a longer grace helps, up to the unit's limit."
-                      : cause.equals("Preempt")
-                          ? "Those saves need more than the notice has. Make them smaller, or write checkpoints at intervals."
-                          : "Those saves had stopped writing, or need more than the notice has. Set a longer grace, or a longer TerminateNotificationTimeout.")
+              where(cut, one -> !isAuto(one) && given(one) > 0),
+              setting + " = auto gives a process that is saving the rest of the notice.")
+              .stream(),
+          onCutSaves(
+              where(cut, one -> isAuto(one) || given(one) == 0),
+              cause.equals("Shutdown")
+                  ? "A shutdown gives no notice to share out: a longer grace helps, up to the unit's limit."
+                  : cause.equals("Preempt")
+                      ? "Those saves need more than the notice has. Make them smaller, or write checkpoints at intervals."
+                      : "Those saves had stopped writing, or need more than the notice has. Set a longer grace, or a longer TerminateNotificationTimeout.")
               .stream());
     }
     List<Departure> noticed = where(all, one -> given(one) > 0);
@@ -50,8 +58,13 @@ record GraceAdvice(String cause, String setting, List<Departure> all) {
     return cut.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "On " + Advice.share(cut.size(), all.size(), cause) + " a save was cut short, with " + setting
-                + Words.grace(cut.get(cut.size() - 1)).map(" at "::concat).orElse("") + ". " + cure);
+            "On "
+                + Advice.share(cut.size(), all.size(), cause)
+                + " a save was cut short, with "
+                + setting
+                + Words.grace(cut.get(cut.size() - 1)).map(" at "::concat).orElse("")
+                + ". "
+                + cure);
   }
 
   /** It fits itself to each notice. Its one cost is a VM that goes before its time. */
@@ -90,11 +103,18 @@ record GraceAdvice(String cause, String setting, List<Departure> all) {
     boolean didHarm = tight.stream().anyMatch(GraceAdvice::ranOutOfTime);
     // A record with no fates does not say whether those that were killed were saving.
     boolean mayHaveCutSaves = tight.stream().anyMatch(GraceAdvice::mayHaveKilledASaver);
-    if (!mayHaveCutSaves && (didHarm || (tight.size() >= Advice.PATTERN && tight.size() * 10L >= noticed.size()))) {
+    if (!mayHaveCutSaves
+        && (didHarm || (tight.size() >= Advice.PATTERN && tight.size() * 10L >= noticed.size()))) {
       return Optional.of(tooLong(tight, noticed));
     }
     long died =
-        noticed.stream().filter(one -> one.fate() == Fate.UNFINISHED && one.course().endsInGrace() && !isInItsWarning(one)).count();
+        noticed.stream()
+            .filter(
+                one ->
+                    one.fate() == Fate.UNFINISHED
+                        && one.course().endsInGrace()
+                        && !isInItsWarning(one))
+            .count();
     if (died > 0 && noticed.stream().noneMatch(GraceAdvice::mayHaveKilledASaver)) {
       return Optional.of(
           "On "
@@ -129,7 +149,8 @@ record GraceAdvice(String cause, String setting, List<Departure> all) {
   /** Only if every notice had the room, and nothing went wrong. */
   private Optional<String> onRoom(List<Departure> noticed) {
     List<Departure> killing = where(noticed, GraceAdvice::mayHaveKilledASaver);
-    long roomMs = noticed.stream().mapToLong(one -> one.spareMs().orElse(0)).min().orElse(0) - RESERVE_MS;
+    long roomMs =
+        noticed.stream().mapToLong(one -> one.spareMs().orElse(0)).min().orElse(0) - RESERVE_MS;
     if (killing.size() < Advice.PATTERN
         || killing.size() * 4L < noticed.size()
         || roomMs < RESERVE_MS
@@ -157,7 +178,8 @@ record GraceAdvice(String cause, String setting, List<Departure> all) {
 
   /** A notice within the reserve has room for no grace at all, so says nothing of its length. */
   private static boolean didNotFit(Departure one) {
-    return given(one) > RESERVE_MS + SLACK_MS && grace(one) > room(one) + (one.course().warningMs() > 0 ? SLACK_MS : 0);
+    return given(one) > RESERVE_MS + SLACK_MS
+        && grace(one) > room(one) + (one.course().warningMs() > 0 ? SLACK_MS : 0);
   }
 
   private static long room(Departure one) {

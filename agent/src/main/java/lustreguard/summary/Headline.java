@@ -1,11 +1,12 @@
 package lustreguard.summary;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import lustreguard.record.Trouble;
-import static java.util.stream.Collectors.joining;
 
 /** The report's first line. */
 final class Headline {
@@ -34,7 +35,10 @@ final class Headline {
             + (nodes == times ? "" : " " + Words.count(times, "time"));
     List<String> findings = findings(summary.departures());
     if (summary.verdict() == Verdict.UNKNOWN) {
-      return summary.question().rehearsals() ? "no rehearsal has left a record" : "no node was heard from" + (summary.earlier() + summary.later() > 0 ? " in that time" : "");
+      return summary.question().rehearsals()
+          ? "no rehearsal has left a record"
+          : "no node was heard from"
+              + (summary.earlier() + summary.later() > 0 ? " in that time" : "");
     }
     if (!findings.isEmpty()) {
       return (times < summary.departures().size()
@@ -44,7 +48,9 @@ final class Headline {
           + unread().map("; "::concat).orElse("");
     }
     String harmless = went + harmless(times);
-    return unread().map(files -> files + (times == 0 ? "" : ". The rest say that " + harmless)).orElse(harmless);
+    return unread()
+        .map(files -> files + (times == 0 ? "" : ". The rest say that " + harmless))
+        .orElse(harmless);
   }
 
   private String harmless(int times) {
@@ -65,10 +71,18 @@ final class Headline {
   private static List<String> findings(List<Departure> all) {
     List<String> findings = new ArrayList<>();
     for (Fate fate :
-        List.of(Fate.VANISHED, Fate.CRASHED, Fate.UNFINISHED, Fate.HELD, Fate.LOCKS_DROPPED, Fate.UNCONFIRMED)) {
-      long count = all.stream().filter(one -> one.fate() == fate && !one.had(Trouble.GAVE_UP_DATA)).count();
+        List.of(
+            Fate.VANISHED,
+            Fate.CRASHED,
+            Fate.UNFINISHED,
+            Fate.HELD,
+            Fate.LOCKS_DROPPED,
+            Fate.UNCONFIRMED)) {
+      long count =
+          all.stream().filter(one -> one.fate() == fate && !one.had(Trouble.GAVE_UP_DATA)).count();
       if (count > 0) {
-        findings.add(fate.isSilent() ? Words.number(count) + " " + fate : counted(count, fate.toString()));
+        findings.add(
+            fate.isSilent() ? Words.number(count) + " " + fate : counted(count, fate.toString()));
       }
     }
     List<Departure> gaveUp = with(all, Trouble.GAVE_UP_DATA);
@@ -77,11 +91,16 @@ final class Headline {
     }
     List<Departure> late = with(all, Trouble.LATE);
     if (!late.isEmpty()) {
-      findings.add(counted(late.size(), "released after the deadline") + named(late.stream().map(one -> one.node().vmName())));
+      findings.add(
+          counted(late.size(), "released after the deadline")
+              + named(late.stream().map(one -> one.node().vmName())));
     }
     List<Departure> cut = with(all, Trouble.SAVE_CUT_SHORT);
     if (!cut.isEmpty()) {
-      findings.add(Words.number(cut.size()) + " cut a save short" + named(cut.stream().flatMap(one -> Words.cutShort(one).stream())));
+      findings.add(
+          Words.number(cut.size())
+              + " cut a save short"
+              + named(cut.stream().flatMap(one -> Words.cutShort(one).stream())));
     }
     return findings;
   }
@@ -105,7 +124,13 @@ final class Headline {
       return subject + " is in no record";
     }
     List<HitJob> jobs = HitJob.among(hits);
-    List<String> causes = hits.stream().map(Departure::cause).filter(it -> !it.isEmpty()).distinct().limit(3).toList();
+    List<String> causes =
+        hits.stream()
+            .map(Departure::cause)
+            .filter(it -> !it.isEmpty())
+            .distinct()
+            .limit(3)
+            .toList();
     List<String> findings = findings(hits);
     return subject
         + " lost "
@@ -118,9 +143,17 @@ final class Headline {
 
   private String ofJobs(List<HitJob> jobs) {
     if (jobs.size() < 2) {
-      return jobs.stream().map(hit -> (summary.question().job().isPresent() ? ". It " : ". Job " + hit.job().label() + " ") + hit.last().inWords()).collect(joining());
+      return jobs.stream()
+          .map(
+              hit ->
+                  (summary.question().job().isPresent()
+                          ? ". It "
+                          : ". Job " + hit.job().label() + " ")
+                      + hit.last().inWords())
+          .collect(joining());
     }
-    List<String> clusters = jobs.stream().map(HitJob::cluster).filter(it -> !it.isEmpty()).distinct().toList();
+    List<String> clusters =
+        jobs.stream().map(HitJob::cluster).filter(it -> !it.isEmpty()).distinct().toList();
     return ". That is "
         + Words.count(jobs.size(), "job")
         + (clusters.size() < 2 ? "" : " in the clusters " + Words.some(clusters, 4))

@@ -1,11 +1,11 @@
 package lustreguard.summary;
 
 import java.util.ArrayList;
-import lustreguard.record.Closure;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import lustreguard.record.Closure;
 import lustreguard.record.Trouble;
 
 /**
@@ -22,11 +22,14 @@ record HitJob(List<Interruption> interruptions) {
     for (Departure departure : departures) {
       for (Closure.Job job : departure.scheduler().jobs()) {
         jobs.computeIfAbsent(
-                new Key(departure.node().cluster(), job.id()), unused -> new HitJob(new ArrayList<>(1)))
+                new Key(departure.node().cluster(), job.id()),
+                unused -> new HitJob(new ArrayList<>(1)))
             .add(departure, job);
       }
     }
-    return jobs.values().stream().sorted(Comparator.comparingInt(HitJob::rank).thenComparing(hit -> -hit.times())).toList();
+    return jobs.values().stream()
+        .sorted(Comparator.comparingInt(HitJob::rank).thenComparing(hit -> -hit.times()))
+        .toList();
   }
 
   private void add(Departure departure, Closure.Job view) {

@@ -1,15 +1,16 @@
 package lustreguard.summary;
 
-import java.util.ArrayList;
-import lustreguard.record.Closure;
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
-import java.util.function.Function;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import lustreguard.record.SaveFate;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
+import lustreguard.record.Closure;
+import lustreguard.record.SaveFate;
 
 /**
  * One time that a job was hit, on all the nodes that went together.
@@ -34,7 +35,9 @@ record Interruption(List<Departure> departures, List<Closure.Job> views) {
 
   /** Only a release that ended has seen it to the end. */
   boolean isRequeueUnknown() {
-    return !isRequeued() && successor().isEmpty() && departures.stream().noneMatch(one -> one.fate().hasRecord());
+    return !isRequeued()
+        && successor().isEmpty()
+        && departures.stream().noneMatch(one -> one.fate().hasRecord());
   }
 
   Optional<String> successor() {
@@ -59,7 +62,9 @@ record Interruption(List<Departure> departures, List<Closure.Job> views) {
   /** On all its nodes, also those that stayed. */
   OptionalDouble nodeHours() {
     int nodes =
-        views.stream().mapToInt(view -> requireNonNullElse(view.nodes(), 0)).reduce(views.size(), Math::max);
+        views.stream()
+            .mapToInt(view -> requireNonNullElse(view.nodes(), 0))
+            .reduce(views.size(), Math::max);
     return views.stream()
         .flatMap(view -> Stream.ofNullable(view.ranMs()))
         .mapToDouble(millis -> nodes * (millis / Cost.MILLIS_EACH_HOUR))
@@ -84,7 +89,10 @@ record Interruption(List<Departure> departures, List<Closure.Job> views) {
             ? "was requeued"
             : successor()
                 .map(id -> "submitted job " + id + " to go on")
-                .orElse(isRequeueUnknown() ? "is not known to have been requeued" : "was not requeued"));
+                .orElse(
+                    isRequeueUnknown()
+                        ? "is not known to have been requeued"
+                        : "was not requeued"));
     return Words.list(parts);
   }
 }

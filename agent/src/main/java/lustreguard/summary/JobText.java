@@ -1,15 +1,16 @@
 package lustreguard.summary;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
-import lustreguard.record.Closure;
 import java.util.List;
 import java.util.Locale;
-import lustreguard.report.NodeNote;
-import lustreguard.record.OpenFile;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import lustreguard.record.Closure;
+import lustreguard.record.OpenFile;
+import lustreguard.report.NodeNote;
 import lustreguard.text.Text;
-import static java.util.stream.Collectors.joining;
 
 /** Answers "what became of my job?": one story for each job, across its nodes. */
 record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Paragraphs out) {
@@ -24,7 +25,10 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
     List<HitJob> jobs = HitJob.among(hits);
     jobs.stream().limit(MOST_JOBS).forEach(this::print);
     if (jobs.size() > MOST_JOBS) {
-      out.heading("--json has " + Words.count(jobs.size() - MOST_JOBS, "more job") + ", and --files their files.");
+      out.heading(
+          "--json has "
+              + Words.count(jobs.size() - MOST_JOBS, "more job")
+              + ", and --files their files.");
     }
     printWithoutAJob(hits);
     if (hits.isEmpty()) {
@@ -34,7 +38,9 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
     summary.cost().ofJobs().ifPresent(remarks::add);
     if (owner.unsearched() > 0) {
       remarks.add(
-          "You may not read the lists of files of " + Words.count(owner.unsearched(), "other node") + " that may have lost data. Ask an administrator.");
+          "You may not read the lists of files of "
+              + Words.count(owner.unsearched(), "other node")
+              + " that may have lost data. Ask an administrator.");
     }
     if (!remarks.isEmpty()) {
       out.blank();
@@ -75,7 +81,9 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
     for (Interruption each : hit.interruptions()) {
       printNodes(each.departures());
       String note = each.isRequeued() ? "" : each.first().scheduler().note();
-      out.prose("    ", "The job " + each.inWords() + "." + (note.isEmpty() ? "" : " The record notes: " + note));
+      out.prose(
+          "    ",
+          "The job " + each.inWords() + "." + (note.isEmpty() ? "" : " The record notes: " + note));
       printReleases(each.departures());
       printFiles(each.departures(), file -> file.job().isEmpty() || file.job().equals(job.id()));
     }
@@ -85,7 +93,10 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
   private void printWithoutAJob(List<Departure> hits) {
     List<Departure> others =
         hits.stream()
-            .filter(one -> one.scheduler().jobs().isEmpty() || !files(one, file -> isOfNoneOf(file, one)).isEmpty())
+            .filter(
+                one ->
+                    one.scheduler().jobs().isEmpty()
+                        || !files(one, file -> isOfNoneOf(file, one)).isEmpty())
             .toList();
     if (!others.isEmpty()) {
       out.heading("Outside the jobs that were running");
@@ -99,16 +110,25 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
       printFiles(List.of(one), file -> one.scheduler().jobs().isEmpty() || isOfNoneOf(file, one));
     }
     if (others.size() > MOST_JOBS) {
-      out.prose("  ", "--json has " + Words.count(others.size() - MOST_JOBS, "more node") + ", and --files their files.");
+      out.prose(
+          "  ",
+          "--json has "
+              + Words.count(others.size() - MOST_JOBS, "more node")
+              + ", and --files their files.");
     }
   }
 
   private static boolean isOfNoneOf(OpenFile file, Departure one) {
-    return !file.job().isEmpty() && one.scheduler().jobs().stream().noneMatch(job -> job.id().equals(file.job()));
+    return !file.job().isEmpty()
+        && one.scheduler().jobs().stream().noneMatch(job -> job.id().equals(file.job()));
   }
 
   private void printNodes(List<Departure> together) {
-    out.prose("  ", time(together.get(0)) + "  " + Words.some(together.stream().map(Departure::name).toList(), MOST_NODES));
+    out.prose(
+        "  ",
+        time(together.get(0))
+            + "  "
+            + Words.some(together.stream().map(Departure::name).toList(), MOST_NODES));
     together.stream().map(JobText::why).distinct().limit(2).forEach(why -> out.prose("    ", why));
   }
 
@@ -116,11 +136,16 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
     List<Departure> troubled = together.stream().filter(Departure::hadTrouble).toList();
     if (troubled.isEmpty()) {
       long slowest = together.stream().mapToLong(Departure::durationMs).max().orElseThrow();
-      out.prose("    ", "The file system was released cleanly, in " + Words.duration(slowest) + ".");
+      out.prose(
+          "    ", "The file system was released cleanly, in " + Words.duration(slowest) + ".");
     }
     troubled.stream().limit(MOST_NODES).forEach(one -> out.prose("    ", release(one)));
     if (troubled.size() > MOST_NODES) {
-      out.prose("    ", "--json has " + Words.count(troubled.size() - MOST_NODES, "more node") + " with trouble.");
+      out.prose(
+          "    ",
+          "--json has "
+              + Words.count(troubled.size() - MOST_NODES, "more node")
+              + " with trouble.");
     }
   }
 
@@ -130,7 +155,11 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
 
   private void printFiles(List<Departure> together, Predicate<OpenFile> wanted) {
     List<String> lines =
-        together.stream().flatMap(one -> files(one, wanted).stream()).map(file -> file.path() + remark(file)).distinct().toList();
+        together.stream()
+            .flatMap(one -> files(one, wanted).stream())
+            .map(file -> file.path() + remark(file))
+            .distinct()
+            .toList();
     if (!lines.isEmpty()) {
       out.prose(
           "    ",
@@ -162,7 +191,9 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
       return "An administrator rehearsed an eviction on this node (" + Words.cause(hit) + ").";
     }
     if (hit.fate().isSilent()) {
-      return "This VM went with no notice, within " + Text.duration(NodeNote.RENEWED_EVERY) + " of that time.";
+      return "This VM went with no notice, within "
+          + Text.duration(NodeNote.RENEWED_EVERY)
+          + " of that time.";
     }
     String what =
         switch (hit.restored() ? "cancelled" : hit.cause().toLowerCase(Locale.ROOT)) {
@@ -180,6 +211,11 @@ record JobText(Summary summary, OwnerFilter owner, List<Departure> unknown, Para
         hit.fate().hasRecord()
             ? "the release ended " + hit.fate()
             : "the file system was never released, so the last writes may be lost";
-    return "On " + hit.node().nodeName() + " " + what + (Words.harm(hit).isEmpty() ? "" : ": " + Words.harm(hit)) + ".";
+    return "On "
+        + hit.node().nodeName()
+        + " "
+        + what
+        + (Words.harm(hit).isEmpty() ? "" : ": " + Words.harm(hit))
+        + ".";
   }
 }

@@ -1,9 +1,5 @@
 package lustreguard.summary;
 
-import lustreguard.record.SaveFate;
-import lustreguard.text.Text;
-import lustreguard.record.Trouble;
-
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +9,9 @@ import java.util.stream.Stream;
 import lustreguard.record.Closure;
 import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
+import lustreguard.record.SaveFate;
+import lustreguard.record.Trouble;
+import lustreguard.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** The report for scripts. Its keys are these records' components, so none may be renamed. */
@@ -134,7 +133,10 @@ record JsonReport(
     }
   }
 
-  /** One node of the job or the user that was asked about. The paths are null if this user may not see them. */
+  /**
+   * One node of the job or the user that was asked about. The paths are null if this user may not
+   * see them.
+   */
   record Hit(
       Entry node,
       boolean rehearsal,

@@ -1,16 +1,19 @@
 package lustreguard.summary;
 
-import lustreguard.record.Closure;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.record.OpenFile;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
+import lustreguard.record.Closure;
+import lustreguard.record.OpenFile;
 
-/** Picks what concerns the job or the user that was asked about, out of departures and their files. */
+/**
+ * Picks what concerns the job or the user that was asked about, out of departures and their files.
+ */
 final class OwnerFilter {
   private final Optional<JobId> id;
   private final Optional<String> user;
@@ -29,10 +32,11 @@ final class OwnerFilter {
   Optional<Departure> narrow(Departure departure) {
     List<Closure.Job> listed = departure.scheduler().jobs();
     List<Closure.Job> jobs =
-        listed.stream().filter(job -> isUser(job.user()) && id.map(it -> it.matches(job)).orElse(true)).toList();
+        listed.stream()
+            .filter(job -> isUser(job.user()) && id.map(it -> it.matches(job)).orElse(true))
+            .toList();
     // A record does not say which job a process was in, but it gives each job a fate of its own.
-    Signalled processes =
-        id.isEmpty() ? departure.processes().of(this::isUser) : Signalled.NONE;
+    Signalled processes = id.isEmpty() ? departure.processes().of(this::isUser) : Signalled.NONE;
     boolean isNamed = !jobs.isEmpty() || !processes.users().isEmpty();
     // A note may know of a job that no scheduler named, such as one that had ended.
     Optional<FileNotes.Note> note =
@@ -40,7 +44,8 @@ final class OwnerFilter {
             ? all.of(departure).map(whole -> ownPart(whole, jobs))
             : Optional.empty();
     if (!isNamed && note.filter(own -> !own.files().isEmpty()).isEmpty()) {
-      unsearched += departure.mayHaveLostData() && note.flatMap(FileNotes.Note::unread).isPresent() ? 1 : 0;
+      unsearched +=
+          departure.mayHaveLostData() && note.flatMap(FileNotes.Note::unread).isPresent() ? 1 : 0;
       return Optional.empty();
     }
     note.ifPresent(own -> notes.put(departure.key(), own));
@@ -61,7 +66,8 @@ final class OwnerFilter {
         note.files().stream()
             .filter(file -> file.job().isEmpty() && !users.isEmpty() && !isNamed(file, jobs))
             .filter(file -> file.uid() < 0 || users.contains(file.user()));
-    return note.narrowed(Stream.concat(named.stream(), perhaps).toList(), user.map(Set::of).orElse(users));
+    return note.narrowed(
+        Stream.concat(named.stream(), perhaps).toList(), user.map(Set::of).orElse(users));
   }
 
   private boolean isNamed(OpenFile file, List<Closure.Job> jobs) {

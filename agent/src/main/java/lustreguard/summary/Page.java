@@ -1,9 +1,5 @@
 package lustreguard.summary;
 
-import java.util.ArrayList;
-import lustreguard.record.Closure;
-import lustreguard.record.Trouble;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -22,7 +19,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
+import lustreguard.record.Trouble;
 import lustreguard.record.Version;
 import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
@@ -116,7 +115,8 @@ final class Page {
     about.put("cost", summary.cost().ofJobs().orElse(""));
     about.put(
         "sizes",
-        Stream.concat(Stream.of(SizeRate.HEADINGS), summary.cost().sizes().stream().map(SizeRate::cells))
+        Stream.concat(
+                Stream.of(SizeRate.HEADINGS), summary.cost().sizes().stream().map(SizeRate::cells))
             .map(cells -> visible(cells.stream()))
             .toList());
     about.put(
@@ -135,7 +135,9 @@ final class Page {
     out.write("],\"stories\":" + json(visible(stories.keySet().stream())) + "}");
   }
 
-  /** A job's story is the same on all the nodes that went together, and most jobs have one of a few. */
+  /**
+   * A job's story is the same on all the nodes that went together, and most jobs have one of a few.
+   */
   private void noteStories(List<HitJob> jobs) {
     for (HitJob job : jobs) {
       for (Interruption each : job.interruptions()) {
@@ -181,7 +183,8 @@ final class Page {
   }
 
   private List<Object> cells(Closure.Job job) {
-    List<Object> cells = new ArrayList<>(visible(Stream.of(job.id(), job.arrayId(), job.user(), job.name())));
+    List<Object> cells =
+        new ArrayList<>(visible(Stream.of(job.id(), job.arrayId(), job.user(), job.name())));
     cells.add(requireNonNull(storyOf.get(job)));
     return cells;
   }

@@ -1,13 +1,13 @@
 package lustreguard.summary;
 
-import java.time.Instant;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.time.ZoneId;
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a report is asked for.

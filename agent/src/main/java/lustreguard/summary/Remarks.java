@@ -25,7 +25,11 @@ final class Remarks {
     int restored = summary.where(Departure::restored).size();
     if (restored > 0) {
       remarks.add(
-          "Azure cancelled " + Words.count(restored, "event") + " after the release, and the agent put the " + (restored == 1 ? "node" : "nodes") + " back to work.");
+          "Azure cancelled "
+              + Words.count(restored, "event")
+              + " after the release, and the agent put the "
+              + (restored == 1 ? "node" : "nodes")
+              + " back to work.");
     }
     if (!summary.rehearsals().isEmpty()) {
       remarks.add(onRehearsals(summary.rehearsals()));
@@ -36,7 +40,9 @@ final class Remarks {
               + Words.count(summary.running(), "node")
               + ", heard of in the last "
               + Text.duration(NodeNote.SILENT_AFTER)
-              + (summary.releasing() == 0 ? "" : ", with " + Words.count(summary.releasing(), "release") + " under way")
+              + (summary.releasing() == 0
+                  ? ""
+                  : ", with " + Words.count(summary.releasing(), "release") + " under way")
               + ".");
     }
     if (summary.stopped() > 0) {
@@ -63,10 +69,17 @@ final class Remarks {
     List<String> kinds = new ArrayList<>();
     Summary.tally(
             rehearsals.stream()
-                .map(one -> one.rehearsal().equals(Departure.DRY_RUN) ? one.rehearsal() : "simulated and " + one.fate()))
+                .map(
+                    one ->
+                        one.rehearsal().equals(Departure.DRY_RUN)
+                            ? one.rehearsal()
+                            : "simulated and " + one.fate()))
         .forEach(
             (kind, count) ->
-                kinds.add(kind.equals(Departure.DRY_RUN) ? Words.count(count, kind) : Words.number(count) + " " + kind));
+                kinds.add(
+                    kind.equals(Departure.DRY_RUN)
+                        ? Words.count(count, kind)
+                        : Words.number(count) + " " + kind));
     return "Counted apart: "
         + Words.count(rehearsals.size(), "rehearsal")
         + " ("

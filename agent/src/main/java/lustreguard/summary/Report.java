@@ -1,19 +1,18 @@
 package lustreguard.summary;
 
-import lustreguard.report.Author;
-import lustreguard.time.Clock;
-import java.util.Comparator;
-import lustreguard.text.Failure;
+import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import lustreguard.text.JsonCodec;
+import java.io.PrintWriter;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import lustreguard.report.Author;
+import lustreguard.text.Failure;
+import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
-
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.PrintWriter;
+import lustreguard.time.Clock;
 
 /** One reading of a {@code report-dir}, in each of its forms. */
 public final class Report {
@@ -28,7 +27,11 @@ public final class Report {
     summary = Summary.of(question, all, folder, owner);
     jobsUnknown =
         all.departures().stream()
-            .filter(one -> !one.isRehearsal() && !question.isTooEarly(one.lastPossible()) && !question.isTooLate(one.at()))
+            .filter(
+                one ->
+                    !one.isRehearsal()
+                        && !question.isTooEarly(one.lastPossible())
+                        && !question.isTooLate(one.at()))
             .filter(one -> !one.fate().hasRecord() && !one.scheduler().closed() && one.hadTrouble())
             .sorted(Comparator.comparing(Departure::at).reversed())
             .toList();
@@ -65,7 +68,8 @@ public final class Report {
 
   public void printJson(PrintWriter out) throws IOException {
     // Written as it is made: as one string it would take more memory than the folder does.
-    JsonGenerator json = JsonCodec.PRETTY.getStreamingFactory().createGenerator(out).useDefaultPrettyPrinter();
+    JsonGenerator json =
+        JsonCodec.PRETTY.getStreamingFactory().createGenerator(out).useDefaultPrettyPrinter();
     JsonCodec.PRETTY.write(JsonReport.of(summary, owner), json);
     json.flush();
     out.println();
@@ -85,7 +89,8 @@ public final class Report {
     Set<String> paths = new LinkedHashSet<>();
     boolean isWhole = owner.filter(found -> found.unsearched() > 0).isEmpty();
     for (Departure one : summary.hits()) {
-      FileNotes.Note note = (owner.isPresent() ? owner.get().note(one) : files.of(one)).orElse(null);
+      FileNotes.Note note =
+          (owner.isPresent() ? owner.get().note(one) : files.of(one)).orElse(null);
       if (note != null) {
         note.files().forEach(file -> paths.add(file.path()));
         note.warnings().forEach(text -> err.println(Text.escape(one.name() + ": " + text)));

@@ -1,15 +1,17 @@
 package lustreguard.summary;
 
-import lustreguard.record.Closure;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
+import lustreguard.record.Closure;
 import lustreguard.record.SaveFate;
 import lustreguard.record.Step;
-import java.util.stream.Stream;
 import lustreguard.record.Trouble;
 
-/** Answers "is my grace right?": for each type of event, who saved, how fast, and who was cut short. */
+/**
+ * Answers "is my grace right?": for each type of event, who saved, how fast, and who was cut short.
+ */
 final class Saves {
   private Saves() {}
 
@@ -23,7 +25,8 @@ final class Saves {
 
   private static Optional<String> describe(String cause, List<Departure> all) {
     List<Departure> saving = all.stream().filter(one -> savers(one).findAny().isPresent()).toList();
-    List<String> cut = all.stream().flatMap(one -> Words.cutShort(one).stream()).distinct().toList();
+    List<String> cut =
+        all.stream().flatMap(one -> Words.cutShort(one).stream()).distinct().toList();
     if (saving.isEmpty() && cut.isEmpty()) {
       return Optional.empty();
     }
@@ -35,13 +38,17 @@ final class Saves {
             .max();
     return Optional.of(
         cause
-            + Words.grace(all.get(all.size() - 1)).map(grace -> ", with a grace of " + grace).orElse("")
+            + Words.grace(all.get(all.size() - 1))
+                .map(grace -> ", with a grace of " + grace)
+                .orElse("")
             + ": "
             + (saved.isEmpty() ? "nothing" : Words.some(saved, 3))
             + " saved"
             + (slowest.isPresent() ? ", within " + Words.duration(slowest.getAsLong()) : "")
             + ". "
-            + (cut.isEmpty() ? "No save was cut short." : "Cut short: " + Words.some(cut, 3) + "."));
+            + (cut.isEmpty()
+                ? "No save was cut short."
+                : "Cut short: " + Words.some(cut, 3) + "."));
   }
 
   /** Its jobs, or where it has none, its processes. */

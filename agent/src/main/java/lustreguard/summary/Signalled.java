@@ -1,16 +1,17 @@
 package lustreguard.summary;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import lustreguard.record.SaveFate;
 import java.util.stream.Stream;
-import lustreguard.text.Text;
+import lustreguard.record.SaveFate;
 import lustreguard.record.Victim;
-import static java.util.stream.Collectors.toMap;
+import lustreguard.text.Text;
 
 /**
  * The processes that a release ended, as much of them as a report needs.
@@ -19,8 +20,7 @@ import static java.util.stream.Collectors.toMap;
  * @param savers each user's first that saved, and first few that were cut short
  * @param hasFates false if the agent did not say which were saving
  */
-record Signalled(
-    List<String> users, int killed, List<Victim> savers, boolean hasFates) {
+record Signalled(List<String> users, int killed, List<Victim> savers, boolean hasFates) {
   static final Signalled NONE = new Signalled(List.of(), 0, List.of(), false);
 
   private static final int MOST_USERS = 200;
@@ -30,16 +30,27 @@ record Signalled(
     // One process can hold several file systems.
     Collection<Victim> victims =
         all.stream()
-            .collect(toMap(Victim::pid, victim -> victim, (one, other) -> one.wasKilled() ? one : other, LinkedHashMap::new))
+            .collect(
+                toMap(
+                    Victim::pid,
+                    victim -> victim,
+                    (one, other) -> one.wasKilled() ? one : other,
+                    LinkedHashMap::new))
             .values();
     List<String> users =
-        victims.stream().map(victim -> Bounds.word(victim.user())).distinct().limit(MOST_USERS).toList();
-    List<Victim> saved = victims.stream().filter(it -> it.fate().equals(SaveFate.SAVED.label())).toList();
+        victims.stream()
+            .map(victim -> Bounds.word(victim.user()))
+            .distinct()
+            .limit(MOST_USERS)
+            .toList();
+    List<Victim> saved =
+        victims.stream().filter(it -> it.fate().equals(SaveFate.SAVED.label())).toList();
     List<Victim> cutShort = victims.stream().filter(Victim::wasCutShort).toList();
     return new Signalled(
         users,
         (int) victims.stream().filter(Victim::wasKilled).count(),
-        Stream.concat(firstOfEachUser(saved, 1), firstOfEachUser(cutShort, NAMED_FOR_EACH_USER)).toList(),
+        Stream.concat(firstOfEachUser(saved, 1), firstOfEachUser(cutShort, NAMED_FOR_EACH_USER))
+            .toList(),
         victims.stream().anyMatch(victim -> !victim.fate().isEmpty()));
   }
 
@@ -48,7 +59,17 @@ record Signalled(
     return victims.stream()
         .filter(victim -> counts.merge(victim.user(), 1, Integer::sum) <= most)
         .limit(MOST_USERS)
-        .map(it -> new Victim(it.pid(), 0, it.uid(), Bounds.word(it.user()), Bounds.word(it.command()), "", "", Bounds.word(it.fate())));
+        .map(
+            it ->
+                new Victim(
+                    it.pid(),
+                    0,
+                    it.uid(),
+                    Bounds.word(it.user()),
+                    Bounds.word(it.command()),
+                    "",
+                    "",
+                    Bounds.word(it.fate())));
   }
 
   /** What is said of one job or user must not rest on another's processes. */

@@ -1,15 +1,16 @@
 package lustreguard.summary;
 
-import java.util.Comparator;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.report.NodeNote;
 import java.util.Set;
-import static java.util.stream.Collectors.toSet;
-import static java.util.stream.Collectors.groupingBy;
+import lustreguard.report.NodeNote;
 
 /**
  * How often one VM size was evicted. Only nodes whose time is known are counted.
@@ -18,7 +19,8 @@ import static java.util.stream.Collectors.groupingBy;
  * @param nodeHours that it was up in the period, evicted or not
  */
 record SizeRate(String vmSize, long evictions, double nodeHours, double evictionsPerNodeHour) {
-  static final List<String> HEADINGS = List.of("VM size", "Evictions", "Node-hours", "Per node-hour");
+  static final List<String> HEADINGS =
+      List.of("VM size", "Evictions", "Node-hours", "Per node-hour");
 
   private record Life(String size, double hours, long evictions) {
     /** A boot's files each tell of it up to their own time. */
@@ -28,7 +30,8 @@ record SizeRate(String vmSize, long evictions, double nodeHours, double eviction
   }
 
   /** The most often evicted come first. */
-  static List<SizeRate> of(Question question, List<Departure> departures, List<Folder.Presence> nodes) {
+  static List<SizeRate> of(
+      Question question, List<Departure> departures, List<Folder.Presence> nodes) {
     Map<String, Life> boots = new HashMap<>();
     for (Departure one : departures) {
       Long uptime = one.uptimeMs();
@@ -38,13 +41,18 @@ record SizeRate(String vmSize, long evictions, double nodeHours, double eviction
                 && !one.restored()
                 && !question.isTooEarly(one.end())
                 && !question.isTooLate(one.at());
-        Life life = new Life(one.node().vmSize(), hours(question, one.at(), uptime), counts ? 1 : 0);
+        Life life =
+            new Life(one.node().vmSize(), hours(question, one.at(), uptime), counts ? 1 : 0);
         boots.merge(Departure.boot(one.node()), life, Life::and);
       }
     }
     Set<String> evictedUnfinished =
         departures.stream()
-            .filter(one -> one.fate() == Fate.UNFINISHED && !one.isRehearsal() && one.cause().equalsIgnoreCase("Preempt"))
+            .filter(
+                one ->
+                    one.fate() == Fate.UNFINISHED
+                        && !one.isRehearsal()
+                        && one.cause().equalsIgnoreCase("Preempt"))
             .filter(one -> !question.isTooEarly(one.end()) && !question.isTooLate(one.at()))
             .map(one -> Departure.boot(one.node()))
             .collect(toSet());
@@ -53,14 +61,20 @@ record SizeRate(String vmSize, long evictions, double nodeHours, double eviction
       Long uptime = Bounds.millis(note.uptimeMs());
       String boot = Departure.boot(note.node());
       if (uptime != null) {
-        Life life = new Life(Bounds.word(note.node().vmSize()), hours(question, note.seenAt(), uptime), evictedUnfinished.contains(boot) ? 1 : 0);
+        Life life =
+            new Life(
+                Bounds.word(note.node().vmSize()),
+                hours(question, note.seenAt(), uptime),
+                evictedUnfinished.contains(boot) ? 1 : 0);
         boots.merge(boot, life, Life::and);
       }
     }
     return boots.values().stream().collect(groupingBy(Life::size)).entrySet().stream()
         .map(size -> of(size.getKey(), size.getValue()))
         .filter(rate -> !rate.vmSize.isEmpty() && rate.nodeHours > 0)
-        .sorted(Comparator.comparingDouble((SizeRate rate) -> -rate.evictionsPerNodeHour).thenComparing(SizeRate::vmSize))
+        .sorted(
+            Comparator.comparingDouble((SizeRate rate) -> -rate.evictionsPerNodeHour)
+                .thenComparing(SizeRate::vmSize))
         .toList();
   }
 
@@ -79,6 +93,10 @@ record SizeRate(String vmSize, long evictions, double nodeHours, double eviction
   }
 
   List<String> cells() {
-    return List.of(vmSize, Words.number(evictions), Words.figure(nodeHours), Words.figure(evictionsPerNodeHour));
+    return List.of(
+        vmSize,
+        Words.number(evictions),
+        Words.figure(nodeHours),
+        Words.figure(evictionsPerNodeHour));
   }
 }

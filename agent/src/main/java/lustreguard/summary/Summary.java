@@ -1,21 +1,22 @@
 package lustreguard.summary;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import java.util.Comparator;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.report.NodeNote;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import lustreguard.record.Trouble;
-import java.time.ZoneId;
-import static java.util.stream.Collectors.groupingBy;
+import lustreguard.report.NodeNote;
 
 /**
  * What a report is made of.
@@ -65,13 +66,18 @@ record Summary(
         rehearsals,
         jobs,
         folder.damaged(),
-        Cost.of(jobs, isOfNodes ? SizeRate.of(question, all.departures(), folder.nodes()) : List.of()),
+        Cost.of(
+            jobs, isOfNodes ? SizeRate.of(question, all.departures(), folder.nodes()) : List.of()),
         earlier,
         later,
         all.running(),
         all.releasing(),
-        (int) all.stopped().stream().filter(at -> !question.isTooEarly(at) && !question.isTooLate(at)).count(),
-        doubt(all, question.zone()).filter(any -> real.stream().anyMatch(one -> one.fate().isSilent())));
+        (int)
+            all.stopped().stream()
+                .filter(at -> !question.isTooEarly(at) && !question.isTooLate(at))
+                .count(),
+        doubt(all, question.zone())
+            .filter(any -> real.stream().anyMatch(one -> one.fate().isSilent())));
   }
 
   private static Optional<String> doubt(RollCall all, ZoneId zone) {
@@ -82,13 +88,17 @@ record Summary(
     Instant last = departures.get(departures.size() - 1).at();
     long together =
         departures.stream()
-            .filter(one -> one.fate().isSilent() && one.at().plus(NodeNote.SILENT_AFTER).isAfter(last))
+            .filter(
+                one -> one.fate().isSilent() && one.at().plus(NodeNote.SILENT_AFTER).isAfter(last))
             .count();
     return Optional.of(
             "The last "
                 + Words.count(together, "node")
                 + " fell silent together, so they may be alive: this folder is a copy, or its share is down or full. If so, give --as-of "
-                + last.plusSeconds(1).truncatedTo(ChronoUnit.SECONDS).atZone(zone).toOffsetDateTime()
+                + last.plusSeconds(1)
+                    .truncatedTo(ChronoUnit.SECONDS)
+                    .atZone(zone)
+                    .toOffsetDateTime()
                 + ".")
         .filter(words -> together > 1);
   }
@@ -122,18 +132,25 @@ record Summary(
     if (question.isAboutAnOwner() && hits().isEmpty()) {
       return Verdict.UNKNOWN;
     }
-    if (!damaged.isEmpty() || (question.isAboutAnOwner() ? hits() : departures).stream().anyMatch(Departure::hadTrouble)) {
+    if (!damaged.isEmpty()
+        || (question.isAboutAnOwner() ? hits() : departures)
+            .stream().anyMatch(Departure::hadTrouble)) {
       return Verdict.TROUBLE;
     }
     boolean wasAnyHeard =
-        question.isAboutAnOwner() || !departures.isEmpty() || (!question.rehearsals() && running + releasing + stopped > 0);
+        question.isAboutAnOwner()
+            || !departures.isEmpty()
+            || (!question.rehearsals() && running + releasing + stopped > 0);
     return wasAnyHeard ? Verdict.CLEAN : Verdict.UNKNOWN;
   }
 
   /** How often each value occurs, the most frequent first. */
   static Map<String, Long> tally(Stream<String> values) {
     Map<String, Long> ranked = new LinkedHashMap<>();
-    values.collect(groupingBy(value -> value, TreeMap::new, Collectors.counting())).entrySet().stream()
+    values
+        .collect(groupingBy(value -> value, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
         .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
         .forEach(entry -> ranked.put(entry.getKey(), entry.getValue()));
     return ranked;
@@ -148,7 +165,9 @@ record Summary(
     return causes().keySet().stream().limit(8).map(cause -> Timing.of(cause, this)).toList();
   }
 
-  /** One that was restored by hand can go twice. A record that names no boot is a node of its own. */
+  /**
+   * One that was restored by hand can go twice. A record that names no boot is a node of its own.
+   */
   long nodes() {
     return departures.stream()
         .filter(one -> !one.restored())
@@ -160,8 +179,7 @@ record Summary(
   /** Which folder, and which time. */
   String scope() {
     ZoneId zone = question.zone();
-    String period =
-        question.since().map(since -> ", since " + Words.time(since, zone)).orElse("");
+    String period = question.since().map(since -> ", since " + Words.time(since, zone)).orElse("");
     if (period.isEmpty() && !departures.isEmpty()) {
       Instant last = departures.get(departures.size() - 1).at();
       period =

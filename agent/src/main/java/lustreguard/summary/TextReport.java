@@ -1,19 +1,18 @@
 package lustreguard.summary;
 
-import java.util.Locale;
-import lustreguard.record.SaveFate;
-import lustreguard.record.Trouble;
-
 import static java.util.function.Predicate.not;
 
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import lustreguard.record.EventRecord;
+import lustreguard.record.SaveFate;
+import lustreguard.record.Trouble;
 import lustreguard.text.Text;
 
 /** The report for a terminal or a mail. */
@@ -28,9 +27,7 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
     out.prose("", summary.scope());
     if (!summary.departures().isEmpty()) {
       printOutcomes();
-      printNodes(
-          "Vanished: went with no release",
-          summary.with(Fate.VANISHED));
+      printNodes("Vanished: went with no release", summary.with(Fate.VANISHED));
       printNodes("Crashed: went down with no release, and came back", summary.with(Fate.CRASHED));
       printNodes("Unfinished: the release began and never ended", summary.with(Fate.UNFINISHED));
       printNodes(
@@ -39,8 +36,13 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
       printNodes(
           "Not released",
           summary.where(
-              one -> one.fate().hasRecord() && one.had(Trouble.NOT_RELEASED) && one.abandonedBytes() == 0));
-      printNodes("Late: Azure could have taken the VM before the release ended", summary.with(Trouble.LATE));
+              one ->
+                  one.fate().hasRecord()
+                      && one.had(Trouble.NOT_RELEASED)
+                      && one.abandonedBytes() == 0));
+      printNodes(
+          "Late: Azure could have taken the VM before the release ended",
+          summary.with(Trouble.LATE));
       printNodes("Saves that were cut short", summary.with(Trouble.SAVE_CUT_SHORT));
       notes.ifPresent(this::printFileCounts);
       printJobs();
@@ -76,7 +78,8 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
     out.heading("Cost");
     cost.ofJobs().ifPresent(sentence -> out.prose("  ", sentence));
     if (!cost.sizes().isEmpty()) {
-      List<String> headings = SizeRate.HEADINGS.stream().map(it -> it.toUpperCase(Locale.ROOT)).toList();
+      List<String> headings =
+          SizeRate.HEADINGS.stream().map(it -> it.toUpperCase(Locale.ROOT)).toList();
       out.table(headings, cost.sizes(), MOST_JOBS, SizeRate::cells);
     }
   }

@@ -1,7 +1,5 @@
 package lustreguard.summary;
 
-import java.util.List;
-
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,6 +12,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -73,7 +72,9 @@ public final class Times {
     String local = plain.replace('/', '-').replaceFirst(" ?(utc|gmt)$", "z");
     for (ZonedDateTime season : List.of(now, now.minusMonths(4), now.minusMonths(8))) {
       String name = Words.zone(season).toLowerCase(Locale.ROOT);
-      local = local.replaceFirst("(?<=:\\d\\d) " + Pattern.quote(name) + "$", season.getOffset().getId());
+      local =
+          local.replaceFirst(
+              "(?<=:\\d\\d) " + Pattern.quote(name) + "$", season.getOffset().getId());
     }
     TemporalAccessor found =
         DATE.parseBest(local, ZonedDateTime::from, LocalDateTime::from, LocalDate::from);

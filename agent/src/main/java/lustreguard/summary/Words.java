@@ -1,12 +1,5 @@
 package lustreguard.summary;
 
-import java.util.ArrayList;
-import lustreguard.record.Closure;
-import lustreguard.record.NoticeGiven;
-import java.util.Optional;
-import lustreguard.record.SaveFate;
-import lustreguard.record.Trouble;
-
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -14,8 +7,14 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import lustreguard.record.Closure;
+import lustreguard.record.NoticeGiven;
+import lustreguard.record.SaveFate;
+import lustreguard.record.Trouble;
 import lustreguard.text.Text;
 
 /** The wording that the text and the page share. */
@@ -87,7 +86,8 @@ final class Words {
 
   /** "job 12", "jobs 12 and 13". */
   static String jobs(List<Closure.Job> jobs) {
-    return (jobs.size() == 1 ? "job " : "jobs ") + some(jobs.stream().map(Closure.Job::label).toList(), 5);
+    return (jobs.size() == 1 ? "job " : "jobs ")
+        + some(jobs.stream().map(Closure.Job::label).toList(), 5);
   }
 
   /** "3 s", or "auto (3 s, and more for a save)". */
@@ -95,7 +95,11 @@ final class Words {
     NoticeGiven notice = departure.notice();
     return Optional.ofNullable(notice.graceMs())
         .map(Words::duration)
-        .map(time -> Boolean.TRUE.equals(notice.graceAuto()) ? "auto (" + time + ", and more for a save)" : time);
+        .map(
+            time ->
+                Boolean.TRUE.equals(notice.graceAuto())
+                    ? "auto (" + time + ", and more for a save)"
+                    : time);
   }
 
   /** The jobs whose save was cut short, or else the processes. */
@@ -113,7 +117,10 @@ final class Words {
     List<String> parts = new ArrayList<>();
     String detail = departure.course().detail();
     if (departure.abandonedBytes() > 0) {
-      parts.add("gave up " + Text.bytes(departure.abandonedBytes()) + (detail.isEmpty() ? "" : ": " + detail));
+      parts.add(
+          "gave up "
+              + Text.bytes(departure.abandonedBytes())
+              + (detail.isEmpty() ? "" : ": " + detail));
     } else if (!detail.isEmpty()) {
       parts.add(detail);
     }

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import lustreguard.summary.Browser;
 import lustreguard.summary.SyntheticNight;
@@ -50,12 +52,28 @@ final class Morning {
     long start = System.nanoTime();
     Process report =
         new ProcessBuilder(command).inheritIO().redirectOutput(output.toFile()).start();
+    long peakKib = 0;
+    while (!report.waitFor(20, TimeUnit.MILLISECONDS)) {
+      peakKib = Math.max(peakKib, peakKib(report));
+    }
     assertThat(report.waitFor()).as("the exit status").isLessThan(2);
     System.out.printf(
-        "  %-22s %5.1f s %8.1f MB%n",
+        "  %-22s %5.1f s %8.1f MB of output %5.0f MB of memory%n",
         flags.length == 0 ? "text" : flags[0],
         (System.nanoTime() - start) / 1e9,
-        Files.size(output) / 1e6);
+        Files.size(output) / 1e6,
+        peakKib * 1024 / 1e6);
+  }
+
+  private static long peakKib(Process process) {
+    try (Stream<String> status = Files.lines(Path.of("/proc/" + process.pid() + "/status"))) {
+      return status
+          .filter(line -> line.startsWith("VmHWM:"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+          .sum();
+    } catch (IOException | UncheckedIOException hasExited) {
+      return 0;
+    }
   }
 
   private static void browse(Path page) throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.List;
 import lustreguard.testing.Await;
 import lustreguard.testing.EndToEnd;
 import lustreguard.testing.FakeAzure;
@@ -14,6 +15,7 @@ import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import lustreguard.testing.Require;
+import lustreguard.testing.Sandbox;
 import mockwebserver3.MockWebServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,7 +59,10 @@ class TracesIT {
 
     assertThat(report("--job 4711").out())
         .contains(
-            "Job 4711 lost 1 node to Preempt", FakeAzure.VM, "never finished", "job/result.nc")
+            "Trouble: job 4711 lost 1 node to Preempt",
+            FakeAzure.VM,
+            "never released",
+            "job/result.nc")
         .doesNotContain("job/data", "local.log");
     assertThat(
             node.box.sh(
@@ -65,6 +70,33 @@ class TracesIT {
                 + node.journal())
         .startsWith("nodes")
         .doesNotContain("result.nc");
+  }
+
+  @Test
+  void anOwnerReadsTheirOwnPathsAndNobodyElses() {
+    Sandbox.requireRoot();
+    for (String uid : List.of("20001", "20002")) {
+      node.job("py 'os.setuid(%s); f = open(M + \"/job/of-%1$s\", \"w\"); rest()'".formatted(uid));
+    }
+    node.evict();
+    awaitNote("of-20002");
+    node.box.sh(
+        "cp -rL $(dirname %s)/.. $DIR/agent; chmod -R a+rX $DIR/agent"
+            .formatted(Sandbox.word(Sandbox.LAUNCHER)));
+    String asOwner = Node.AS_USER + "$DIR/agent/bin/lustre-guard report $DIR/reports --files";
+
+    assertThat(node.box.start(asOwner + " --user 20002").says("Ask an administrator").status())
+        .isEqualTo(1);
+    Program all = node.box.start(asOwner);
+    assertThat(all.succeeds().out()).isEqualTo(node.box.path("lustre/job/of-20001") + "\n");
+    assertThat(all.err()).contains("Other users' files");
+    assertThat(node.box.sh(Node.AS_USER + "grep -rs of-20002 $DIR/reports || :")).isEmpty();
+  }
+
+  @Test
+  void withNoFolderGivenItReadsTheNodesOwn() {
+    node.evict();
+    assertThat(node.command("report").succeeds().out()).startsWith("Clean: 1 node went");
   }
 
   @Test
@@ -187,7 +219,7 @@ class TracesIT {
 
     node.record(node.evict());
 
-    node.agent().says("would let everybody read it");
+    node.agent().says("would let others read it");
     assertThat(node.box.sh("grep -r result.nc $DIR/export || :")).isEmpty();
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import lustreguard.events.Event;
@@ -12,7 +14,9 @@ import lustreguard.record.Abandoned;
 import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
+import lustreguard.record.NoticeGiven;
 import lustreguard.record.Outcome;
+import lustreguard.record.ReleaseReport;
 import lustreguard.report.Webhook.Format;
 import lustreguard.testing.Fixtures;
 import lustreguard.time.Clock;
@@ -122,6 +126,36 @@ class WebhookTest {
     EventRecord record = Records.of(Records.preempt("a"), outcome);
     assertThat(webhook(Format.RECORD, false).wants(record)).isTrue();
     assertThat(webhook(Format.RECORD, true).wants(record)).isEqualTo(outcome != Outcome.RELEASED);
+  }
+
+  @Test
+  void soAreASaveThatWasCutShortAndALateRelease() {
+    Event event = Records.preempt("a");
+    Closure.Job job = new Closure.Job("7", true, "ada", "", "", "", "cut-short", "", null, null);
+    EventRecord cut =
+        Records.of(
+            event,
+            Outcome.RELEASED,
+            "node",
+            new Closure("slurm", true, "", List.of(job)),
+            List.of());
+    EventRecord late =
+        EventRecord.of(
+            event,
+            cut.node(),
+            new NoticeGiven(9000L, 9000L, 3000L, true),
+            new ReleaseReport(
+                event,
+                Outcome.RELEASED,
+                false,
+                Instant.EPOCH,
+                9001,
+                Closure.NONE,
+                List.of(),
+                List.of()),
+            Duration.ZERO);
+
+    assertThat(List.of(cut, late)).allMatch(webhook(Format.SLACK, true)::wants);
   }
 
   @Test

@@ -94,6 +94,27 @@ class AdviceTest {
   }
 
   @Test
+  void timeSpentOnAWarningIsNotBlamedOnTheGrace() {
+    evict(5, node -> node.running("7" + node.name, "ada", "", true).warningMs = 21_000);
+    assertThat(advice()).isEqualTo("[]");
+  }
+
+  @Test
+  void whereSavesAreCutShortItNeverAdvisesLess() {
+    evict(
+        5,
+        node -> {
+          shortNotice(node);
+          node.fate = "cut-short";
+          node.killed = true;
+          node.running("7" + node.name, "ada", "", true);
+        });
+    assertThat(advice())
+        .contains("5 of 5 Preempts a save was cut short", "grace-preempt = auto")
+        .doesNotContain("too long", "shorter");
+  }
+
+  @Test
   void aJobOnManyNodesThatGoTogetherWasHitOnce() {
     evict(3, node -> node.after(Duration.ZERO).running("7", "ada", "", true));
     assertThat(advice()).isEqualTo("[]");

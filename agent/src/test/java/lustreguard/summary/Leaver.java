@@ -1,7 +1,5 @@
 package lustreguard.summary;
 
-import lustreguard.report.Activity;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -27,6 +25,7 @@ import lustreguard.record.ReleaseReport;
 import lustreguard.record.Step;
 import lustreguard.record.Underway;
 import lustreguard.record.Victim;
+import lustreguard.report.Activity;
 import lustreguard.report.Author;
 import lustreguard.report.BegunNote;
 import lustreguard.report.NodeNote;
@@ -138,7 +137,9 @@ final class Leaver {
         at,
         durationMs,
         noticeMs == null ? Closure.NONE : new Closure(scheduler, true, "", jobs),
-        warningMs == 0 ? List.of(new Step("scheduler", 0, 60)) : List.of(new Step("warning", 0, warningMs)),
+        warningMs == 0
+            ? List.of(new Step("scheduler", 0, 60))
+            : List.of(new Step("warning", 0, warningMs)),
         List.of(lustre));
   }
 
@@ -154,7 +155,8 @@ final class Leaver {
         event(),
         node(),
         new NoticeGiven(noticeMs, noticeMs, graceMs, graceAuto),
-        report(outcome, steps, asked + 20 + unmountMs), uptime);
+        report(outcome, steps, asked + 20 + unmountMs),
+        uptime);
   }
 
   Leaver ends(Outcome outcome) {

@@ -7,8 +7,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.TimeZone;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import lustreguard.record.Outcome;
+import lustreguard.schedulers.RealNight;
 import lustreguard.testing.Require;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -17,9 +22,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.Keys;
 
 /** The page in real Chromium. */
+@Isolated
 @Tag("system")
 class PageIT {
   private static Browser browser;
@@ -52,9 +61,10 @@ class PageIT {
     assertThat(browser.evaluate("performance.getEntriesByType('resource').length")).isEqualTo(0L);
   }
 
-  private void open(int width) throws IOException {
+  private void open(int width, String... flags) throws IOException {
+    String[] all = Stream.concat(Stream.of("--html"), Stream.of(flags)).toArray(String[]::new);
     browser.open(
-        Files.writeString(scratch.resolve("report.html"), Reading.of(folder, "--html").out()),
+        Files.writeString(scratch.resolve("report.html"), Reading.of(folder, all).out()),
         width,
         800);
   }
@@ -98,26 +108,185 @@ class PageIT {
 
     assertThat(search("#by-node", " GPU")).containsExactly("gpu-1");
     assertThat(search("#by-job", "12")).containsExactly("gpu-1");
-    assertThat(search("#by-job", "bla")).containsExactly("cpu-2");
+    assertThat(search("#by-name", "bla")).containsExactly("cpu-2");
     assertThat(search("#by-user", "bob")).containsExactly("cpu-2");
     assertThat(search("#by-user", "(")).isEmpty();
     browser.find("tbody tr:last-child button").click();
     assertThat(browser.find("#one").getText())
-        .contains("gpu-1, released", "12 (wrf, ada): requeued");
+        .contains("gpu-1, released", "12 (wrf, ada) was requeued");
   }
 
   @Test
-  void itFitsAPhoneAndPrints() throws IOException, InterruptedException {
+  void aRealNightAnswersWhatBecameOfEachJob() throws IOException {
+    RealNight.write(folder);
+    open(1280, "--as-of", Instant.now().plus(Duration.ofHours(1)).toString());
+
+    assertThat(browser.find("h1").getText())
+        .startsWith("Trouble: 4 nodes went")
+        .contains("1 vanished", "48200");
+    assertThat(browser.find("#saves").getText())
+        .contains("job 48100 saved", "Cut short: job 48200", "job 48300 saved");
+    assertThat(browser.find("#sizes").getText()).contains("Standard_HB120rs_v3");
+    assertThat(answerFor("48100"))
+        .contains("forecast", "was warned with", "USR1", "saved its work", "was requeued");
+    assertThat(answerFor("48101")).contains("ended without saving and was requeued");
+    assertThat(answerFor("48200")).contains("was cut short while saving");
+    assertThat(answerFor("48300")).contains("saved its work and was not requeued");
+    assertThat(answerFor("48400")).contains("is not known to have been requeued");
+  }
+
+  @Test
+  void aNightThat110WroteDoesToo() throws IOException {
+    folder = ReportTest.RELEASE_1_1;
+    open(1280, "--as-of", "2026-12-29T21:50:00Z");
+    assertThat(answerFor("48506")).contains("forecast", "was requeued", "in the cluster weather");
+  }
+
+  private String answerFor(String job) {
+    browser.find("#by-job").sendKeys(Keys.chord(Keys.CONTROL, "a"), job);
+    return browser.find("#answer").getText();
+  }
+
+  @Test
+  void thePanelFollowsTheFilterAndPutsItsJobFirst() throws IOException {
+    Leaver crowded = new Leaver(folder, "crowded");
+    IntStream.range(100, 140).forEach(id -> crowded.running("" + id, "ada", "", true));
+    crowded.isReleased();
+    new Leaver(folder, "other").running("7", "bob", "", true).ends(Outcome.HELD);
+    open(1280);
+    assertThat(browser.find("#one-title").getText()).contains("other");
+
+    browser.find("#by-job").sendKeys("137");
+    assertThat(browser.find("#one-title").getText()).contains("crowded");
+    assertThat(browser.find("#facts dd[tabindex='0']").getDomProperty("textContent").lines())
+        .hasSize(40)
+        .first()
+        .asString()
+        .startsWith("137 ");
+    browser.find("#by-job").sendKeys("0");
+    assertThat(browser.find("#one").isDisplayed()).isFalse();
+  }
+
+  @Test
+  void theFiltersFindWhatTheCommandsDo() throws IOException {
+    List<String> ids = List.of("9001", "90010", "12.server", "13[3].server", "14.3");
+    List<String> users = List.of("ann", "anna", "joanna", "Bob", "bob2");
+    for (int i = 0; i < ids.size(); i++) {
+      new Leaver(folder, "n" + i).running(ids.get(i), users.get(i), "", true).isReleased();
+    }
+    open(1280);
+
+    assertThat(search("#by-job", "9001.batch")).containsExactly("n0");
+    assertThat(search("#by-user", "ann")).containsExactly("n0");
+    for (String typed :
+        List.of(
+            "job 900",
+            "job 9001.0",
+            "job 12",
+            "job 12.SERVER.example",
+            "job 13[]",
+            "job 13[3]",
+            "job 13[4]",
+            "job 14",
+            "job 14.3",
+            "job 14.4",
+            "user bob",
+            "user an")) {
+      String[] words = typed.split(" ", 2);
+      assertThat(search("#by-" + words[0], words[1]))
+          .as(typed)
+          .containsExactlyElementsOf(
+              Reading.of(folder, "--json", "--" + words[0], words[1])
+                  .json()
+                  .path("jobs")
+                  .valueStream()
+                  .map(job -> job.at("/nodes/0").asText())
+                  .toList());
+    }
+  }
+
+  @Test
+  void aLateReleaseStandsOutBesideATimelyOne() throws IOException {
+    new Leaver(folder, "timely").with(node -> node.unmountMs = 28_800).isReleased();
+    new Leaver(folder, "tardy").with(node -> node.unmountMs = 28_840).isReleased();
+    open(1280);
+
+    assertThat(
+            browser.evaluate(
+                "Chart.getChart('notice').data.datasets.slice(0, 2).map(set => `${set.label} ${set.data[0].row.node} ${set.pointRadius}`).join()"))
+        .isEqualTo("released timely 3.5,late tardy 9");
+  }
+
+  @Test
+  void aNodeThatWasHeldHasNoTimeToSpare() throws IOException {
+    new Leaver(folder, "n1").ends(Outcome.HELD);
+    open(1280);
+    assertThat(browser.find("#one").getText())
+        .contains("It never let go")
+        .doesNotContain("to spare");
+  }
+
+  @Test
+  void timesKeepTheirOffsetsAndOrderWhenTheClocksChange() throws IOException {
+    new Leaver(folder, "summer")
+        .with(node -> node.at = Instant.parse("2025-10-26T00:50:00Z"))
+        .isReleased();
+    new Leaver(folder, "winter")
+        .with(node -> node.at = Instant.parse("2025-10-26T01:10:00Z"))
+        .isReleased();
+    TimeZone before = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Europe/Paris"));
+    try {
+      open(1280);
+    } finally {
+      TimeZone.setDefault(before);
+    }
+    assertThat(browser.texts("tbody .time"))
+        .containsExactly("2025-10-26 02:10:00 +01:00", "2025-10-26 02:50:00 +02:00");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {320, 400, 401, 600, 880, 1000, 1001})
+  void nothingIsCutOff(int width) throws IOException {
+    SyntheticNight.write(folder, 120);
+    open(width);
+    assertFitsItsWidth(width);
+    assertThat(
+            browser.evaluate(
+                "[...document.querySelectorAll('main *')].filter(part => part.clientWidth > 1 && part.scrollWidth > part.clientWidth + 1).map(part => part.outerHTML.slice(0, 80)).join()"))
+        .isEqualTo("");
+  }
+
+  @Test
+  void theKeyboardSortsAndPicksAnOutcome() throws IOException {
+    new Leaver(folder, "quick").isReleased();
+    new Leaver(folder, "slow").with(node -> node.unmountMs = 9000).isReleased();
+    new Leaver(folder, "stuck").with(node -> node.unmountMs = 500).ends(Outcome.HELD);
+    open(1280);
+
+    browser.find("#sort").sendKeys("slowest");
+    assertThat(browser.texts("tbody button")).containsExactly("slow", "stuck", "quick");
+    browser.find("#by-outcome").sendKeys("released");
+    assertThat(browser.texts("tbody button")).containsExactly("slow", "quick");
+    browser.find("tbody tr:last-child button").sendKeys(Keys.ENTER);
+    assertThat(browser.find("#one-title").getText()).contains("quick");
+  }
+
+  @Test
+  void printHasEveryRowThatMatches() throws IOException, InterruptedException {
     Require.command("pdftotext");
     SyntheticNight.write(folder, 120);
     open(360);
-    assertFitsItsWidth(360);
+    assertThat(browser.find("#count").getText()).contains("95 are left out");
 
     Path printed = Files.write(scratch.resolve("report.pdf"), browser.printed());
     Process reader = new ProcessBuilder("pdftotext", printed.toString(), "-").start();
-    assertThat(new String(reader.getInputStream().readAllBytes(), UTF_8))
-        .contains("Trouble: 120 nodes", "Evictions over time", "vanished")
+    String text = new String(reader.getInputStream().readAllBytes(), UTF_8);
+    assertThat(text)
+        .contains("Trouble: 120 nodes", "Evictions over time", "120 of 120")
         .doesNotContain("Show more", "Trouble only");
+    IntStream.rangeClosed(1, 120)
+        .forEach(number -> assertThat(text).containsPattern("k3x9_" + number + "\\s"));
     assertThat(reader.waitFor()).isZero();
   }
 

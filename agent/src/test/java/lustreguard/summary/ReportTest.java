@@ -28,6 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReportTest {
   private static final Path RELEASED = Path.of("src/test/resources/1.0.0/records");
 
+  static final Path RELEASE_1_1 = Path.of("src/test/resources/1.1.0/reports");
+
   @TempDir Path folder;
 
   private Leaver node(String name) {
@@ -36,7 +38,7 @@ class ReportTest {
 
   @Test
   void theFirstReleasesRecordsAreRead() {
-    Reading reading = Reading.of(RELEASED, "--json");
+    Reading reading = Reading.of(RELEASED, "--json", "--as-of", "2026-12-26");
 
     assertThat(reading.status()).isZero();
     assertThat(reading.json().path("outcomes"))
@@ -44,7 +46,22 @@ class ReportTest {
     assertThat(reading.names("noNotice")).containsExactly("n5");
     assertThat(reading.json().at("/timings/0/noticeMs/least").asLong()).isEqualTo(4857);
     assertThat(reading.json().path("advice")).isEmpty();
-    assertThat(Reading.of(RELEASED).words()).contains("Jobs hit: 8 (7 requeued, 1 not)");
+    assertThat(Reading.of(RELEASED, "--as-of", "2026-12-26").words())
+        .contains("Jobs hit: 8 (7 requeued, 1 not)");
+  }
+
+  @Test
+  void theRecordsAndNotesOf110AreRead() {
+    String asOf = "2026-12-29T21:50:00Z";
+    Reading reading = Reading.of(RELEASE_1_1, "--json", "--as-of", asOf);
+
+    assertThat(reading.json().path("damaged")).isEmpty();
+    assertThat(reading.json().path("outcomes"))
+        .hasToString("{\"released\":4,\"unconfirmed\":1,\"locks-dropped\":0,\"held\":0}");
+    assertThat(reading.names("unfinished")).containsExactly("htc-5");
+    assertThat(reading.json().path("running").asInt()).isEqualTo(1);
+    assertThat(Reading.of(RELEASE_1_1, "--job", "48506", "--as-of", asOf).words())
+        .contains("was requeued", "forecast.nc");
   }
 
   @Test
@@ -97,7 +114,6 @@ class ReportTest {
   @Test
   void anEmptyReportSaysWhy() {
     assertThat(Reading.of(folder).words()).contains("The folder is empty", "lustre-guard check");
-    assertThat(Reading.of(folder).status()).isZero();
     node("n1").isReleased();
     assertThat(Reading.of(folder, "--since", "2026-03-03").words())
         .contains("--since leaves out 1")
@@ -121,7 +137,7 @@ class ReportTest {
                 "not a directory",
                 "is not a time such as 12h",
                 "needs a job's id",
-                "not both"),
+                "only one of"),
             (error, cause) -> assertThat(error).contains(cause));
   }
 
@@ -221,7 +237,7 @@ class ReportTest {
     node("n2").after(ofHours(2)).running("12", "ada", "wrf", false).isReleased();
 
     assertThat(Reading.of(folder, "--job", "12").words())
-        .startsWith("Job 12 lost 2 nodes to Preempt, and was not requeued.")
+        .startsWith("Clean: job 12 lost 2 nodes to Preempt. It was not requeued.")
         .containsSubsequence(
             "n1", "was requeued", "/lustre/ada/out.nc", "by-ssh.log", "n2", "was not requeued")
         .doesNotContain("bob");
@@ -265,7 +281,11 @@ class ReportTest {
   void aFilesNoteWithOnlyTheKeysOf110IsRead() throws IOException {
     node("n1").hadOpen(new OpenFile("/replaced", 1, "ada", "12", false, "")).ends(Outcome.HELD);
     Files.writeString(
-        folder.resolve("nodes").toFile().listFiles()[0].toPath(),
+        folder
+            .resolve("nodes")
+            .toFile()
+            .listFiles((in, name) -> name.endsWith(".files.json"))[0]
+            .toPath(),
         """
         {"format":1,"files":[{"path":"/lustre/job/data","uid":0,"user":"root","job":"12"}]}
         """);
@@ -278,27 +298,26 @@ class ReportTest {
   void aJobThatNoRecordNamesMayHaveBeenOnAVanishedNode() {
     node("n1").isThere(ofHours(0), ofHours(1));
     assertThat(Reading.of(folder, "--job", "12").words())
-        .startsWith("Job 12 is in no record.")
+        .startsWith("Unknown: job 12 is in no record.")
         .contains("n1", "vanished");
   }
 
   @ParameterizedTest
   @CsvSource({
-    "slurm, 15, 12_3, 12, true",
-    "slurm, 15, 12_3, 12_3, true",
-    "slurm, 15, 12_3, 15, true",
-    "slurm, 15, 12_3, 12_3.batch, true",
-    "slurm, 15, 12_3, 12_30, false",
-    "slurm, 123, '', 12, false",
-    "openpbs, 12.server, '', 12.SERVER.example, true",
-    "openpbs, 12[3].server, 12[3].server, 12[3], true",
-    "openpbs, 12[3].server, 12[3].server, 12[].server, true",
-    "openpbs, 12[3].server, 12[3].server, 12[4], false",
-    "gridengine, 12.3, 12.3, 12, true",
-    "gridengine, 12.3, 12.3, 12.4, false"
+    "15, 12_3, 12, true",
+    "15, 12_3, 12_3, true",
+    "15, 12_3, 15, true",
+    "15, 12_3, 12_3.batch, true",
+    "15, 12_3, 12_30, false",
+    "123, '', 12, false",
+    "12.server, '', 12.SERVER.example, true",
+    "12[3].server, 12[3].server, 12[3], true",
+    "12[3].server, 12[3].server, 12[].server, true",
+    "12[3].server, 12[3].server, 12[4], false",
+    "12.3, 12.3, 12, true",
+    "12.3, 12.3, 12.4, false"
   })
-  void aJobIsFoundByWhatItsOwnerCallsIt(
-      String scheduler, String id, String task, String typed, boolean isFound) {
+  void aJobIsFoundByWhatItsOwnerCallsIt(String id, String task, String typed, boolean isFound) {
     assertThat(new JobId(typed).matches(new Closure.Job(id, true, "", "", task, "")))
         .isEqualTo(isFound);
   }

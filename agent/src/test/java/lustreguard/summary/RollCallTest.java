@@ -64,7 +64,7 @@ class RollCallTest {
   void aRecordThatWasArchivedLeavesNoNodeVanished() throws IOException {
     Leaver node = node("n1").isThere(ofHours(0), ofHours(1)).after(ofMinutes(62)).isReleased();
     Files.delete(folder.resolve(node.record(Outcome.RELEASED).fileName()));
-    assertThat(json().status()).isZero();
+    assertThat(json().names("vanished")).isEmpty();
   }
 
   @Test

@@ -108,12 +108,16 @@ final class Scenarios {
 
   private Scenarios() {}
 
-  /** The other client looks for every file in the jobs' directory, so a link there leads to it. */
+  /** The other client looks for every file in the jobs' directory, so it is bound there. */
   private static void addSecondFileSystem(Node node, Server server)
       throws IOException, InterruptedException {
     server.guest.run(
-        "lustre-server add Scratch; mkdir -m 777 /Scratch/job; ln -s /Scratch/job/second-log "
-            + Server.DIRECTORY);
+        """
+        lustre-server add Scratch; mkdir -m 777 /Scratch/job; cd %s
+        touch /Scratch/job/second-log second-log; chmod 666 /Scratch/job/second-log
+        mount --bind /Scratch/job/second-log second-log
+        """
+            .formatted(Server.DIRECTORY));
     node.mountWith(
         Map.of(
             "second.mgs_ip",
