@@ -24,7 +24,7 @@ public final class RealNight implements AutoCloseable {
   /** Nodes htc-11 to htc-41 go, whose jobs are numbered from 48100, 48200 and so on. */
   public static void write(Path folder) throws IOException {
     try (RealNight night = new RealNight(folder, 1, "Standard_F72s_v2")) {
-      night.run("-J forecast --signal=B:USR1@60", SAVES + "USR1", "app");
+      night.run("-J forecast", "#SBATCH --signal=B:USR1@60\n" + SAVES + "USR1", "app");
       night.run("-J plot", RUNS.formatted("plot"), "plot");
       night.evict("Preempt 120");
     }
