@@ -187,7 +187,7 @@ class SystemdIT {
             "RestrictRealtime=EPERM LockPersonality=EPERM SystemCallArchitectures=killed SystemCallFilter=EPERM");
     assertThat(guest.output("readlink /proc/{1," + property("MainPID") + "}/ns/mnt | uniq"))
         .hasLineCount(1);
-    guest.output("systemd-analyze security --threshold=75 lustre-guard");
+    guest.output("systemd-analyze security --threshold=64 lustre-guard");
     guest.output("rm -r /etc/lustre-guard.d");
   }
 
