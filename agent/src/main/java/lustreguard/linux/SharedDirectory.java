@@ -156,7 +156,9 @@ public final class SharedDirectory implements AutoCloseable {
 
   private IOException failure(String name, IOException cause) {
     return new IOException(
-        shown.resolve(name) + ": " + Text.reason(cause).replaceFirst("^/proc/self/fd/.*: ", ""),
+        shown.resolve(name)
+            + ": "
+            + Text.reason(cause).replaceAll("^(/proc/self/fd/.*|\\w+): | \\(errno \\d+\\)$", ""),
         cause);
   }
 

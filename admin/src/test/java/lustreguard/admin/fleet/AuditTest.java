@@ -229,10 +229,11 @@ final class AuditTest extends FleetFixture {
   }
 
   @Test
-  void anEmptySubscriptionSaysSo() {
+  void anEmptySubscriptionSaysSoAndDoesNotPass() {
     Result result = operator.run("audit");
     assertThat(result.out()).contains("No scale set or VM", "your role", "No Managed Lustre");
-    assertThat(result.status()).isZero();
+    assertThat(result.err()).contains("none is known to be protected");
+    assertThat(result.status()).isEqualTo(1);
   }
 
   @Test
@@ -240,6 +241,7 @@ final class AuditTest extends FleetFixture {
     ObjectNode unborn = lustre("rg", "new", "", "");
     properties(unborn).removeAll().put("provisioningState", "Creating");
     arm.add(lustre("rg", "sick", "10.0.0.5", "Degraded"), unborn);
+    arm.add(vm("vm", Map.of("ClusterName", "prod", "CycleOwner", "me")));
     Result result = operator.run("audit");
     assertThat(result.rows())
         .containsSequence(

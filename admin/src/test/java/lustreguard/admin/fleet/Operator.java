@@ -45,9 +45,9 @@ final class Operator {
 
     /** The one line on standard error, of a run that ended with this status. */
     String complaint(int expectedStatus) {
-      assertThat(err).startsWith("lustre-guard: ").hasLineCount(1);
+      assertThat(err).startsWith("lustre-guard-admin: ").hasLineCount(1);
       assertThat(status).as(err).isEqualTo(expectedStatus);
-      return err.strip().substring("lustre-guard: ".length());
+      return err.strip().substring("lustre-guard-admin: ".length());
     }
   }
 
@@ -78,7 +78,8 @@ final class Operator {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
-        CommandLines.configure(FleetCommand.commandLine(surroundings))
+        CommandLines.configure(
+                FleetCommand.commandLine(surroundings).setCommandName("lustre-guard-admin"))
             .setOut(new PrintWriter(out, true))
             .setErr(new PrintWriter(err, true))
             .execute(all.toArray(String[]::new));

@@ -128,7 +128,7 @@ class TemplateCommandTest {
 
     assertThat(err.toString().lines())
         .hasSize(3)
-        .allMatch(line -> line.startsWith("lustre-guard: " + file + ": line 23: "));
+        .allMatch(line -> line.startsWith("lustre-guard-admin: " + file + ": line 23: "));
     assertThat(printed.size()).isZero();
     assertThat(out.toString()).isEmpty();
     assertThat(Files.readString(file)).isEqualTo(broken);
@@ -256,7 +256,8 @@ class TemplateCommandTest {
 
   private int patchTo(OutputStream stream, Object... args) {
     PatchCommand patch = new PatchCommand(new PrintStream(stream, false, UTF_8));
-    return execute(CommandLines.configure(new CommandLine(patch)), args);
+    return execute(
+        CommandLines.configure(new CommandLine(patch).setCommandName("lustre-guard-admin")), args);
   }
 
   private int execute(CommandLine line, Object... args) {
