@@ -59,7 +59,8 @@ final class Scenarios {
                   }),
           new Scenario("two-file-systems", "A second file system, Scratch, and a writer on each")
               .prelude(Scenarios::addSecondFileSystem)
-              .jobs("job append $D/log; job append /Scratch/job/second-log"),
+              // The other client looks for each name in the jobs' directory.
+              .jobs("job append $D/log; job append /Scratch/job/log ../../Scratch/job/log"),
           new Scenario("jetpack", "A writer, and jetpack approves when its hook has succeeded")
               .prelude((node, server) -> node.letJetpackMonitor())
               .ending(Ending.preempt(300)),
@@ -108,16 +109,9 @@ final class Scenarios {
 
   private Scenarios() {}
 
-  /** The other client looks for every file in the jobs' directory, so it is bound there. */
   private static void addSecondFileSystem(Node node, Server server)
       throws IOException, InterruptedException {
-    server.guest.run(
-        """
-        lustre-server add Scratch; mkdir -m 777 /Scratch/job; cd %s
-        touch /Scratch/job/second-log second-log; chmod 666 /Scratch/job/second-log
-        mount --bind /Scratch/job/second-log second-log
-        """
-            .formatted(Server.DIRECTORY));
+    server.guest.run("lustre-server add Scratch; mkdir -m 777 /Scratch/job");
     node.mountWith(
         Map.of(
             "second.mgs_ip",

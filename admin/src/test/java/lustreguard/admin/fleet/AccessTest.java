@@ -97,7 +97,7 @@ final class AccessTest extends FleetFixture {
           asked.addAll(request.getScopes());
           return Operator.FIXED.getToken(request);
         };
-    assertThat(operator.run("audit", "--cloud", cloud).status()).isZero();
+    assertThat(operator.run("audit", "--cloud", cloud).out()).contains("No scale set or VM");
     assertThat(asked).containsExactly(scope);
   }
 
