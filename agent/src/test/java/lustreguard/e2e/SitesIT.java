@@ -88,7 +88,7 @@ class SitesIT {
 
     node.agent().says("will be restored in");
     node.assertSealed("lustre");
-    node.agent().says("restoring the node").says("mounted ");
+    node.agent().says("restoring the node").says(" from lustrefs");
     assertThat(node.mounts()).isEqualTo(before);
     Await.until(
         () -> node.box.sh("ls $DIR/reports/nodes").matches("(?s)(?=.*restored).*node\\.json.*"));

@@ -145,7 +145,7 @@ class PackageIT {
                     "-c",
                     """
                     . "$0"; COMP_WORDS=(lustre-guard report --si) COMP_CWORD=2 COMP_LINE=${COMP_WORDS[*]}
-                    _complete_lustre-guard; echo "${COMPREPLY[@]}"
+                    compopt() { :; }; _complete_lustre-guard; echo "${COMPREPLY[@]}"
                     """,
                     unpacked + "/share/bash-completion/completions/lustre-guard")
                 .succeeded())

@@ -23,7 +23,11 @@ class RepositoryIT {
     List.of("apt-ftparchive", "createrepo_c", "curl", "dnf", "gpg", "rpmbuild")
         .forEach(Require::command);
     return Checkout.isolated(
-        Checkout.RESOURCES + "/with-repository", manager, directory.toString(), commands);
+        Checkout.RESOURCES + "/with-repository",
+        manager,
+        directory.toString(),
+        commands,
+        Sandbox.LAUNCHER.getParent().getParent().toString());
   }
 
   @ParameterizedTest
