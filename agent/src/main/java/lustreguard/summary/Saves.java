@@ -1,8 +1,12 @@
 package lustreguard.summary;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import lustreguard.record.Closure;
 import lustreguard.record.SaveFate;
@@ -13,17 +17,32 @@ import lustreguard.record.Trouble;
  * Answers "is my grace right?": for each type of event, who saved, how fast, and who was cut short.
  */
 final class Saves {
+  private static final int MOST = 8;
+
   private Saves() {}
 
-  /** A sentence for each type of event on which anything was saving. */
+  /** A sentence for each type of event and each grace under which anything was saving. */
   static List<String> inWords(Summary summary) {
-    return summary.causes().keySet().stream()
-        .limit(8)
-        .flatMap(cause -> describe(cause, summary.where(one -> one.cause().equals(cause))).stream())
-        .toList();
+    List<String> all =
+        summary.departures().stream()
+            .collect(groupingBy(Saves::setting, TreeMap::new, toList()))
+            .entrySet()
+            .stream()
+            .flatMap(same -> describe(same.getKey(), same.getValue()).stream())
+            .toList();
+    return all.size() <= MOST
+        ? all
+        : Stream.concat(
+                all.stream().limit(MOST),
+                Stream.of("And " + Words.count(all.size() - MOST, "more setting") + "."))
+            .toList();
   }
 
-  private static Optional<String> describe(String cause, List<Departure> all) {
+  private static String setting(Departure one) {
+    return one.cause() + Words.grace(one).map(", with a grace of "::concat).orElse("");
+  }
+
+  private static Optional<String> describe(String setting, List<Departure> all) {
     List<Departure> saving = all.stream().filter(one -> savers(one).findAny().isPresent()).toList();
     List<String> cut =
         all.stream().flatMap(one -> Words.cutShort(one).stream()).distinct().toList();
@@ -37,10 +56,7 @@ final class Saves {
             .mapToLong(one -> one.course().ask().map(Step::endMs).orElse(one.durationMs()))
             .max();
     return Optional.of(
-        cause
-            + Words.grace(all.get(all.size() - 1))
-                .map(grace -> ", with a grace of " + grace)
-                .orElse("")
+        setting
             + ": "
             + (saved.isEmpty() ? "nothing" : Words.some(saved, 3))
             + " saved"

@@ -32,7 +32,7 @@ function showFigures() {
     [number(real.length - troubled), "with no harm"],
     [number(troubled), "with trouble", troubled > 0],
     [number(about.jobs), about.jobs === 1 ? "job hit" : "jobs hit"],
-    [number(about.lostJobs), "not requeued", about.lostJobs > 0],
+    [number(about.lostJobs), "with no requeue seen", about.lostJobs > 0],
     [about.abandoned || "none", "data given up", about.abandoned !== ""],
   ];
   for (const [value, label, isBad] of figures) {

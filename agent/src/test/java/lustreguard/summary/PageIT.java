@@ -125,7 +125,10 @@ class PageIT {
         .startsWith("Trouble: 4 nodes went")
         .contains("1 vanished", "48200");
     assertThat(browser.find("#saves").getText())
-        .contains("job 48100 saved", "Cut short: job 48200", "job 48300 saved");
+        .contains(
+            "for a save): job 48100 saved",
+            "3 s: nothing saved. Cut short: job 48200",
+            "job 48300 saved");
     assertThat(browser.find("#sizes").getText()).contains("Standard_HB120rs_v3");
     assertThat(answerFor("48100"))
         .contains("forecast", "was warned with", "USR1", "saved its work", "was requeued");
