@@ -11,7 +11,9 @@ public enum SaveFate {
   /** It was ended while it was saving. */
   CUT_SHORT;
 
+  private final String label = Text.label(this);
+
   public String label() {
-    return Text.label(this);
+    return label;
   }
 }

@@ -37,12 +37,16 @@ final class Page {
 
   private final Summary summary;
   private final PrintWriter out;
+  private final List<String> advice;
+  private final List<String> saves;
   private final Map<String, Integer> stories = new LinkedHashMap<>();
   private final IdentityHashMap<Closure.Job, Integer> storyOf = new IdentityHashMap<>();
 
   private Page(Summary summary, PrintWriter out) {
     this.summary = summary;
     this.out = out;
+    advice = Advice.on(summary);
+    saves = Saves.inWords(summary);
   }
 
   static void print(Summary summary, PrintWriter out) throws IOException {
@@ -94,7 +98,8 @@ final class Page {
   /** For a reader without scripts, such as a mail program. */
   private String plainText() {
     StringWriter text = new StringWriter();
-    new TextReport(summary, Optional.empty(), new Paragraphs(new PrintWriter(text))).print();
+    new TextReport(summary, advice, saves, Optional.empty(), new Paragraphs(new PrintWriter(text)))
+        .print();
     return text.toString();
   }
 
@@ -109,9 +114,9 @@ final class Page {
     about.put("lostJobs", summary.jobs().stream().filter(HitJob::isLost).count());
     about.put(
         "abandoned", summary.abandonedBytes() == 0 ? "" : Text.bytes(summary.abandonedBytes()));
-    about.put("advice", visible(Advice.on(summary).stream()));
+    about.put("advice", visible(advice.stream()));
     about.put("remarks", visible(Remarks.on(summary).stream()));
-    about.put("saves", visible(Saves.inWords(summary).stream()));
+    about.put("saves", visible(saves.stream()));
     about.put("cost", summary.cost().ofJobs().orElse(""));
     about.put(
         "sizes",

@@ -63,7 +63,10 @@ public final class Report {
     Paragraphs text = new Paragraphs(out);
     owner.ifPresentOrElse(
         found -> new JobText(summary, found, jobsUnknown, text).print(),
-        () -> new TextReport(summary, Optional.of(files), text).print());
+        () ->
+            new TextReport(
+                    summary, Advice.on(summary), Saves.inWords(summary), Optional.of(files), text)
+                .print());
   }
 
   public void printJson(PrintWriter out) throws IOException {

@@ -16,7 +16,12 @@ import lustreguard.record.Trouble;
 import lustreguard.text.Text;
 
 /** The report for a terminal or a mail. */
-record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
+record TextReport(
+    Summary summary,
+    List<String> advice,
+    List<String> saves,
+    Optional<FileNotes> notes,
+    Paragraphs out) {
   private static final int MOST_NODES = 25;
   private static final int MOST_JOBS = 15;
   private static final int MOST_DAMAGED = 200;
@@ -50,7 +55,6 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
       printSaves();
     }
     printCost(summary.cost());
-    List<String> advice = Advice.on(summary);
     if (!advice.isEmpty()) {
       out.heading("Advice");
       advice.forEach(piece -> out.prose("  - ", piece));
@@ -64,7 +68,6 @@ record TextReport(Summary summary, Optional<FileNotes> notes, Paragraphs out) {
   }
 
   private void printSaves() {
-    List<String> saves = Saves.inWords(summary);
     if (!saves.isEmpty()) {
       out.heading("Time to save");
       saves.forEach(sentence -> out.prose("  ", sentence));

@@ -18,8 +18,15 @@ public final class Text {
    * reading order.
    */
   public static String escape(String text) {
-    StringBuilder out = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); ) {
+    int i = 0;
+    while (i < text.length() && text.charAt(i) >= ' ' && text.charAt(i) <= '~') {
+      i++;
+    }
+    if (i == text.length()) {
+      return text;
+    }
+    StringBuilder out = new StringBuilder(text.substring(0, i));
+    while (i < text.length()) {
       int point = text.codePointAt(i);
       i += Character.charCount(point);
       if (point == '\n') {
