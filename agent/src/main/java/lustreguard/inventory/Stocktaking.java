@@ -90,11 +90,10 @@ public final class Stocktaking {
     MountTable own = kernel.ownMounts();
     Selection selection = settings.resolved(path -> kernel.resolve(own, path));
     Stream<FileSystem> sealed =
-        Seal.behindAll(own).stream()
-            .filter(
-                behind ->
-                    inherited
-                        && (behind.isLustre() || !memory.provedGone().contains(behind.key())));
+        inherited
+            ? Seal.behindAll(own).stream()
+                .filter(behind -> behind.isLustre() || !memory.provedGone().contains(behind.key()))
+            : Stream.empty();
     Stream.concat(sealed, memory.guarded().stream())
         .filter(fileSystem -> !inherited || selection.wants(fileSystem))
         .forEach(fileSystem -> guarded.put(fileSystem.key(), fileSystem));
