@@ -18,9 +18,13 @@ final class EventWriters {
 
   private record Known(ProcessId id, Owner owner) {}
 
-  private final FanOut<Integer, Optional<Known>> inspections;
+  /** A process that was running when it was inspected for that batch of events. */
+  private record Running(Known process, long batch) {}
+
+  private final FanOut<Integer, Optional<Running>> inspections;
   private final Map<Integer, Known> known = new LinkedHashMap<>();
   private boolean hasMetNewcomer;
+  private long batches;
 
   EventWriters(Crew crew) {
     inspections = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
@@ -32,18 +36,24 @@ final class EventWriters {
       Optional.ofNullable(known.remove(pid)).ifPresent(process -> before.put(pid, process));
     }
     hasMetNewcomer = before.size() < pids.size();
-    Map<Integer, Optional<Known>> answers =
-        inspections.ask(pids, pid -> inspect(pid, Optional.ofNullable(before.get(pid))));
+    long batch = ++batches;
+    Map<Integer, Optional<Running>> answers =
+        inspections.ask(
+            pids,
+            pid ->
+                inspect(pid, Optional.ofNullable(before.get(pid)))
+                    .map(process -> new Running(process, batch)));
     Map<Integer, WriteHistory.Writer> writers = new HashMap<>();
     for (int pid : pids) {
-      Optional<Known> alive = answers.getOrDefault(pid, Optional.empty());
-      Optional<Known> process = alive.or(() -> Optional.ofNullable(before.get(pid)));
+      Optional<Running> answer = answers.getOrDefault(pid, Optional.empty());
+      // A late answer for an earlier batch names the owner, but the process may have died since.
+      boolean isAlive = answer.filter(running -> running.batch() == batch).isPresent();
+      Optional<Known> process =
+          answer.map(Running::process).or(() -> Optional.ofNullable(before.get(pid)));
       // One that is exiting may have more files to close.
       process.ifPresent(found -> known.put(pid, found));
       writers.put(
-          pid,
-          new WriteHistory.Writer(
-              process.map(Known::owner).orElse(Owner.UNKNOWN), alive.isPresent()));
+          pid, new WriteHistory.Writer(process.map(Known::owner).orElse(Owner.UNKNOWN), isAlive));
     }
     while (known.size() > MOST) {
       known.remove(known.keySet().iterator().next());

@@ -104,7 +104,8 @@ public final class FanOut<K, V> {
       int hired = 0;
       int wanted = Math.min(CORES, 1 + unanswered.get() / KEYS_PER_WORKER);
       Deadline giveUp = clock.after(patience);
-      for (int before; (before = unanswered.get()) > 0 && !giveUp.hasPassed(); ) {
+      // With no worker yet it must not give up, or its keys would count as overdue for ever.
+      for (int before; (before = unanswered.get()) > 0 && (hired == 0 || !giveUp.hasPassed()); ) {
         for (; hired < wanted && !pending.isEmpty(); hired++) {
           workers.execute(this::work);
         }

@@ -3,14 +3,18 @@ package lustreguard.work;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import lustreguard.testing.Await;
 import lustreguard.time.Clock;
+import lustreguard.time.Moment;
 import org.junit.jupiter.api.Test;
 
 class FanOutTest {
@@ -45,5 +49,28 @@ class FanOutTest {
     assertThat(stuckCalls).hasValue(10);
     server.release();
     Await.until(() -> ask().containsKey(0));
+  }
+
+  @Test
+  void aCallerThatStallsPastItsPatienceStillHasItsQuestionAsked() {
+    AtomicLong seconds = new AtomicLong();
+    Clock racing =
+        new Clock() {
+          @Override
+          public Moment now() {
+            return new Moment(Duration.ofSeconds(seconds.incrementAndGet()).toNanos());
+          }
+
+          @Override
+          public Instant wallTime() {
+            return Instant.EPOCH;
+          }
+        };
+    AtomicBoolean wasAsked = new AtomicBoolean();
+
+    new FanOut<String, Boolean>(racing, new Workers("test", 1), Duration.ofMillis(100))
+        .ask("key", key -> wasAsked.getAndSet(true));
+
+    Await.until(wasAsked::get);
   }
 }
