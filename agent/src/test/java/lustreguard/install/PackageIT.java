@@ -118,7 +118,7 @@ class PackageIT {
     assertThat(
             List.of(
                 "SECURITY.md",
-                "docs/mount.md",
+                "docs/reference/mount.md",
                 "examples/jobs/train.py",
                 "licenses/Apache-2.0.txt",
                 "runtime/legal/java.base/LICENSE"))

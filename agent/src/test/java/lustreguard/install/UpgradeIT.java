@@ -44,7 +44,7 @@ class UpgradeIT {
       converge first || echo "the new keys are refused"
       report
 
-      # The rollback, as docs/upgrade.md gives it.
+      # The rollback, as docs/admin/upgrade.md gives it.
       cp /fake/old-keys /fake/config/lustre_guard
       systemctl stop lustre-guard.service
       lustre-guard hook --remove

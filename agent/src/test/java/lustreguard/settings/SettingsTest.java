@@ -237,7 +237,7 @@ class SettingsTest {
 
   @Test
   void theDefaultsAreThoseOfTheManual() {
-    String manual = Fixtures.projectFile("docs/settings.md");
+    String manual = Fixtures.projectFile("docs/reference/settings.md");
     for (Setting setting : Setting.values()) {
       assertThat(manual)
           .contains(

@@ -14,7 +14,7 @@ import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 
 /**
- * What Slurm, OpenPBS or Grid Engine does to the node's jobs, as docs/schedulers.md has it from the
+ * What Slurm, OpenPBS or Grid Engine does to the node's jobs, as docs/reference/schedulers.md has it from the
  * real ones. It decides nothing for the agent, and checks what jobs are promised.
  */
 final class ModelCluster {

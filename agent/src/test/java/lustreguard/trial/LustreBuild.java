@@ -46,7 +46,7 @@ record LustreBuild(Path directory) {
 
   private static void require(Path path) {
     if (!Files.exists(path)) {
-      throw new Failure(path + " is missing. docs/lustre-trial.md says what DIR must contain.");
+      throw new Failure(path + " is missing. docs/development/lustre-trial.md says what DIR must contain.");
     }
   }
 }

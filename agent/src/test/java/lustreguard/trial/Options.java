@@ -30,7 +30,7 @@ record Options(
       """
       Usage: scripts/trial DIR [OPTION]...
 
-      DIR holds a kernel and Lustre, already built: see docs/lustre-trial.md. Needs root.
+      DIR holds a kernel and Lustre, already built: see docs/development/lustre-trial.md. Needs root.
       The exit status is 1 if a run went wrong, and 2 if the trial could not start.
 
         --client VERSION,...  names under DIR/clients (all)

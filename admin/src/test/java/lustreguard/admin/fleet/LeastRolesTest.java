@@ -64,7 +64,7 @@ final class LeastRolesTest extends FleetFixture {
 
   private static List<String> documented(String column, String kind) throws IOException {
     List<List<String>> table =
-        Files.readAllLines(Path.of("../docs/fleet.md")).stream()
+        Files.readAllLines(Path.of("../docs/reference/fleet.md")).stream()
             .filter(line -> line.startsWith("| Action |") || line.startsWith("| `Microsoft."))
             .map(line -> List.of(line.split(" *\\| *", -1)))
             .toList();
