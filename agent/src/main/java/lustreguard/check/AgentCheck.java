@@ -124,11 +124,7 @@ public record AgentCheck(
       return Finding.ok("shield", message);
     }
     return Finding.warning(
-        "shield",
-        message,
-        status.exposure() == null
-            ? "the running agent is an older version: systemctl restart lustre-guard"
-            : "see that /sys is mounted, and that Lustre's servers answer");
+        "shield", message, "see that /sys is mounted, and that Lustre's servers answer");
   }
 
   static Finding judgePolling(Status status, Instant now) {

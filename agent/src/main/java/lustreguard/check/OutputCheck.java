@@ -16,7 +16,7 @@ import lustreguard.linux.MountTable;
 import lustreguard.linux.SharedDirectory;
 import lustreguard.report.NoteKind;
 import lustreguard.report.ReportDirectory;
-import lustreguard.report.Webhook;
+import lustreguard.settings.WebhookOptions;
 import lustreguard.text.Text;
 import lustreguard.work.Crew;
 
@@ -77,7 +77,7 @@ public record OutputCheck(MountTable own, Crew crew) {
         .toList();
   }
 
-  public static List<Finding> ofWebhook(Webhook.Options webhook) {
+  public static List<Finding> ofWebhook(WebhookOptions webhook) {
     return webhook.mayGoUnseen()
         ? List.of(
             Finding.warning(

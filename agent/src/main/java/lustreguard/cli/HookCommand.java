@@ -21,7 +21,7 @@ import lustreguard.settings.Settings;
 import lustreguard.settings.SettingsJson;
 import lustreguard.text.Failure;
 import lustreguard.text.Text;
-import lustreguard.time.Budget;
+import lustreguard.time.NoticeTimes;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -71,7 +71,7 @@ final class HookCommand extends NodeCommand {
         new OthersHooks(
             new HookScript(settings.jetpackHome(), event),
             wiring.crew.side(),
-            CLOCK.after(Budget.LONGEST_NOTICE),
+            CLOCK.after(NoticeTimes.LONGEST_NOTICE),
             log);
     try (Control agent = wiring.control()) {
       Call call = new Call(event, limit, agent, others, wiring, log);

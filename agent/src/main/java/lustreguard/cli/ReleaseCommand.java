@@ -29,9 +29,9 @@ import lustreguard.settings.Flags;
 import lustreguard.settings.Layer;
 import lustreguard.settings.Settings;
 import lustreguard.text.Text;
-import lustreguard.time.Budget;
 import lustreguard.time.Deadline;
 import lustreguard.time.GracePeriod;
+import lustreguard.time.NoticeTimes;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -90,7 +90,7 @@ final class ReleaseCommand extends NodeCommand {
     Deadline deadline = CLOCK.after(limit.orElse(warning.plus(wanted).plus(AFTER_GRACE)));
     GracePeriod grace =
         GracePeriod.fixed(
-            Collections.min(List.of(wanted, deadline.minus(Budget.RESERVE).remaining())));
+            Collections.min(List.of(wanted, deadline.minus(NoticeTimes.RESERVE).remaining())));
     Event cause = Event.standingFor(shutdown ? "Shutdown" : "Manual");
     Optional<ShutdownTrace> trace =
         shutdown

@@ -8,6 +8,7 @@ import lustreguard.report.Webhook;
 import lustreguard.settings.Flags;
 import lustreguard.settings.Layer;
 import lustreguard.settings.Settings;
+import lustreguard.settings.WebhookOptions;
 import lustreguard.text.Failure;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
@@ -26,7 +27,7 @@ final class TestMessageCommand extends NodeCommand {
             read ->
                 Stream.concat(file.outputProblems().stream(), flags.outputProblems().stream())
                     .toList());
-    Webhook.Options options =
+    WebhookOptions options =
         settings
             .webhookOptions()
             .orElseThrow(() -> Failure.usage("no webhook is set, so there is nowhere to post"));

@@ -37,9 +37,14 @@ public final class Control implements AutoCloseable {
 
   public Optional<Status> status() throws IOException {
     Optional<String> reply = ask("status");
-    return reply.isEmpty()
-        ? Optional.empty()
-        : Optional.of(JsonCodec.EXACT.beanFrom(Status.class, reply.get()));
+    try {
+      return reply.isEmpty()
+          ? Optional.empty()
+          : Optional.of(JsonCodec.EXACT.beanFrom(Status.class, reply.get()));
+    } catch (IOException e) {
+      throw new IOException(
+          "the running agent is of another version: systemctl restart lustre-guard", e);
+    }
   }
 
   /** Stops the agent's release for good, and gives the events that it now ignores. */

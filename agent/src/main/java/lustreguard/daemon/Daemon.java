@@ -73,13 +73,13 @@ public record Daemon(
             + Text.duration(options.pollInterval())
             + (options.dryRun() ? "; this is a dry run, so the node is not protected" : ""));
     Workers.spawn(Workers.DECISIONS, agent::keepTime);
-    Chores chores = new Chores(agent, clock, log);
-    chores.learnName(options.vmName(), name -> heartbeat.ifPresent(found -> found.named(name)));
+    NodeLookup lookup = new NodeLookup(agent, clock, log);
+    lookup.learnName(options.vmName(), name -> heartbeat.ifPresent(found -> found.named(name)));
     boolean isMounted = !agent.takeStock(clock.after(PATIENCE)).isEmpty();
     heartbeat.ifPresent(found -> found.follow(isMounted, false));
     Wakeup guarding = new Wakeup();
-    chores.followMounts(guarding::signal, heartbeat);
-    chores.learnNode(node, clock.after(PATIENCE));
+    new MountFollower(agent, clock, log).start(guarding::signal, heartbeat);
+    lookup.learnNode(node, clock.after(PATIENCE));
     heartbeat.ifPresent(Heartbeat::start);
     hookKeeper.ifPresent(keeper -> keeper.start(clock.after(PATIENCE)));
     options
@@ -88,10 +88,10 @@ public record Daemon(
             file ->
                 MetricsFile.keep(file, options.selection(), figures, agent.changes(), clock, log));
     if (!options.dryRun()) {
-      chores.reopenAfterBoot(schedulers, store);
+      new ReopenAfterBoot(agent, schedulers, store, clock, log).start();
     }
-    chores.rehearse(rehearsal, guarding);
-    chores.returnFreeMemory();
+    rehearsal.start(guarding, agent::isReleasing);
+    new MemoryTrimmer(agent).start();
     systemd.ready();
     agent.poller().run(options.pollInterval(), this::atEachPoll);
   }

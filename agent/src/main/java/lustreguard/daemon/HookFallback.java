@@ -27,9 +27,9 @@ public record HookFallback(
 
   public void start(OthersHooks others) {
     agent.startTuning();
-    Chores chores = new Chores(agent, clock, log);
-    chores.learnName(vmName);
-    chores.learnNode(node, clock.after(JETPACK_PATIENCE));
+    NodeLookup lookup = new NodeLookup(agent, clock, log);
+    lookup.learnName(vmName);
+    lookup.learnNode(node, clock.after(JETPACK_PATIENCE));
     if (others.exist()) {
       agent.neighboursBegan();
       Workers.spawn(

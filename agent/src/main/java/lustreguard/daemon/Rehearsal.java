@@ -29,8 +29,10 @@ import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
+import lustreguard.time.Wakeup;
 import lustreguard.work.Crew;
 import lustreguard.work.Loop;
+import lustreguard.work.Workers;
 
 /**
  * A silent dry run of a whole eviction. A node has only one real release, which should not be the
@@ -38,7 +40,7 @@ import lustreguard.work.Loop;
  */
 public record Rehearsal(
     Agent.Orders orders, Kernel kernel, Roles roles, MetadataClient metadata, Crew crew) {
-  private static final String NAME = "rehearsal";
+  private static final String NAME = "jit-warm-up";
   private static final String DATE = "Fri, 01 Jan 2100 00:00:00 GMT";
   private static final String REPLY =
       "{\"Events\":[{\"EventId\":\"0\",\"EventType\":\"Preempt\",\"Resources\":[\""
@@ -53,11 +55,21 @@ public record Rehearsal(
   private static final int ROUNDS = 70;
   private static final int ROUNDS_AFTER_COLLECTING = 2;
 
+  /** Waits for the signal that something is guarded, since most of the code needs a mount. */
+  void start(Wakeup guarding, BooleanSupplier isReleasing) {
+    Workers.spawn(
+        NAME,
+        () -> {
+          guarding.await();
+          run(isReleasing);
+        });
+  }
+
   /**
    * Until it is compiled, or the compiler would take a core from the release. Never beside a real
    * one.
    */
-  void run(BooleanSupplier isReleasing) {
+  private void run(BooleanSupplier isReleasing) {
     roles.lookUpSparedUsers();
     try {
       repeat(ROUNDS, isReleasing);

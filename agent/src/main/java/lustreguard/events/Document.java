@@ -16,6 +16,7 @@ import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param receivedAt by the clock that the events' dates should be compared with
  */
 public record Document(List<Event> events, int unreadable, Instant receivedAt, Moment received) {
-  private static final Duration DATE_RESOLUTION = Duration.ofSeconds(1);
   // A request that took longer than this waited before its reply was dated, and not after.
   private static final Duration LONGEST_TRANSIT = Duration.ofSeconds(5);
   private static final Duration LONGEST_NOTICE = Duration.ofDays(365);
@@ -85,9 +85,10 @@ public record Document(List<Event> events, int unreadable, Instant receivedAt, M
    * and otherwise the middle of the header's second does.
    */
   private static Instant present(Optional<Instant> date, Duration took, Instant local) {
-    Duration longest = DATE_RESOLUTION.plus(Collections.min(List.of(took, LONGEST_TRANSIT)));
+    Duration longest =
+        NoticeTimes.DATE_RESOLUTION.plus(Collections.min(List.of(took, LONGEST_TRANSIT)));
     return date.filter(server -> local.isBefore(server) || local.isAfter(server.plus(longest)))
-        .map(server -> server.plus(DATE_RESOLUTION.dividedBy(2)))
+        .map(server -> server.plus(NoticeTimes.DATE_RESOLUTION.dividedBy(2)))
         .orElse(local);
   }
 

@@ -22,6 +22,10 @@ public record Event(
     List<String> resources,
     String source,
     String description) {
+  /** The types that the metrics count. Any other is counted as "Other". */
+  public static final List<String> COUNTED_TYPES =
+      List.of("Preempt", "Terminate", "Reboot", "Redeploy", "Freeze", "Other");
+
   private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_.-]{1,64}");
 
   /** The description that the simulator gives its evictions. */

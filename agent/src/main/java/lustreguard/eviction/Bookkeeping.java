@@ -2,7 +2,6 @@ package lustreguard.eviction;
 
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import lustreguard.events.Event;
 import lustreguard.record.Outcome;
@@ -15,9 +14,6 @@ import lustreguard.work.Calls;
 
 /** What has been done about this VM's events: the saved {@link Ledger}, and the counts. */
 public final class Bookkeeping {
-  /** Any other type is counted as "Other". */
-  public static final List<String> EVENT_TYPES =
-      List.of("Preempt", "Terminate", "Reboot", "Redeploy", "Freeze", "Other");
 
   private final Saver saver;
   private final Runnable changed;
@@ -25,6 +21,7 @@ public final class Bookkeeping {
   private final Map<Outcome, Long> outcomeCounts = new EnumMap<>(Outcome.class);
   private final Map<Trouble, Long> troubleCounts = new EnumMap<>(Trouble.class);
   private Ledger ledger;
+  private boolean isSaved = true;
 
   /** The listener must not block. */
   public Bookkeeping(Calls calls, Store store, Ledger saved, Runnable changed) {
@@ -41,7 +38,7 @@ public final class Bookkeeping {
 
   void count(Event event) {
     eventCounts.merge(
-        EVENT_TYPES.stream().filter(event::is).findFirst().orElse("Other"), 1L, Long::sum);
+        Event.COUNTED_TYPES.stream().filter(event::is).findFirst().orElse("Other"), 1L, Long::sum);
     changed.run();
   }
 
@@ -55,9 +52,13 @@ public final class Bookkeeping {
     changed.run();
   }
 
-  /** Writes what has changed, and says whether that is done. */
-  boolean save(Tick tick) {
-    return saver.isSettled(tick);
+  /** Writes what has changed. */
+  void save(Tick tick) {
+    isSaved = saver.isSettled(tick);
+  }
+
+  boolean isSaved() {
+    return isSaved;
   }
 
   public Ledger ledger() {

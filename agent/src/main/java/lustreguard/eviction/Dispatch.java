@@ -2,7 +2,6 @@ package lustreguard.eviction;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,17 +14,13 @@ import lustreguard.record.EventRecord;
 import lustreguard.release.Actions;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import lustreguard.work.Calls;
 
 /** One record on its way to every destination at once. */
 final class Dispatch {
-  /** The most that reporting may delay an acknowledgement, but for a destination's overtime. */
-  private static final Duration LIMIT = Duration.ofSeconds(2);
-
-  /** Overtime leaves this much of the notice, for a later outcome's record. */
-  private static final Duration RESERVE = Duration.ofSeconds(3);
 
   private final Map<Destination, Call<Boolean>> sends = new LinkedHashMap<>();
   private final Map<Destination, Moment> limits = new LinkedHashMap<>();
@@ -40,7 +35,7 @@ final class Dispatch {
       Moment now,
       Moment noticeEnd) {
     this.afterHooks = afterHooks;
-    limit = now.plus(LIMIT);
+    limit = now.plus(NoticeTimes.RECORD_DELIVERY);
     if (destinations.isEmpty()) {
       return;
     }
@@ -50,7 +45,10 @@ final class Dispatch {
         continue;
       }
       Moment own =
-          limit.plus(destination.overtime()).orEarlier(noticeEnd.minus(RESERVE)).orLater(limit);
+          limit
+              .plus(destination.overtime())
+              .orEarlier(noticeEnd.minus(NoticeTimes.LAST_RECORD))
+              .orLater(limit);
       limits.put(destination, own);
       Deadline deadline = new Deadline(actions.clock(), own);
       sends.put(

@@ -4,6 +4,7 @@ import java.time.Duration;
 import lustreguard.events.Event;
 import lustreguard.time.Budget;
 import lustreguard.time.GracePeriod;
+import lustreguard.time.NoticeTimes;
 
 /**
  * Which events call for a release, and with how much grace.
@@ -39,7 +40,7 @@ public record EventPolicy(
   /** The most that jetpack's hook waits for the proof, however long its jobs take to save. */
   public Duration hookLimit(String eventType) {
     boolean isAuto = graceFor(Event.standingFor(eventType)).isAuto() || checkpointTime.isAuto();
-    return hookPatience(eventType).plus(isAuto ? Budget.LONGEST_NOTICE : Duration.ZERO);
+    return hookPatience(eventType).plus(isAuto ? NoticeTimes.LONGEST_NOTICE : Duration.ZERO);
   }
 
   /** How long it waits while nobody is saving: a minute, or more with a long grace period. */

@@ -143,6 +143,7 @@ final class Eviction {
   }
 
   private void acknowledge(Tick tick) {
+    assert requireNonNull(announced).report().isGone() && dispatch == null : "not proved";
     Outside.Acknowledger azure = outside.acknowledger().orElseThrow();
     hasTriedToAcknowledge = true;
     acknowledgement =

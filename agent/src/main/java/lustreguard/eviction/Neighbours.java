@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import lustreguard.events.Event;
 import lustreguard.journal.Log;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import lustreguard.work.Calls;
@@ -12,8 +13,6 @@ import lustreguard.work.Calls;
 /** Whether other projects' jetpack hooks are running or still to come. They may save to Lustre. */
 final class Neighbours {
   private static final Duration DEAD_DISK = Duration.ofMillis(500);
-  // A jetpack that took longer would miss most of a Preempt's notice, so it is not coming.
-  private static final Duration JETPACK_POLLS_WITHIN = Duration.ofSeconds(20);
 
   private record Expected(Event event, Call<Boolean> hasOthers) {}
 
@@ -80,6 +79,6 @@ final class Neighbours {
   private static boolean isWorthWaitingFor(Call<Boolean> hasOthers, Tick tick) {
     return !hasOthers.isSettled(tick, DEAD_DISK)
         || (hasOthers.value().orElse(false)
-            && !tick.hasReached(hasOthers.started().plus(JETPACK_POLLS_WITHIN)));
+            && !tick.hasReached(hasOthers.started().plus(NoticeTimes.JETPACK_POLLS_WITHIN)));
   }
 }

@@ -19,6 +19,7 @@ import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.LazyTurn;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import lustreguard.tuning.Limits;
 import lustreguard.tuning.Tuning;
@@ -29,15 +30,6 @@ import lustreguard.work.CallQueue;
  * the others as they get there. What will not get there before the deadline is given up.
  */
 public final class Flush {
-  /** Data that is forecast to arrive by this long before the deadline is never given up. */
-  public static final Duration MARGIN = Duration.ofSeconds(1);
-
-  /** Data is given up this long before the deadline, unless the link is very slow. */
-  public static final Duration GIVING_UP = Duration.ofSeconds(4);
-
-  private static final Duration SHORTENING = Duration.ofSeconds(20);
-  // From this long before the deadline a queue stays at its shortest, ready to be given up.
-  private static final Duration DRAINING = GIVING_UP.plusSeconds(3);
 
   private static final Duration IDLE = Duration.ofSeconds(2);
   private static final Duration UNMOVED = Duration.ofMillis(500);
@@ -276,7 +268,8 @@ public final class Flush {
   }
 
   private void keepTo(Optional<Moment> deadline, Tick tick) {
-    Optional<Moment> near = deadline.filter(end -> tick.hasReached(end.minus(SHORTENING)));
+    Optional<Moment> near =
+        deadline.filter(end -> tick.hasReached(end.minus(NoticeTimes.RPC_WINDOW_SHORTENS)));
     if (near.isPresent() && !unwritten.isEmpty()) {
       Forecast forecast =
           new Forecast(
@@ -305,7 +298,9 @@ public final class Flush {
       return false;
     }
     if (backlog.isMeasured() && !abandonment.has(target)) {
-      boolean varies = backlog.bytesPerSecond() > 0 && !tick.hasReached(near.get().minus(DRAINING));
+      boolean varies =
+          backlog.bytesPerSecond() > 0
+              && !tick.hasReached(near.get().minus(NoticeTimes.RPC_WINDOW_STAYS_SHORT));
       queue.fitTo(backlog.bytesPerSecond(), varies, Tuning.changeInterval(queues.size()), tick);
     }
     return true;
@@ -332,7 +327,7 @@ public final class Flush {
     Moment due =
         forecast.isTooSlow(backlog)
             ? forecast.timeToGiveUp()
-            : forecast.deadline().minus(GIVING_UP);
+            : forecast.deadline().minus(NoticeTimes.GIVING_UP);
     if (holdersHaveEnded && tick.hasReached(due)) {
       abandonment.giveUp(target, backlog.bytesPerSecond() == 0);
     }

@@ -3,6 +3,7 @@ package lustreguard.flush;
 import java.time.Duration;
 import lustreguard.pacing.Bandwidth;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 
 /**
  * Whether what is unwritten will arrive before a deadline.
@@ -16,11 +17,6 @@ record Forecast(
     int targets,
     Bandwidth link,
     ArrivalRate arrivals) {
-  // A flush that ends this soon is quicker than giving up, however late it is.
-  private static final Duration ALL_BUT_DONE = Duration.ofSeconds(2);
-  // To connect again, unmount and acknowledge, once the RPCs in flight have ended.
-  private static final Duration AFTER_THE_LAST_RPC = Duration.ofMillis(2500);
-  private static final Duration EARLIEST = Duration.ofSeconds(12);
   private static final double NEVER_SECONDS = 1e6;
 
   /**
@@ -28,9 +24,10 @@ record Forecast(
    * speeds up when another target has finished.
    */
   boolean isTooSlow(Backlog backlog) {
-    Moment limit = deadline.minus(Flush.MARGIN).orLater(now.plus(ALL_BUT_DONE));
+    Moment limit =
+        deadline.minus(NoticeTimes.FLUSH_MARGIN).orLater(now.plus(NoticeTimes.SHORT_FLUSH));
     // Where every RPC counts, one target that went on would keep the others from disconnecting.
-    return timeToGiveUp().isBefore(deadline.minus(Flush.GIVING_UP))
+    return timeToGiveUp().isBefore(deadline.minus(NoticeTimes.GIVING_UP))
         || ((backlog.target().hasBacklog() || link.atMost() > 0)
             && backlog.willOutlast(limit)
             && (cannotArriveBy(limit) || isHopeless()));
@@ -45,22 +42,22 @@ record Forecast(
   private boolean isHopeless() {
     return arrivals.bytesPerSecond(now) > 0
         && deadline
-            .minus(Flush.MARGIN)
+            .minus(NoticeTimes.FLUSH_MARGIN)
             .isBefore(
                 arrivals.lastArrival().plus(timeFor(unwritten, arrivals.bytesPerSecond(now))));
   }
 
   /** On a very slow link that is sooner, since the RPCs in flight cannot be called back. */
   Moment timeToGiveUp() {
-    Moment usual = deadline.minus(Flush.GIVING_UP);
+    Moment usual = deadline.minus(NoticeTimes.GIVING_UP);
     if (!isHopeless()) {
       return usual;
     }
     // The shortest window lets two RPCs go.
     Duration inFlight = timeFor(2 * oneRpcEach(), arrivals.bytesPerSecond(now));
     return deadline
-        .minus(inFlight.plus(AFTER_THE_LAST_RPC))
-        .orLater(deadline.minus(EARLIEST))
+        .minus(inFlight.plus(NoticeTimes.AFTER_THE_LAST_RPC))
+        .orLater(deadline.minus(NoticeTimes.EARLIEST_GIVING_UP))
         .orEarlier(usual);
   }
 

@@ -83,7 +83,7 @@ public final class HookKeeper {
     try {
       relay.repair();
     } catch (IOException e) {
-      // Or a script of 1.0.0's, which works, would give way to one that calls nothing.
+      // Without the relay, a rewritten script would call nothing, so the scripts stay as they are.
       outage.down(Text.reason(e));
       return;
     }

@@ -60,7 +60,7 @@ public final class HookScript {
     }
   }
 
-  /** As the scripts of 1.0.0 do. */
+  /** The first stored form of a hook script runs {@code lustre-guard hook} with no relay. */
   private boolean callsTheCommandItself(String text) {
     return text.contains("' hook " + eventType + HookText.MARK);
   }
@@ -71,7 +71,9 @@ public final class HookScript {
     return HookText.hasCommands(theirs) || !pieces.commandsBeside(theirs).isEmpty();
   }
 
-  /** Other projects' commands that the {@link Relay} does not run: all that 1.0.0 left behind. */
+  /**
+   * Other projects' commands that the {@link Relay} does not run: those of the first stored form.
+   */
   List<List<String>> leftToTheCommand() throws IOException {
     String text = HookFile.read(file);
     String theirs = HookText.theirs(text);
@@ -142,7 +144,7 @@ public final class HookScript {
     return Annex.take(file);
   }
 
-  /** With no agent to run them, the script has to hold or call what 1.0.0 had moved out of it. */
+  /** With no agent to run them, the script has to hold or call its {@link Pieces}. */
   void takeBackPieces() throws IOException {
     Optional<Path> heir = Files.exists(file, NOFOLLOW_LINKS) ? Optional.empty() : pieces.heir();
     if (heir.isPresent()) {

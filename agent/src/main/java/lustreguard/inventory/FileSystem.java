@@ -1,6 +1,5 @@
 package lustreguard.inventory;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
@@ -57,9 +56,7 @@ public record FileSystem(
     return new FileSystem(
         saved.type(),
         saved.name(),
-        Stream.concat(
-                Stream.of(saved.device()),
-                Stream.ofNullable(saved.otherDevices()).flatMap(List::stream))
+        Stream.concat(Stream.of(saved.device()), saved.otherDevices().stream())
             .filter(text -> !text.isEmpty())
             .map(Device::parse)
             .toList(),
@@ -67,11 +64,8 @@ public record FileSystem(
             Set.copyOf(saved.sources()),
             saved.toMounts(),
             Set.copyOf(saved.points()),
-            Stream.ofNullable(saved.covered())
-                .flatMap(List::stream)
-                .map(Device::parse)
-                .collect(toSet()),
-            Set.copyOf(requireNonNullElse(saved.overlays(), List.of()))),
+            saved.covered().stream().map(Device::parse).collect(toSet()),
+            Set.copyOf(saved.overlays())),
         Superblocks.UNWATCHED,
         Spared.NONE,
         saved.unprovable());

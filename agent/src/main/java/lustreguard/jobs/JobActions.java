@@ -31,6 +31,9 @@ import lustreguard.work.Calls;
 
 /** Everything that {@link Jobs} can ask for. Each method only starts a call. */
 public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock clock) {
+  /** How long a signal waits for a reading of its processes from /proc. */
+  static final Duration READING_PATIENCE = Duration.ofMillis(500);
+
   /** One request to the scheduler. */
   @FunctionalInterface
   interface Request<T> {

@@ -2,7 +2,6 @@ package lustreguard.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,6 +27,7 @@ import lustreguard.state.SavedJobs;
 import lustreguard.state.Saver;
 import lustreguard.time.Budget;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +36,6 @@ import org.jspecify.annotations.Nullable;
  * Each job goes through the phases of {@link SavedJob.Phase} on a clock of its own.
  */
 public final class Jobs {
-  // How long the scheduler is waited for once the last job is due, or has ended.
-  private static final Duration BEFORE_THE_UNMOUNT = Duration.ofSeconds(1);
-  private static final Duration BEFORE_THE_RECORD = Duration.ofSeconds(3);
-  private static final Duration BEFORE_THE_ACKNOWLEDGEMENT = Duration.ofSeconds(5);
 
   /**
    * What a release begins with.
@@ -207,7 +203,7 @@ public final class Jobs {
             && context.node().scheduler().isPresent()
             && context.jobs().all().stream()
                 .anyMatch(job -> job.requeue == SavedJob.Requeue.DUE && job.facts().rerunnable())
-            && !tick.hasReached(stoppedAt.plus(BEFORE_THE_UNMOUNT));
+            && !tick.hasReached(stoppedAt.plus(NoticeTimes.REQUEUE_BEFORE_UNMOUNT));
     if (isOwing) {
       requeue(tick);
       return false;
@@ -309,12 +305,13 @@ public final class Jobs {
   public boolean needTheirCommands(Tick tick) {
     return context.node().isClosed()
         && context.jobs().all().stream().anyMatch(job -> job.requeue == SavedJob.Requeue.DUE)
-        && !tick.hasReached(lastChange.plus(BEFORE_THE_UNMOUNT));
+        && !tick.hasReached(lastChange.plus(NoticeTimes.REQUEUE_BEFORE_UNMOUNT));
   }
 
   /** The record is to say which were requeued, if that can be known in time. */
   public boolean areReadyForTheRecord(Tick tick) {
-    Moment last = context.budget().beforeReserve(lastChange).plus(BEFORE_THE_RECORD);
+    Moment last =
+        context.budget().beforeReserve(lastChange).plus(NoticeTimes.REQUEUE_BEFORE_RECORD);
     boolean isAnySaving =
         context.jobs().all().stream().anyMatch(job -> job.requeue == SavedJob.Requeue.NOT_DUE);
     return areHandedOver()
@@ -328,7 +325,7 @@ public final class Jobs {
   public boolean awaitScheduler(Tick tick) {
     return context.node().isClosed()
         && !(requeues.areDone() && dependants.areAllPutBack())
-        && !tick.hasReached(lastChange.plus(BEFORE_THE_ACKNOWLEDGEMENT));
+        && !tick.hasReached(lastChange.plus(NoticeTimes.REQUEUE_BEFORE_ACKNOWLEDGEMENT));
   }
 
   public Closure closure() {

@@ -24,7 +24,6 @@ import lustreguard.work.Call;
 
 /** Sends each process its one SIGTERM, when its {@link SigtermPlan} says. */
 public final class Sigterms {
-  private static final Duration FOR_A_READING = Duration.ofMillis(500);
   private static final Duration PATIENCE = Duration.ofSeconds(1);
   // Time for a script's trap to pass its signal on.
   private static final Duration MERGING = Duration.ofMillis(500);
@@ -109,7 +108,7 @@ public final class Sigterms {
 
   void advance(Tick tick) {
     for (Reading reading : List.copyOf(readings)) {
-      if (reading.call().isSettled(tick, FOR_A_READING)) {
+      if (reading.call().isSettled(tick, JobActions.READING_PATIENCE)) {
         readings.remove(reading);
         JobActions.Reading found = reading.call().value().orElse(JobActions.Reading.NONE);
         found.targets().forEach((id, target) -> signalled.read(id, target, true));
@@ -255,7 +254,7 @@ public final class Sigterms {
   public boolean areSettled(Tick tick) {
     boolean settled = due.isEmpty();
     for (Reading reading : readings) {
-      tick.wakeAt(reading.call().started().plus(FOR_A_READING));
+      tick.wakeAt(reading.call().started().plus(JobActions.READING_PATIENCE));
       settled = false;
     }
     for (Volley volley : volleys) {

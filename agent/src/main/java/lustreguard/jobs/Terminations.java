@@ -31,7 +31,6 @@ import lustreguard.work.Call;
  * scheduler, and is requeued afterwards. Any other is requeued first.
  */
 final class Terminations {
-  private static final Duration FOR_A_READING = Duration.ofMillis(500);
   private static final Duration FRESH_ENOUGH = Duration.ofSeconds(1);
 
   /** One of a job's steps, or with -1 the whole job. */
@@ -100,7 +99,7 @@ final class Terminations {
 
   private void decide(NodeJob job, Tick tick) {
     Call<JobActions.Reading> call = calls.get(job);
-    if (call == null || !call.isSettled(tick, FOR_A_READING)) {
+    if (call == null || !call.isSettled(tick, JobActions.READING_PATIENCE)) {
       return;
     }
     if (!readings.containsKey(job)) {

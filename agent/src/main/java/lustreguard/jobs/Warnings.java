@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Finds out which jobs have asked for a warning, and sends each its own once that is safe. */
 final class Warnings {
   private static final Duration FOR_THE_SEARCH = Duration.ofSeconds(1);
-  private static final Duration FOR_A_READING = Duration.ofMillis(500);
 
   private record Search(List<NodeJob> jobs, Call<Map<String, String>> call) {}
 
@@ -80,7 +79,7 @@ final class Warnings {
 
   private void search(Tick tick) {
     if (search != null) {
-      if (search.call().isSettled(tick, FOR_THE_SEARCH.plus(FOR_A_READING))) {
+      if (search.call().isSettled(tick, FOR_THE_SEARCH.plus(JobActions.READING_PATIENCE))) {
         accept(search.jobs(), search.call().value().orElse(Map.of()), tick);
         search = null;
       }
@@ -183,7 +182,7 @@ final class Warnings {
 
   private void prepare(NodeJob job, Tick tick) {
     Call<Map<ProcessId, SignalTarget>> reading = requireNonNull(readings.get(job));
-    if (!reading.isSettled(tick, FOR_A_READING)
+    if (!reading.isSettled(tick, JobActions.READING_PATIENCE)
         || !context.pauses().areSettled(job.wantedPauses())) {
       return;
     }

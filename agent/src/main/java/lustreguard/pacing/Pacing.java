@@ -10,8 +10,8 @@ import java.util.Optional;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.GuardedClients;
 import lustreguard.lustre.Target;
-import lustreguard.time.Budget;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import lustreguard.tuning.Tuning;
 import lustreguard.work.Call;
@@ -19,9 +19,6 @@ import lustreguard.work.Routine;
 
 /** Samples each guarded Lustre file system while that is needed, and has its {@link Pacer} act. */
 public final class Pacing {
-  private static final Duration LAST_MINUTE = Duration.ofMinutes(1);
-  // The other half is for the kill, the unmount and a rate that was overestimated.
-  private static final Duration RESERVE_CARRIES = Budget.RESERVE.dividedBy(2);
 
   private static final Duration WHILE_IDLE = Duration.ofSeconds(2);
   private static final Duration WHILE_WRITING = Duration.ofSeconds(1);
@@ -79,7 +76,7 @@ public final class Pacing {
    */
   public void advance(Tick tick, Optional<Duration> flushInterval, Optional<Moment> deadline) {
     boolean isLastMinute =
-        deadline.isPresent() && tick.hasReached(deadline.get().minus(LAST_MINUTE));
+        deadline.isPresent() && tick.hasReached(deadline.get().minus(NoticeTimes.PACING_BEGINS));
     if (isLastMinute != mode.isLastMinute() || !flushInterval.equals(mode.flushInterval())) {
       mode = new Mode(flushInterval, ahead(flushInterval.isPresent(), isLastMinute), isLastMinute);
       parts.values().forEach(part -> refresh(part, tick.now()));
@@ -93,7 +90,7 @@ public final class Pacing {
 
   private Optional<Duration> ahead(boolean hasShield, boolean isLastMinute) {
     if (isLastMinute) {
-      return maxUnwritten.map(time -> Collections.min(List.of(time, RESERVE_CARRIES)));
+      return maxUnwritten.map(time -> Collections.min(List.of(time, NoticeTimes.PACED_BACKLOG)));
     }
     return hasShield ? maxUnwritten : Optional.empty();
   }

@@ -18,7 +18,7 @@ public record Closure(String name, boolean closed, String note, List<Job> jobs) 
   public static final Closure NONE = skipped("none", "");
 
   /**
-   * A job that was running on the node. What is not known is "", as in 1.0.0's records.
+   * A job that was running on the node. What is not known is "".
    *
    * @param requeued the scheduler has said so
    * @param name its owner's choice, so any text

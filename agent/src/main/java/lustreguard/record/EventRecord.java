@@ -77,7 +77,7 @@ public record EventRecord(
     requireNonNull(startedAt);
     requireNonNull(scheduler);
     requireNonNull(summary);
-    // 1.0.0 wrote none of these three.
+    // A stored record may lack these three keys.
     rehearsal = dryRun || requireNonNullElse(rehearsal, false);
     notice = requireNonNullElseGet(notice, () -> NoticeGiven.byDate(event, startedAt));
     abandonedBytes = requireNonNullElse(abandonedBytes, 0L);

@@ -28,7 +28,7 @@ public record FileSystemReport(
     reasons = List.copyOf(reasons);
     steps = List.copyOf(steps);
     victims = List.copyOf(victims);
-    // 1.0.0 wrote no such key.
+    // A stored file may lack this key.
     abandoned = List.copyOf(requireNonNullElse(abandoned, List.of()));
   }
 

@@ -35,7 +35,7 @@ public record NoticeGiven(
         : OptionalLong.of(deadlineMs - durationMs);
   }
 
-  /** What the event's own date tells, which is all that a record of 1.0.0 has. */
+  /** What the event's own date tells, for a stored record that has no such key. */
   public static NoticeGiven byDate(Event event, Instant startedAt) {
     if (event.notBefore() == null) {
       return event.hasStarted() ? new NoticeGiven(0L, 0L, null) : UNKNOWN;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uid -1 if it is not known, and the user is "" then
  * @param job the scheduler's id, as the process's environment has it, or ""
- * @param closed whether its writer had finished with it; null in a note from 1.1.0
+ * @param closed whether its writer had finished with it; null if a stored note does not say
  * @param fid Lustre's identifier, which outlasts a rename by another client, or ""; null likewise
  */
 public record OpenFile(

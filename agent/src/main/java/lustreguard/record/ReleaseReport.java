@@ -97,7 +97,7 @@ public record ReleaseReport(
         + names
         + "; "
         + Text.count(killed.size() - byForce, "process")
-        + " ended when asked, "
+        + " ended on SIGTERM, "
         + byForce
         + " killed"
         + (cutShort == 0 ? "" : ", " + cutShort + " while saving")

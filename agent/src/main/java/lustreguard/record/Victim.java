@@ -20,7 +20,7 @@ public record Victim(
     String signal,
     String fate) {
   public Victim {
-    // 1.1.0 wrote no such key.
+    // A stored file may lack this key.
     fate = requireNonNullElse(fate, "");
   }
 

@@ -8,13 +8,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import lustreguard.flush.Flush;
+import lustreguard.flush.FlushActions;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.inventory.Sighting;
+import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
+import lustreguard.linux.MountTable;
 import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
@@ -27,8 +30,11 @@ import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
 import lustreguard.state.Progress;
+import lustreguard.state.Saver;
 import lustreguard.text.Text;
+import lustreguard.time.Budget;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import org.jspecify.annotations.Nullable;
 
@@ -36,14 +42,33 @@ import org.jspecify.annotations.Nullable;
 final class FileSystemRelease {
   private static final Duration LAST_FLUSH = Duration.ofMillis(500);
 
-  static final Duration BEFORE_A_BAD_VERDICT = Duration.ofSeconds(3);
   // A first search that is only slow, as on a node that is short of CPU, is no cause for alarm.
   private static final Duration BEFORE_A_SEARCH_COUNTS_AS_STUCK = Duration.ofSeconds(10);
-  private static final Duration LAST_MOMENTS = Duration.ofSeconds(10);
 
   private static final String UNFLUSHED = "the flush has not finished";
 
-  private final Shared shared;
+  /**
+   * What a release gives each of its file systems.
+   *
+   * @param start when the release began, perhaps in an earlier process
+   */
+  record Dependencies(
+      Actions actions,
+      FlushActions flushActions,
+      Jobs jobs,
+      Budget budget,
+      Saver saver,
+      DisplacedMounts displaced,
+      OpenFiles files,
+      Moment start,
+      Log log) {}
+
+  private final Actions actions;
+  private final Jobs jobs;
+  private final Budget budget;
+  private final Saver saver;
+  private final OpenFiles files;
+  private final Moment start;
   private final Log log;
   private final Proof proof;
   private final Evidence evidence;
@@ -54,6 +79,7 @@ final class FileSystemRelease {
   private final boolean askedBefore;
   private final List<Step> steps;
   private FileSystem fileSystem;
+  private ReleaseConditions conditions = ReleaseConditions.NONE;
   private Phase phase;
   private Moment phaseBegan;
   private Moment stepBegan;
@@ -72,23 +98,28 @@ final class FileSystemRelease {
    * @param others the other namespaces' mounts, if they have just been read
    */
   FileSystemRelease(
-      Shared shared,
+      Dependencies given,
       FileSystem fileSystem,
       Progress.Part earlier,
       boolean resumed,
       Optional<OtherNamespaces> others,
       Moment now) {
-    this.shared = shared;
+    actions = given.actions();
+    jobs = given.jobs();
+    budget = given.budget();
+    saver = given.saver();
+    files = given.files();
+    start = given.start();
     this.fileSystem = fileSystem;
     String label = fileSystem.label() + ": ";
-    log = shared.log.prefixed(() -> label);
+    log = given.log().prefixed(() -> label);
     doubts = earlier.doubts();
     proof = fileSystem.isLustre() ? new LustreProof(doubts) : new SuperblockProof();
-    flush = new Flush(shared.flushActions, proof, shared.saver, earlier.abandoned(), log, now);
-    evidence = new Evidence(shared.actions, proof, flush, now);
-    victims = new Victims(shared, earlier, log, now);
-    lookout = new Lookout(shared, victims, others, log, now);
-    unmounter = new Unmounter(shared, log, now);
+    flush = new Flush(given.flushActions(), proof, saver, earlier.abandoned(), log, now);
+    evidence = new Evidence(actions, proof, flush, now);
+    victims = new Victims(actions, jobs, budget, saver, earlier, log, now);
+    lookout = new Lookout(actions, jobs, victims, others, log, now);
+    unmounter = new Unmounter(actions, saver, given.displaced(), log, now);
     askedBefore = resumed && (!earlier.signalled().isEmpty() || !earlier.steps().isEmpty());
     steps = new ArrayList<>(earlier.steps());
     phase = earlier.isGone() ? Phase.DONE : Phase.WAIT;
@@ -101,13 +132,14 @@ final class FileSystemRelease {
   }
 
   /** A lazy unmount takes along what is mounted below, whose jobs may still be checkpointing. */
-  void advance(Tick tick, BooleanSupplier thoseBelowAreInGrace) {
+  void advance(Tick tick, ReleaseConditions current, BooleanSupplier thoseBelowAreInGrace) {
+    conditions = current;
     Phase before;
     do {
       before = phase;
       observe(tick);
       switch (phase) {
-        case WAIT -> enterIf(shared.jobs.mayAskHolders(), Phase.ASK, tick);
+        case WAIT -> enterIf(jobs.mayAskHolders(), Phase.ASK, tick);
         case ASK -> ask(tick);
         case GRACE -> awaitGrace(tick);
         case KILL -> awaitExits(tick);
@@ -134,21 +166,34 @@ final class FileSystemRelease {
     evidence.advance(tick, fileSystem, phase.compareTo(Phase.UNMOUNT_ELSEWHERE) >= 0);
     if (fileSystem.isLustre()) {
       flush.advance(
-          tick, fileSystem, lookout.latest().map(Lookout.Look::sighting), shared.abandonBy);
+          tick, fileSystem, lookout.latest().map(Lookout.Look::sighting), conditions.abandonBy());
     }
     if (!proof.doubts().equals(doubts)) {
       doubts = proof.doubts();
-      shared.saver.changed();
+      saver.changed();
     }
   }
 
   private void ask(Tick tick) {
     Optional<Lookout.Look> first = lookout.since(phaseBegan, fileSystem, false, tick);
     if (first.isPresent()) {
-      grace = new Grace(shared, victims, lookout, first.get(), askedBefore, log, tick.now());
+      grace =
+          new Grace(
+              actions,
+              jobs,
+              budget,
+              saver,
+              victims,
+              lookout,
+              first.get(),
+              askedBefore,
+              log,
+              tick.now());
       enter(Phase.GRACE, tick);
     } else if (isTimeForABadVerdict(
-        lookout.problem().isPresent() ? BEFORE_A_BAD_VERDICT : BEFORE_A_SEARCH_COUNTS_AS_STUCK,
+        lookout.problem().isPresent()
+            ? NoticeTimes.PROOF_PATIENCE
+            : BEFORE_A_SEARCH_COUNTS_AS_STUCK,
         tick)) {
       conclude(
           Outcome.HELD,
@@ -157,11 +202,12 @@ final class FileSystemRelease {
   }
 
   private void awaitGrace(Tick tick) {
-    if (!shared.budget.graceHasBegun() && victims.asked().isEmpty()) {
+    if (!budget.graceHasBegun() && victims.asked().isEmpty()) {
       // So far only warnings have been waited for, and they are a step of their own.
       stepBegan = tick.now();
     }
-    Optional<Lookout.Look> last = requireNonNull(grace).advance(tick, fileSystem);
+    Optional<Lookout.Look> last =
+        requireNonNull(grace).advance(tick, fileSystem, conditions.isGraceHeldOpen());
     if (last.isEmpty()) {
       return;
     }
@@ -179,7 +225,7 @@ final class FileSystemRelease {
     // Their last writes must be in the cache before it is flushed. Other types have no flush.
     exits =
         new ExitWatch(
-            shared.actions, Liveness.GONE, fileSystem.isLustre() ? dying : List.of(), tick.now());
+            actions, Liveness.GONE, fileSystem.isLustre() ? dying : List.of(), tick.now());
     enter(Phase.KILL, tick);
   }
 
@@ -194,23 +240,23 @@ final class FileSystemRelease {
 
   private void flush(Tick tick, BooleanSupplier thoseBelowAreInGrace) {
     // Asked first, so that it runs beside the flush.
-    boolean areFilesNamed = shared.files.hasReadSince(phaseBegan, tick);
+    boolean areFilesNamed = files.hasReadSince(phaseBegan, tick);
     if (!isFlushed && fileSystem.isLustre() && !proof.isGone() && !awaitFlush(tick)) {
       return;
     }
     isFlushed = true;
     if (thoseBelowAreInGrace.getAsBoolean()
-        && (!shared.jobs.isGraceOver(tick) || shared.saves.isAnySaving())) {
+        && (!jobs.isGraceOver(tick) || jobs.saves().isAnySaving())) {
       return;
     }
     // What was mounted is saved before anything is unmounted, for a successor and for restore.
-    if (!isIdentitySaved(tick) || !areFilesNamed || shared.jobs.needTheirCommands(tick)) {
+    if (!isIdentitySaved(tick) || !areFilesNamed || jobs.needTheirCommands(tick)) {
       return;
     }
     endStep("kill", tick);
     proof.beginUnmount();
     Sighting sighting = lookout.latest().orElseThrow().sighting();
-    unmounter.sealBarePoints(fileSystem, sighting.graph().tables().own());
+    sealBarePoints(sighting.graph().tables().own());
     if (!proof.isGone()) {
       unmounter.unmount(sighting, Namespace::isOwn, fileSystem, tick);
     }
@@ -219,22 +265,22 @@ final class FileSystemRelease {
 
   private boolean awaitFlush(Tick tick) {
     LastFlush last = requireNonNull(lastFlush);
-    if (last.isOver(tick, fileSystem, shared.abandonBy)) {
+    if (last.isOver(tick, fileSystem, conditions.abandonBy())) {
       if (last.wasLong(tick.now())) {
-        addStep(Step.of("kill", shared.start, stepBegan, phaseBegan));
+        addStep(Step.of("kill", start, stepBegan, phaseBegan));
         stepBegan = phaseBegan;
         endStep("flush", tick);
       }
       return true;
     }
     boolean aboutToDie =
-        shared
-            .abandonBy
+        conditions
+            .abandonBy()
             .filter(
                 end ->
                     tick.hasReached(
-                        end.minus(Flush.MARGIN)
-                            .orLater(phaseBegan.plus(BEFORE_A_BAD_VERDICT.dividedBy(2)))))
+                        end.minus(NoticeTimes.FLUSH_MARGIN)
+                            .orLater(phaseBegan.plus(NoticeTimes.PROOF_PATIENCE.dividedBy(2)))))
             .isPresent();
     if (outcome == null && (aboutToDie || flush.hasStalled())) {
       List<String> why = new ArrayList<>(proof.reasons(target -> flush.isSilent(target, tick)));
@@ -246,7 +292,7 @@ final class FileSystemRelease {
 
   /** A SIGTERM waits for a save, so if one has gone out there is no need to wait again. */
   private boolean isIdentitySaved(Tick tick) {
-    return victims.hasSavedAndAsked() || shared.saver.isSettled(tick);
+    return victims.hasSavedAndAsked() || saver.isSettled(tick);
   }
 
   private void unmountHere(Tick tick) {
@@ -264,7 +310,17 @@ final class FileSystemRelease {
     if (unmounter.isSettled(tick)) {
       endStep("unmount", tick);
       pursuit =
-          new Pursuit(shared, victims, unmounter, proof, log, lookout.firstEnded(), tick.now());
+          new Pursuit(
+              actions,
+              jobs,
+              budget,
+              start,
+              victims,
+              unmounter,
+              proof,
+              log,
+              lookout.firstEnded(),
+              tick.now());
       enter(Phase.PROVE, tick);
     }
   }
@@ -278,7 +334,7 @@ final class FileSystemRelease {
       }
       return;
     }
-    rounds.advance(tick);
+    rounds.advance(tick, conditions.maySweep());
     rounds.sweepStep().ifPresent(this::addStep);
     Optional<Lookout.Look> look = lookout.since(rounds.nextLook(), fileSystem, true, tick);
     if (look.isPresent() && look.get().sighting().ended()) {
@@ -289,14 +345,15 @@ final class FileSystemRelease {
     if (look.isPresent()) {
       pursue(rounds, look.get(), tick);
     }
-    if (isTimeForABadVerdict(BEFORE_A_BAD_VERDICT, tick) && (look.isPresent() || outcome == null)) {
+    if (isTimeForABadVerdict(NoticeTimes.PROOF_PATIENCE, tick)
+        && (look.isPresent() || outcome == null)) {
       concludeBadly(rounds, tick);
     }
   }
 
   private void pursue(Pursuit rounds, Lookout.Look look, Tick tick) {
     if (unmounter.isSettled(tick) && !look.begun().isBefore(unmounter.lastChange())) {
-      unmounter.sealBarePoints(fileSystem, look.sighting().graph().tables().own());
+      sealBarePoints(look.sighting().graph().tables().own());
     }
     rounds.round(look, fileSystem, causesElsewhere(look, tick), tick);
     flush.dropLocksAgain(tick);
@@ -324,13 +381,12 @@ final class FileSystemRelease {
   /** Soon enough to be reported before the VM goes, but not while a healthy teardown runs. */
   private boolean isTimeForABadVerdict(Duration patience, Tick tick) {
     boolean aboutToDie =
-        shared
-            .budget
+        budget
             .deadline()
-            .filter(end -> tick.hasReached(end.minus(LAST_MOMENTS)))
+            .filter(end -> tick.hasReached(end.minus(NoticeTimes.REPORTING_HURRIES)))
             .isPresent();
     return tick.hasReached(
-        phaseBegan.plus(aboutToDie ? BEFORE_A_BAD_VERDICT.dividedBy(2) : patience));
+        phaseBegan.plus(aboutToDie ? NoticeTimes.PROOF_PATIENCE.dividedBy(2) : patience));
   }
 
   private void concludeBadly(Pursuit rounds, Tick tick) {
@@ -359,10 +415,11 @@ final class FileSystemRelease {
   }
 
   private void conclude(Outcome reached, List<String> why) {
+    assert !reached.isGone() || proof.isGone() : "gone without a proof";
     if (reached != outcome || !why.equals(reasons)) {
       outcome = reached;
       reasons = List.copyOf(why);
-      shared.saver.changed();
+      saver.changed();
     }
   }
 
@@ -374,12 +431,13 @@ final class FileSystemRelease {
   }
 
   private void enter(Phase next, Tick tick) {
+    assert next.ordinal() == phase.ordinal() + 1 : "from " + phase + " to " + next;
     phase = next;
     phaseBegan = tick.now();
   }
 
   private void endStep(String name, Tick tick) {
-    addStep(Step.of(name, shared.start, stepBegan, tick.now()));
+    addStep(Step.of(name, start, stepBegan, tick.now()));
     stepBegan = tick.now();
   }
 
@@ -395,14 +453,18 @@ final class FileSystemRelease {
     if (phase != Phase.DONE) {
       current.ifPresent(later -> know(later.withMountsOf(fileSystem)));
     } else if (unmounter.isSettled(tick) && !taken.begun().isBefore(unmounter.lastChange())) {
-      unmounter.sealBarePoints(fileSystem, taken.inventory().tables().own());
+      sealBarePoints(taken.inventory().tables().own());
     }
+  }
+
+  private void sealBarePoints(MountTable own) {
+    unmounter.sealBarePoints(fileSystem, own, conditions.isGraceHeldOpen());
   }
 
   private void know(FileSystem latest) {
     if (!latest.equals(fileSystem)) {
       fileSystem = latest;
-      shared.saver.changed();
+      saver.changed();
     }
   }
 

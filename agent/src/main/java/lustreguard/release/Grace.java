@@ -9,12 +9,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import lustreguard.inventory.FileSystem;
+import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
+import lustreguard.state.Saver;
 import lustreguard.text.Text;
+import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,10 @@ final class Grace {
   private static final Duration LAST_LOOK = Duration.ofSeconds(1);
   private static final int WATCHED_AT_FIRST = 8;
 
-  private final Shared shared;
+  private final Actions actions;
+  private final Jobs jobs;
+  private final Budget budget;
+  private final Saver saver;
   private final Victims victims;
   private final Lookout lookout;
   private final Log log;
@@ -43,54 +49,62 @@ final class Grace {
   // Once the time that everybody has is over: when a save was last seen to go on.
   private @Nullable Moment lastSeenSaving;
   private int jobsSeen;
+  private boolean areHooksOrJobsRunning;
   private boolean sawItHeldOpen;
   private boolean hasWatched;
 
   /** Asks those that the first look found, unless an earlier process has. */
   Grace(
-      Shared shared,
+      Actions actions,
+      Jobs jobs,
+      Budget budget,
+      Saver saver,
       Victims victims,
       Lookout lookout,
       Lookout.Look first,
       boolean askedBefore,
       Log log,
       Moment now) {
-    this.shared = shared;
+    this.actions = actions;
+    this.jobs = jobs;
+    this.budget = budget;
+    this.saver = saver;
     this.victims = victims;
     this.lookout = lookout;
     this.log = log;
     look = first;
     waitForUnreadUntil = first.ended().plus(WAIT_FOR_UNREAD);
     beginOnceHandedOver(first.ended());
-    shared.saver.changed();
+    saver.changed();
     if (!askedBefore) {
       List<Holder> all = first.running(Role::isJob);
-      List<Holder> jobs = shared.jobs.thoseToAskNow(all);
-      Duration grace = first.ended().until(shared.budget.graceEnd(first.ended()));
+      List<Holder> due = jobs.thoseToAskNow(all);
+      Duration grace = first.ended().until(budget.graceEnd(first.ended()));
       if (all.isEmpty()) {
         log.info("no job holds it");
-      } else if (!jobs.isEmpty()) {
+      } else if (!due.isEmpty()) {
         log.info(
-            "asking "
-                + Text.count(jobs.size(), "holder")
-                + " to finish within "
+            "sending SIGTERM to "
+                + Text.count(due.size(), "holder")
+                + ", to end within "
                 + Text.duration(grace)
-                + (shared.budget.allowsSaving() ? ", or longer if saving" : ""));
+                + (budget.allowsSaving() ? ", or longer if saving" : ""));
       }
-      victims.ask(jobs, now);
+      victims.ask(due, now);
     }
     askHandedOverJobs(now);
   }
 
   private void beginOnceHandedOver(Moment now) {
-    if (shared.jobs.areHandedOver() && !shared.budget.graceHasBegun()) {
-      shared.budget.beginGrace(now);
-      shared.saver.changed();
+    if (jobs.areHandedOver() && !budget.graceHasBegun()) {
+      budget.beginGrace(now);
+      saver.changed();
     }
   }
 
   /** The last look, once nobody is left to wait for or the time is up. */
-  Optional<Lookout.Look> advance(Tick tick, FileSystem fileSystem) {
+  Optional<Lookout.Look> advance(Tick tick, FileSystem fileSystem, boolean isGraceHeldOpen) {
+    areHooksOrJobsRunning = isGraceHeldOpen;
     beginOnceHandedOver(tick.now());
     while (true) {
       victims.advance(tick);
@@ -105,7 +119,7 @@ final class Grace {
               .filter(
                   last ->
                       last.running(Role::isAsked).isEmpty()
-                          || shared.saves.knowsSaversSince(last.ended(), tick));
+                          || jobs.saves().knowsSaversSince(last.ended(), tick));
         }
         if (isNobodyLeft(tick)) {
           return Optional.of(look);
@@ -145,20 +159,19 @@ final class Grace {
 
   /** An older look would name some that ended on their warning. */
   private void askHandedOverJobs(Moment now) {
-    if (!hasSeenEveryJob() && !look.begun().isBefore(shared.jobs.lastTurnAt())) {
-      jobsSeen = shared.jobs.turnsTaken();
-      victims.ask(
-          look.running(Role::isJob).stream().filter(shared.jobs::hasHadItsTurn).toList(), now);
+    if (!hasSeenEveryJob() && !look.begun().isBefore(jobs.lastTurnAt())) {
+      jobsSeen = jobs.turnsTaken();
+      victims.ask(look.running(Role::isJob).stream().filter(jobs::hasHadItsTurn).toList(), now);
     }
   }
 
   /** Whether it has looked since the last job was handed over. */
   boolean hasSeenEveryJob() {
-    return jobsSeen == shared.jobs.turnsTaken();
+    return jobsSeen == jobs.turnsTaken();
   }
 
   private boolean isOver(Tick tick) {
-    if (!shared.jobs.isGraceOver(tick)) {
+    if (!jobs.isGraceOver(tick)) {
       return false;
     }
     if (isAnybodySaving()) {
@@ -171,20 +184,20 @@ final class Grace {
     // A daemon that has served a save is asked only now, and has its time from here.
     return lastSeenSaving == null
         || look.running(Role.FUSE_DAEMON::equals).isEmpty()
-        || tick.hasReached(shared.budget.ownGraceEnd(lastSeenSaving));
+        || tick.hasReached(budget.ownGraceEnd(lastSeenSaving));
   }
 
   /** One that holds nothing just now may yet open its checkpoint. */
   private boolean isAnybodySaving() {
-    return shared.saves.isAnySaving(process -> process.isOfAJob() || victims.wasAsked(process.id()))
+    return jobs.saves().isAnySaving(process -> process.isOfAJob() || victims.wasAsked(process.id()))
         || look.running(Role::isJob).stream()
-            .anyMatch(holder -> shared.saves.isSpared(holder.id()));
+            .anyMatch(holder -> jobs.saves().isSpared(holder.id()));
   }
 
   /** Hooks, and jobs that are not saving, keep the mount only for the time that everybody has. */
   private boolean isHeldOpen() {
     return lastSeenSaving == null
-        ? shared.isGraceHeldOpen || !shared.jobs.areHandedOver()
+        ? areHooksOrJobsRunning || !jobs.areHandedOver()
         : isAnybodySaving();
   }
 
@@ -212,7 +225,7 @@ final class Grace {
     if (look.begun().isBefore(overdueSince)) {
       return true;
     }
-    if (shared.saves.knowsSaversSince(look.ended(), tick)) {
+    if (jobs.saves().knowsSaversSince(look.ended(), tick)) {
       log.info(
           "killing "
               + Text.count(overdue.size(), "holder")
@@ -229,8 +242,8 @@ final class Grace {
   private boolean hasHadItsTime(Holder holder, Tick tick) {
     return !killed.contains(holder.id())
         && (victims.wasAsked(holder.id()) || holder.role() == Role.OWN_CHILD)
-        && (shared.jobs.isGraceOver(tick)
-            || shared.jobs.earlyGraceEnd(holder.id()).filter(tick::hasReached).isPresent());
+        && (jobs.isGraceOver(tick)
+            || jobs.earlyGraceEnd(holder.id()).filter(tick::hasReached).isPresent());
   }
 
   /** The jobs; and when they and the hooks have ended, the daemons that may have served them. */
@@ -239,7 +252,7 @@ final class Grace {
     look.running(Role::isJob).forEach(holder -> awaited.add(holder.id()));
     awaited.removeAll(killed);
     victims.asked().stream()
-        .filter(id -> shared.saves.isSaving(shared.signalled.of(id)))
+        .filter(id -> jobs.saves().isSaving(jobs.signalled().of(id)))
         .forEach(awaited::add);
     if (!awaited.isEmpty() || isHeldOpen() || isMissingSomebody(tick)) {
       return List.copyOf(awaited);
@@ -264,7 +277,7 @@ final class Grace {
       hasWatched = true;
       watch =
           new ExitWatch(
-              shared.actions, Liveness.EXITING, awaited.subList(first, awaited.size()), tick.now());
+              actions, Liveness.EXITING, awaited.subList(first, awaited.size()), tick.now());
     }
     // A hook or a job may have left a holder behind.
     boolean isHeldOpen = isHeldOpen();

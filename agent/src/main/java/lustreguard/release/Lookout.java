@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.Sighting;
 import lustreguard.inventory.Surveyor;
+import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
 import lustreguard.kernel.Holder;
@@ -54,7 +55,8 @@ final class Lookout {
     }
   }
 
-  private final Shared shared;
+  private final Actions actions;
+  private final Jobs jobs;
   private final Victims victims;
   private final Outage outage;
   private final Probe<Sighting> probe = new Probe<>();
@@ -67,8 +69,15 @@ final class Lookout {
   private @Nullable Moment retryAt;
 
   /** Takes the other namespaces' mounts, if they have just been read. */
-  Lookout(Shared shared, Victims victims, Optional<OtherNamespaces> others, Log log, Moment now) {
-    this.shared = shared;
+  Lookout(
+      Actions actions,
+      Jobs jobs,
+      Victims victims,
+      Optional<OtherNamespaces> others,
+      Log log,
+      Moment now) {
+    this.actions = actions;
+    this.jobs = jobs;
     this.victims = victims;
     this.others = others;
     othersReadAt = now;
@@ -96,13 +105,13 @@ final class Lookout {
   private Call<Sighting> begin(FileSystem fileSystem, boolean everywhere) {
     List<ProcessId> alive = victims.maybeAlive();
     Call<Sighting> call =
-        shared.actions.look(
+        actions.look(
             new Surveyor.Request(
                 fileSystem,
                 others.filter(read -> !everywhere && read.unread().isEmpty()),
                 latest().map(Look::sighting),
                 alive,
-                shared.jobs.areSlurms()));
+                jobs.areSlurms()));
     askedAfter.put(call, alive);
     return call;
   }

@@ -14,6 +14,7 @@ import java.util.Set;
 import lustreguard.inventory.Attachment;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.Sighting;
+import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
 import lustreguard.kernel.Holder;
 import lustreguard.kernel.Resident;
@@ -21,6 +22,7 @@ import lustreguard.kernel.Role;
 import lustreguard.proof.Proof;
 import lustreguard.record.Step;
 import lustreguard.text.Text;
+import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
@@ -42,7 +44,10 @@ final class Pursuit {
   private static final Duration FRESH_ENOUGH = Duration.ofSeconds(1);
   private static final int MOST_NAMED = 5;
 
-  private final Shared shared;
+  private final Actions actions;
+  private final Jobs jobs;
+  private final Budget budget;
+  private final Moment start;
   private final Victims victims;
   private final Unmounter unmounter;
   private final Proof proof;
@@ -55,6 +60,7 @@ final class Pursuit {
   private final Set<String> deserted = new HashSet<>();
   private Optional<Call<List<Resident>>> counted = Optional.empty();
   private Duration gap = FIRST_GAP;
+  private boolean maySweep;
   private boolean isAnybodySaving;
   private Moment nextLook;
   private Moment lastOtherHolder;
@@ -66,7 +72,10 @@ final class Pursuit {
   private Optional<Step> sweep = Optional.empty();
 
   Pursuit(
-      Shared shared,
+      Actions actions,
+      Jobs jobs,
+      Budget budget,
+      Moment start,
       Victims victims,
       Unmounter unmounter,
       Proof proof,
@@ -74,8 +83,11 @@ final class Pursuit {
       Moment firstLook,
       Moment now) {
     unreadGivenUpAt = firstLook.plus(LONGEST_READING);
-    stuckExits = new StuckExits(shared, victims, log, now);
-    this.shared = shared;
+    stuckExits = new StuckExits(actions, victims, log, now);
+    this.actions = actions;
+    this.jobs = jobs;
+    this.budget = budget;
+    this.start = start;
     this.victims = victims;
     this.unmounter = unmounter;
     this.proof = proof;
@@ -111,7 +123,7 @@ final class Pursuit {
       lastSignOfLife = now;
     }
     if (!stuckNamespaces().isEmpty() || isTimeToSweep(look.begun())) {
-      census.ask(tick, shared.actions::listResidents);
+      census.ask(tick, actions::listResidents);
     }
     gap = Collections.min(List.of(gap.multipliedBy(2), LONGEST_GAP));
     // On a large node a look is long, and the flush needs the processor more.
@@ -178,8 +190,8 @@ final class Pursuit {
   private boolean isTimeToSweep(Moment lookBegan) {
     // The unseen holder may be a job that the scheduler has asked, and that is checkpointing.
     boolean jobsAreInGrace =
-        shared.jobs.turnsTaken() > 0 && lookBegan.isBefore(shared.budget.graceEnd(lookBegan));
-    return shared.maySweep
+        jobs.turnsTaken() > 0 && lookBegan.isBefore(budget.graceEnd(lookBegan));
+    return maySweep
         && !jobsAreInGrace
         && !isAnybodySaving
         && obstacles.isEmpty()
@@ -187,9 +199,10 @@ final class Pursuit {
   }
 
   /** Acts on the answers that have come. */
-  void advance(Tick tick) {
+  void advance(Tick tick, boolean isSweepAllowed) {
+    maySweep = isSweepAllowed;
     // On another file system, or on none.
-    isAnybodySaving = shared.saves.isAnySaving();
+    isAnybodySaving = jobs.saves().isAnySaving();
     stuckExits.advance(tick.now());
 
     counted = counted.or(census::take);
@@ -245,7 +258,7 @@ final class Pursuit {
               + Text.count(guesses.size(), "process")
               + " of ordinary users");
       victims.kill(guesses);
-      sweep = sweep.or(() -> Optional.of(Step.of("sweep", shared.start, asked, now)));
+      sweep = sweep.or(() -> Optional.of(Step.of("sweep", start, asked, now)));
     }
     lastSignOfLife = now;
   }

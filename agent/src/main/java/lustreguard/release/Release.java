@@ -25,12 +25,12 @@ import lustreguard.record.Step;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.state.Progress;
-import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.Budget;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import lustreguard.work.Machine;
@@ -45,7 +45,8 @@ public final class Release implements Machine {
   private static final Duration SHORTEST_HOOK_LIMIT = Duration.ofSeconds(1);
 
   /** What there is once the turnstile has let the release in. */
-  private record Underway(Succession succession, Shared shared, Roster roster, Jobs jobs) {}
+  private record Underway(
+      Succession succession, Moment start, DisplacedMounts displaced, Roster roster, Jobs jobs) {}
 
   private final ReleaseRequest request;
   private final ReleaseOptions options;
@@ -171,18 +172,15 @@ public final class Release implements Machine {
   }
 
   private void proceed(Underway now, Tick tick) {
-    Shared shared = now.shared();
-    shared.maySweep = maySweep;
-    shared.abandonBy = abandonBy;
-    hooksCutOff = budget.graceEnd(tick.now()).orLater(shared.start.plus(SHORTEST_HOOK_LIMIT));
+    hooksCutOff = budget.graceEnd(tick.now()).orLater(now.start().plus(SHORTEST_HOOK_LIMIT));
     now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
     now.jobs().advance(tick);
-    shared.isGraceHeldOpen =
+    boolean isGraceHeldOpen =
         awaitsNeighbours
             || now.jobs().areRunning()
             || (beforeHooks != null && !beforeHooks.isDone());
-    now.roster().advance(tick);
-    if (shared.jobs.areHandedOver() && now.roster().hasLookedForHolders()) {
+    now.roster().advance(tick, new ReleaseConditions(maySweep, abandonBy, isGraceHeldOpen));
+    if (now.jobs().areHandedOver() && now.roster().hasLookedForHolders()) {
       // With no file system left to release, nothing else begins it.
       budget.beginGrace(tick.now());
     }
@@ -216,19 +214,24 @@ public final class Release implements Machine {
             saver,
             log,
             tick.now());
-    Shared shared = new Shared(actions, flushActions, budget, saver, log, start, jobs, openFiles);
     // Whoever has waited for another process has given its holders their grace period.
     succession
         .graceEnd()
         .ifPresent(end -> budget.endGraceBy(resumed.isPresent() ? end : end.orEarlier(waitUntil)));
-    for (SavedFileSystem saved : succession.saved().map(Progress::bystanders).orElse(List.of())) {
-      shared.displaced.put(saved.points().get(0), saved);
-    }
     if (turnstile.isDiskSilent()) {
       saver.stopWaiting();
     }
+    DisplacedMounts displaced =
+        new DisplacedMounts(succession.saved().map(Progress::displaced).orElse(List.of()));
+    FileSystemRelease.Dependencies dependencies =
+        new FileSystemRelease.Dependencies(
+            actions, flushActions, jobs, budget, saver, displaced, openFiles, start, log);
     return new Underway(
-        succession, shared, new Roster(shared, inventory, succession, tick.now()), jobs);
+        succession,
+        start,
+        displaced,
+        new Roster(dependencies, inventory, succession, tick.now()),
+        jobs);
   }
 
   private void begin(Underway now, List<FileSystem> guarded, Tick tick) {
@@ -236,7 +239,7 @@ public final class Release implements Machine {
     if (now.succession().resumed()) {
       log.info(
           "resuming the release that began "
-              + Text.duration(tick.now().since(now.shared().start))
+              + Text.duration(tick.now().since(now.start()))
               + " ago");
     } else {
       log.info(
@@ -270,7 +273,7 @@ public final class Release implements Machine {
             || requireNonNull(announced).report().outcome() != reached
             || announced.report().abandonedBytes() != now.roster().abandonedBytes())
         && now.jobs().areReadyForTheRecord(tick)
-        && now.shared().saves.knowsFatesSince(reachedAt, tick)
+        && now.jobs().saves().knowsFatesSince(reachedAt, tick)
         && saver.isSettled(tick)
         && openFiles.isReadyForTheRecord(tick)) {
       announce(now, reached, tick);
@@ -283,7 +286,7 @@ public final class Release implements Machine {
     if (roster.isGoneSince(finishedAt, tick)) {
       return gone;
     }
-    Moment verdictAt = finishedAt.plus(FileSystemRelease.BEFORE_A_BAD_VERDICT);
+    Moment verdictAt = finishedAt.plus(NoticeTimes.PROOF_PATIENCE);
     return tick.hasReached(verdictAt) ? Outcome.HELD : null;
   }
 
@@ -378,7 +381,7 @@ public final class Release implements Machine {
   public ReleaseReport report(Moment now) {
     List<FileSystemReport> reports = underway == null ? List.of() : underway.roster().reports();
     List<Step> steps = underway == null ? List.of() : underway.jobs().steps();
-    long duration = now.since(underway == null ? requested : underway.shared().start).toMillis();
+    long duration = now.since(underway == null ? requested : underway.start()).toMillis();
     if (outcome != null && outcome.isGone()) {
       duration =
           Stream.concat(steps.stream(), reports.stream().flatMap(report -> report.steps().stream()))
@@ -403,12 +406,12 @@ public final class Release implements Machine {
         report.scheduler(),
         report.steps(),
         known.roster().progress(),
-        known.shared().start.nanos(),
+        known.start().nanos(),
         budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
         known.succession().unrestored(),
-        List.copyOf(known.shared().displaced.values()),
+        known.displaced().all(),
         null,
         known.jobs().saved(),
-        known.shared().signalled.savers());
+        known.jobs().signalled().savers());
   }
 }

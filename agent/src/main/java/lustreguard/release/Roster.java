@@ -24,7 +24,7 @@ final class Roster {
   private static final Duration LOOK_FOR_NEWCOMERS = Duration.ofSeconds(1);
   private static final Duration WHILE_FLUSHING = Duration.ofSeconds(2);
 
-  private final Shared shared;
+  private final FileSystemRelease.Dependencies dependencies;
   private final InventoryKeeper inventory;
   private final Succession succession;
   private final List<FileSystemRelease> parts = new ArrayList<>();
@@ -32,8 +32,12 @@ final class Roster {
   private InventoryKeeper.@Nullable Taken seen;
   private boolean hasSeenEverywhere;
 
-  Roster(Shared shared, InventoryKeeper inventory, Succession succession, Moment now) {
-    this.shared = shared;
+  Roster(
+      FileSystemRelease.Dependencies dependencies,
+      InventoryKeeper inventory,
+      Succession succession,
+      Moment now) {
+    this.dependencies = dependencies;
     this.inventory = inventory;
     this.succession = succession;
     nextInventory = now;
@@ -61,7 +65,7 @@ final class Roster {
     for (Succession.Start start : isFirst ? succession.starts(guarded) : newcomers(latest)) {
       parts.add(
           new FileSystemRelease(
-              shared,
+              dependencies,
               start.fileSystem(),
               start.earlier(),
               isFirst && succession.resumed(),
@@ -100,11 +104,11 @@ final class Roster {
         .toList();
   }
 
-  void advance(Tick tick) {
+  void advance(Tick tick, ReleaseConditions conditions) {
     // Twice, so that one which waits for another's grace period sees it end in the same turn.
     for (int pass = Math.min(2, parts.size()); pass > 0; pass--) {
       for (FileSystemRelease part : parts) {
-        part.advance(tick, () -> isAnyInGraceBelow(part));
+        part.advance(tick, conditions, () -> isAnyInGraceBelow(part));
       }
     }
   }

@@ -13,8 +13,8 @@ import lustreguard.inventory.InventoryKeeper;
 import lustreguard.inventory.MountGraph;
 import lustreguard.inventory.Seal;
 import lustreguard.journal.Log;
-import lustreguard.time.Budget;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +79,7 @@ public final class SealKeeper {
     // No hook outlasts the notice, so an older unmount is an administrator's.
     departed
         .values()
-        .removeIf(gone -> gone.when().plus(Budget.LONGEST_NOTICE).isBefore(tick.now()));
+        .removeIf(gone -> gone.when().plus(NoticeTimes.LONGEST_NOTICE).isBefore(tick.now()));
     if (departed.isEmpty()
         || !underway.isEmpty()
         || (lastTry != null && !tick.hasReached(lastTry.plus(BETWEEN_TRIES)))) {

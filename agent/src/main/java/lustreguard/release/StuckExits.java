@@ -22,7 +22,7 @@ final class StuckExits {
   private static final Duration BETWEEN_CHECKS = Duration.ofMillis(250);
   private static final Duration TIME_TO_LET_GO = Duration.ofSeconds(1);
 
-  private final Shared shared;
+  private final Actions actions;
   private final Victims victims;
   private final Log log;
   private final Probe<List<String>> fuseAbort = new Probe<>();
@@ -32,8 +32,8 @@ final class StuckExits {
   private Moment lastAbort;
   private Moment lastCheck;
 
-  StuckExits(Shared shared, Victims victims, Log log, Moment now) {
-    this.shared = shared;
+  StuckExits(Actions actions, Victims victims, Log log, Moment now) {
+    this.actions = actions;
     this.victims = victims;
     this.log = log;
     lastAbort = now;
@@ -50,12 +50,12 @@ final class StuckExits {
     }
     if (!now.isBefore(lastCheck.plus(BETWEEN_CHECKS))) {
       lastCheck = now;
-      thaw.ask(tick, () -> shared.actions.thaw(exiting));
-      tracers.ask(tick, () -> shared.actions.findTracers(exiting));
+      thaw.ask(tick, () -> actions.thaw(exiting));
+      tracers.ask(tick, () -> actions.findTracers(exiting));
     }
     if (!now.isBefore(lastAbort.plus(BEFORE_FUSE_IS_ABORTED))) {
       lastAbort = now;
-      fuseAbort.ask(tick, () -> shared.actions.abortFuseBlocking(exiting));
+      fuseAbort.ask(tick, () -> actions.abortFuseBlocking(exiting));
     }
   }
 
@@ -87,7 +87,7 @@ final class StuckExits {
     Moment continued = continuedAt.putIfAbsent(tracer.id(), now);
     if (continued == null) {
       log.warn("SIGCONT to " + Victims.describe(tracer));
-      shared.actions.signal(List.of(tracer.id()), Signal.SIGCONT);
+      actions.signal(List.of(tracer.id()), Signal.SIGCONT);
     } else if (!seen.isBefore(continued.plus(TIME_TO_LET_GO))) {
       victims.kill(victims.due(List.of(tracer), now));
     }

@@ -23,7 +23,7 @@ import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Namespace;
 import lustreguard.linux.Unmount;
-import lustreguard.state.SavedFileSystem;
+import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
@@ -44,7 +44,9 @@ final class Unmounter {
 
   private record Try(Attachment attachment, boolean direct, Unmount unmount) {}
 
-  private final Shared shared;
+  private final Actions actions;
+  private final Saver saver;
+  private final DisplacedMounts displaced;
   private final Log log;
   private final CallQueue<String, Unmount.Result> unmounts = new CallQueue<>(AT_ONCE);
   private final CallQueue<String, Boolean> chores = new CallQueue<>(AT_ONCE);
@@ -57,8 +59,10 @@ final class Unmounter {
   private boolean waitsForSave;
   private Moment lastChange;
 
-  Unmounter(Shared shared, Log log, Moment now) {
-    this.shared = shared;
+  Unmounter(Actions actions, Saver saver, DisplacedMounts displaced, Log log, Moment now) {
+    this.actions = actions;
+    this.saver = saver;
+    this.displaced = displaced;
     this.log = log;
     lastChange = now;
   }
@@ -81,7 +85,7 @@ final class Unmounter {
         Unmount unmount = plans.get(way).unmount();
         plans.get(way).disturbed().forEach(this::rememberForRestore);
         tries.put(key, new Try(attachment, graph.isDirect(attachment.mount()), unmount));
-        unmounts.add(key, () -> shared.actions.unmount(unmount));
+        unmounts.add(key, () -> actions.unmount(unmount));
       }
       if (!unmounts.isOverdue(key, tick, BLOCKED)) {
         return;
@@ -90,9 +94,8 @@ final class Unmounter {
   }
 
   private void rememberForRestore(Mount mount) {
-    SavedFileSystem saved = SavedFileSystem.ofBystander(mount);
-    if (!saved.equals(shared.displaced.put(mount.point(), saved))) {
-      shared.saver.changed();
+    if (displaced.add(mount)) {
+      saver.changed();
       waitsForSave = true;
     }
   }
@@ -104,7 +107,7 @@ final class Unmounter {
       if (!loop.autoclear()) {
         chore(
             what,
-            () -> shared.actions.detach(loop),
+            () -> actions.detach(loop),
             "detached /dev/" + loop.name() + " from " + Text.quote(loop.backingFile()));
       }
     }
@@ -113,16 +116,15 @@ final class Unmounter {
   /**
    * Takes a table that was read after the last change, or the mount points would be sealed twice.
    */
-  void sealBarePoints(FileSystem fileSystem, MountTable own) {
+  void sealBarePoints(FileSystem fileSystem, MountTable own, boolean isGraceHeldOpen) {
     for (MountGraph.BarePoint bare : MountGraph.barePoints(fileSystem, own)) {
       // A hook that unmounts until nothing is mounted would never end, so it is left to finish.
-      if (seals.merge(bare.point(), 1, Integer::sum) > SEALS_AGAINST_A_HOOK
-          && shared.isGraceHeldOpen) {
+      if (seals.merge(bare.point(), 1, Integer::sum) > SEALS_AGAINST_A_HOOK && isGraceHeldOpen) {
         continue;
       }
       chore(
           "seal " + bare.point(),
-          () -> shared.actions.seal(bare, Seal.sourceFor(fileSystem)),
+          () -> actions.seal(bare, Seal.sourceFor(fileSystem)),
           "sealed " + bare.point() + ", which was already unmounted");
     }
   }
@@ -148,7 +150,7 @@ final class Unmounter {
   /** Returns whether a call has just ended. */
   boolean advance(Tick tick) {
     Moment before = lastChange;
-    waitsForSave = waitsForSave && !shared.saver.isSettled(tick);
+    waitsForSave = waitsForSave && !saver.isSettled(tick);
     if (!waitsForSave) {
       unmounts.advance(
           tick,

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import lustreguard.jobs.Jobs;
 import lustreguard.jobs.SignalledProcess;
 import lustreguard.jobs.Sigterms;
 import lustreguard.journal.Log;
@@ -22,6 +23,8 @@ import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Signal;
 import lustreguard.record.Victim;
 import lustreguard.state.Progress;
+import lustreguard.state.Saver;
+import lustreguard.time.Budget;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
@@ -35,7 +38,10 @@ final class Victims {
 
   private record Volley(List<Holder> holders, Call<Map<ProcessId, Boolean>> call) {}
 
-  private final Shared shared;
+  private final Actions actions;
+  private final Jobs jobs;
+  private final Budget budget;
+  private final Saver saver;
   private final Sigterms sigterms;
   private final Log log;
   private final Map<ProcessId, Victim> victims = new LinkedHashMap<>();
@@ -53,9 +59,19 @@ final class Victims {
   private boolean hasSavedAndAsked;
   private boolean areSigtermsOut = true;
 
-  Victims(Shared shared, Progress.Part earlier, Log log, Moment now) {
-    this.shared = shared;
-    sigterms = shared.jobs.sigterms();
+  Victims(
+      Actions actions,
+      Jobs jobs,
+      Budget budget,
+      Saver saver,
+      Progress.Part earlier,
+      Log log,
+      Moment now) {
+    this.actions = actions;
+    this.jobs = jobs;
+    this.budget = budget;
+    this.saver = saver;
+    sigterms = jobs.sigterms();
     this.log = log;
     for (Victim victim : earlier.victims()) {
       ProcessId id = new ProcessId(victim.pid(), victim.startTicks());
@@ -68,12 +84,12 @@ final class Victims {
     asked.addAll(earlier.signalled());
     for (ProcessId id : asked) {
       // A job's processes are saved with the job, and some may be waiting for their SIGTERM.
-      if (!shared.jobs.owns(id)) {
-        shared.signalled.inherit(id);
+      if (!jobs.owns(id)) {
+        jobs.signalled().inherit(id);
       }
-      shared.signalled.startClock(id, now);
+      jobs.signalled().startClock(id, now);
     }
-    killed.forEach(shared.signalled::sawEnd);
+    killed.forEach(jobs.signalled()::sawEnd);
   }
 
   /** Each gets one SIGTERM in all, once that is saved: a successor must not send another. */
@@ -81,12 +97,12 @@ final class Victims {
     List<ProcessId> inNoJob = new ArrayList<>();
     for (Holder holder : holders) {
       if (holder.role() != Role.OWN_CHILD && asked.add(holder.id())) {
-        shared.signalled.startClock(holder.id(), now);
-        shared.saver.changed();
+        jobs.signalled().startClock(holder.id(), now);
+        saver.changed();
         maybeAlive.add(holder.id());
         awaited.put(holder.id(), holder);
         Optional.ofNullable(delivered.get(holder.id())).ifPresent(this::noteSigterm);
-        if (!shared.jobs.owns(holder)) {
+        if (!jobs.owns(holder)) {
           inNoJob.add(holder.id());
         }
       }
@@ -110,7 +126,7 @@ final class Victims {
 
   /** Each gets a grace period of its own, which holds up nobody else. */
   void askLate(List<Holder> late, Moment now) {
-    List<Holder> holders = shared.jobs.thoseToAskNow(late);
+    List<Holder> holders = jobs.thoseToAskNow(late);
     holders.stream()
         .filter(holder -> !asked.contains(holder.id()))
         .forEach(holder -> askedLateAt.put(holder.id(), now));
@@ -120,22 +136,22 @@ final class Victims {
   /** Those that are neither within a grace period of their own, nor needed for a save. */
   List<Holder> due(List<Holder> holders, Moment now) {
     return holders.stream()
-        .filter(holder -> hasHadItsGrace(holder.id(), now) && !shared.saves.isSpared(holder.id()))
+        .filter(holder -> hasHadItsGrace(holder.id(), now) && !jobs.saves().isSpared(holder.id()))
         .toList();
   }
 
   private boolean hasHadItsGrace(ProcessId id, Moment now) {
     Moment since = askedLateAt.get(id);
     // Even with no time left, the SIGTERM goes first.
-    return since == null || (areSigtermsOut && !now.isBefore(shared.budget.ownGraceEnd(since)));
+    return since == null || (areSigtermsOut && !now.isBefore(budget.ownGraceEnd(since)));
   }
 
   void kill(List<Holder> holders) {
     List<Holder> fresh = holders.stream().filter(holder -> killed.add(holder.id())).toList();
-    shared.saves.willKill(fresh.stream().map(Holder::id).toList());
+    jobs.saves().willKill(fresh.stream().map(Holder::id).toList());
     if (!fresh.isEmpty()) {
       List<ProcessId> ids = fresh.stream().map(Holder::id).toList();
-      volleys.add(new Volley(fresh, shared.actions.signal(ids, Signal.SIGKILL)));
+      volleys.add(new Volley(fresh, actions.signal(ids, Signal.SIGKILL)));
     }
   }
 
@@ -174,7 +190,7 @@ final class Victims {
   }
 
   private void noteKill(Holder holder, @Nullable Boolean isDelivered) {
-    shared.signalled.of(holder.id()).sawKill(isDelivered);
+    jobs.signalled().of(holder.id()).sawKill(isDelivered);
     if (isDelivered == null) {
       killed.remove(holder.id());
       if (refused.add(holder.id())) {
@@ -188,7 +204,7 @@ final class Victims {
   private void note(Holder holder, String signal, String verb) {
     Victim victim = victimOf(holder, signal);
     victims.merge(holder.id(), victim, (earlier, later) -> earlier.wasKilled() ? earlier : later);
-    shared.saver.changed();
+    saver.changed();
     maybeAlive.add(holder.id());
     log.info(verb + victim.describe());
   }
@@ -229,7 +245,7 @@ final class Victims {
     for (ProcessId id : askedAfter) {
       Liveness liveness = lingering.get(id);
       if (liveness != Liveness.RUNNING && !killed.contains(id)) {
-        shared.signalled.sawEnd(id);
+        jobs.signalled().sawEnd(id);
       }
       if (liveness == null) {
         maybeAlive.remove(id);
@@ -259,11 +275,10 @@ final class Victims {
 
   List<Victim> all() {
     Map<ProcessId, Victim> signalled = new LinkedHashMap<>(victims);
-    if (!shared.actions.dryRun()) {
+    if (!actions.dryRun()) {
       signalled.replaceAll(
           (id, victim) ->
-              shared
-                  .signalled
+              jobs.signalled()
                   .find(id)
                   .flatMap(SignalledProcess::fate)
                   .map(victim::with)

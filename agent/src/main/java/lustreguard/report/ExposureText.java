@@ -1,33 +1,23 @@
 package lustreguard.report;
 
-import java.util.Optional;
 import lustreguard.shield.Exposure;
 import lustreguard.text.Text;
-import org.jspecify.annotations.Nullable;
 
 /** What a sudden death would cost, in words. What is not known is said to be unknown. */
-public final class ExposureText {
-  private final Optional<Exposure> exposure;
-
-  public ExposureText(@Nullable Exposure exposure) {
-    this.exposure = Optional.ofNullable(exposure);
-  }
-
+public record ExposureText(Exposure exposure) {
   public boolean isKnown() {
-    return exposure.map(Exposure::unwrittenBytes).isPresent()
-        && exposure.map(Exposure::lockedObjects).isPresent();
+    return exposure.unwrittenBytes() != null && exposure.lockedObjects() != null;
   }
 
   public String shield() {
-    return exposure.filter(Exposure::shield).isPresent() ? "on" : "off";
+    return exposure.shield() ? "on" : "off";
   }
 
   public String stakes() {
-    return exposure.map(Exposure::unwrittenBytes).map(Text::bytes).orElse("an unknown amount")
+    Long bytes = exposure.unwrittenBytes();
+    Long objects = exposure.lockedObjects();
+    return (bytes == null ? "an unknown amount" : Text.bytes(bytes))
         + " of unwritten data, and locks on "
-        + exposure
-            .map(Exposure::lockedObjects)
-            .map(number -> Text.count(number, "object"))
-            .orElse("an unknown number of objects");
+        + (objects == null ? "an unknown number of objects" : Text.count(objects, "object"));
   }
 }

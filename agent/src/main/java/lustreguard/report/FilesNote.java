@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A {@link FileList} in {@code report-dir}. Only the file's owner may read it.
  *
- * @param cut null in a note from 1.1.0, which listed only open files and cut the list silently
+ * @param cut null if a stored note lacks the key. It then lists only open files, and may be cut.
  * @param gaps null likewise
  * @param user whose part of the list this is; null for the whole
  */

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
+import lustreguard.events.Event;
 import lustreguard.events.PollHealth;
-import lustreguard.eviction.Bookkeeping;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
 import lustreguard.record.Trouble;
@@ -27,7 +26,7 @@ public final class Metrics {
   public static String render(Figures figures) {
     Metrics metrics = new Metrics();
     metrics.addPolling(figures.status());
-    Optional.ofNullable(figures.status().exposure()).ifPresent(metrics::addExposure);
+    metrics.addExposure(figures.status().exposure());
     metrics.addEvents(figures);
     figures.release().ifPresent(metrics::addRelease);
     return metrics.text.toString();
@@ -75,7 +74,7 @@ public final class Metrics {
 
   private void addEvents(Figures figures) {
     family("events_total", "counter", "Events that named this VM.");
-    Bookkeeping.EVENT_TYPES.forEach(
+    Event.COUNTED_TYPES.forEach(
         type -> sample("type", type, figures.eventCounts().getOrDefault(type, 0L)));
     family("outcomes_total", "counter", "Evictions whose release reached the outcome.");
     for (Outcome outcome : Outcome.values()) {

@@ -39,7 +39,7 @@ public record NodeNote(
     requireNonNull(author);
     requireNonNull(startedAt);
     requireNonNull(seenAt);
-    // 1.1.0 wrote no such key.
+    // A stored file may lack this key.
     activity = requireNonNullElse(activity, Activity.UNKNOWN);
   }
 

@@ -42,17 +42,16 @@ public final class NoteAllowance {
   private boolean differs(Activity seen) {
     return seen.hasNothingAtStake() != noted.hasNothingAtStake()
         || !idsOf(seen).equals(idsOf(noted))
-        || magnitude(seen.lockedObjects(), Long.MAX_VALUE)
-            != magnitude(noted.lockedObjects(), Long.MAX_VALUE)
-        || magnitude(seen.unwrittenBytes(), LITTLE_BYTES)
-            != magnitude(noted.unwrittenBytes(), LITTLE_BYTES);
+        || Math.min(1, magnitude(seen.lockedObjects()))
+            != Math.min(1, magnitude(noted.lockedObjects()))
+        || magnitude(seen.unwrittenBytes()) != magnitude(noted.unwrittenBytes());
   }
 
   /** Unknown, none, little, and then each doubling. */
-  private static int magnitude(@Nullable Long count, long little) {
+  private static int magnitude(@Nullable Long count) {
     return count == null
         ? -1
-        : count == 0 ? 0 : 1 + Long.SIZE - Long.numberOfLeadingZeros(count / little);
+        : count == 0 ? 0 : 1 + Long.SIZE - Long.numberOfLeadingZeros(count / LITTLE_BYTES);
   }
 
   private static Set<String> idsOf(Activity activity) {

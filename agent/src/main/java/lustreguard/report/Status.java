@@ -1,5 +1,7 @@
 package lustreguard.report;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.List;
 import lustreguard.events.Event;
@@ -12,14 +14,17 @@ import org.jspecify.annotations.Nullable;
  * What a running agent has seen and done, as {@code status} shows it.
  *
  * @param events those that Azure now lists for this VM
- * @param exposure null from a 1.0.0 agent that has not been restarted yet
  */
 public record Status(
     Self agent,
     PollHealth polling,
     List<GuardedFileSystem> guarded,
     List<ListedEvent> events,
-    @Nullable Exposure exposure) {
+    Exposure exposure) {
+  public Status {
+    requireNonNull(exposure);
+  }
+
   /** The agent's process. The VM's name is null until it is known. */
   public record Self(
       int pid,

@@ -8,13 +8,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Version;
+import lustreguard.settings.WebhookOptions;
 import lustreguard.text.JsonCodec;
 import lustreguard.time.Deadline;
-import okhttp3.HttpUrl;
 
 /** Posts each event's record, as it is or as a chat message. */
 public final class Webhook implements Destination {
@@ -24,35 +23,15 @@ public final class Webhook implements Destination {
   /** Only for trying again. */
   private static final Duration OVERTIME = Duration.ofSeconds(8);
 
-  private final Options options;
+  private final WebhookOptions options;
   private final Poster poster;
   private final Set<String> troubledEvents = ConcurrentHashMap.newKeySet();
 
-  /** The values of {@code webhook-format}. */
-  public enum Format {
-    RECORD,
-    SLACK,
-    TEAMS
-  }
-
-  /** The three settings. */
-  public record Options(HttpUrl url, Format format, boolean onlyOnTrouble) {
-    /** A Teams workflow may answer 202 to any JSON, so no post would reveal this mistake. */
-    public boolean mayGoUnseen() {
-      return format != Format.TEAMS
-          && Stream.of(".logic.azure.com", ".api.powerplatform.com", ".webhook.office.com")
-              .anyMatch(url.host()::endsWith);
-    }
-
-    @Override
-    public String toString() {
-      return "a webhook whose URL is a secret";
-    }
-  }
-
-  public Webhook(Options options) {
+  public Webhook(WebhookOptions options) {
     this.options = options;
-    poster = new Poster(options.url(), options.format() != Format.RECORD, NodeTrust.bundle());
+    poster =
+        new Poster(
+            options.url(), options.format() != WebhookOptions.Format.RECORD, NodeTrust.bundle());
   }
 
   @Override

@@ -73,7 +73,7 @@ public final class Restore {
 
   /** No option brings back a daemon's mount, or a namespace. */
   private static Stream<Mount> missingBystanders(Optional<Progress> progress, MountTable own) {
-    return mountsOf(progress.map(Progress::bystanders))
+    return mountsOf(progress.map(Progress::displaced))
         .filter(
             mount ->
                 !mount.isFuse()

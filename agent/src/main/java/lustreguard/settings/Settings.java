@@ -16,7 +16,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.inventory.Selection;
 import lustreguard.linux.MountTable;
-import lustreguard.report.Webhook;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.text.Text;
@@ -233,13 +232,14 @@ public final class Settings {
     return optional(Setting.WEBHOOK).map(HttpUrl::get);
   }
 
-  public Optional<Webhook.Options> webhookOptions() {
+  public Optional<WebhookOptions> webhookOptions() {
     return webhook()
         .map(
             url ->
-                new Webhook.Options(
+                new WebhookOptions(
                     url,
-                    Webhook.Format.valueOf(one(Setting.WEBHOOK_FORMAT).toUpperCase(Locale.ROOT)),
+                    WebhookOptions.Format.valueOf(
+                        one(Setting.WEBHOOK_FORMAT).toUpperCase(Locale.ROOT)),
                     one(Setting.WEBHOOK_ON).equals("trouble")));
   }
 

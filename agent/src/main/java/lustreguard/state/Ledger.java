@@ -17,10 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param forgotten how many more events were acknowledged, long ago
  */
 public record Ledger(
-    List<String> reported,
-    List<String> acknowledged,
-    List<String> dismissed,
-    @Nullable Integer forgotten) {
+    List<String> reported, List<String> acknowledged, List<String> dismissed, Integer forgotten) {
   public static final String FILE = "events.json";
   public static final Ledger EMPTY = new Ledger(List.of(), List.of(), List.of(), 0);
 
@@ -31,6 +28,8 @@ public record Ledger(
     reported = List.copyOf(reported);
     acknowledged = List.copyOf(acknowledged);
     dismissed = List.copyOf(dismissed);
+    // A stored file may lack this key.
+    forgotten = requireNonNullElse(forgotten, 0);
   }
 
   public boolean hasReported(String eventId, @Nullable Outcome outcome) {
@@ -69,7 +68,7 @@ public record Ledger(
 
   /** Since the boot. */
   public int acknowledgements() {
-    return acknowledged.size() + requireNonNullElse(forgotten, 0);
+    return acknowledged.size() + forgotten;
   }
 
   private static String reportKey(String eventId, @Nullable Outcome outcome) {

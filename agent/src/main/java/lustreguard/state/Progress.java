@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
  * ReleaseReport} with more keys.
  *
  * @param unrestored what earlier releases of this boot unmounted
- * @param displaced other file systems' mounts that an unmount may have taken along; null from 1.0.0
- * @param jobs only from 1.1.0
- * @param handover null until the scheduler has been looked for, and from those releases
+ * @param displaced other file systems' mounts that an unmount may have taken along
+ * @param jobs the key in which 1.1.0 stored the jobs; {@link #savedJobs} migrates it
+ * @param handover null until the scheduler has been looked for
  * @param savers those that were seen to handle their SIGTERM, which they may no longer show
  */
 public record Progress(
@@ -45,7 +45,7 @@ public record Progress(
     long startNanos,
     @Nullable Long graceEndNanos,
     List<SavedFileSystem> unrestored,
-    @Nullable List<SavedFileSystem> displaced,
+    List<SavedFileSystem> displaced,
     @Nullable JobsOfRelease11 jobs,
     @Nullable SavedJobs handover,
     List<ProcessId> savers) {
@@ -55,7 +55,7 @@ public record Progress(
    * One file system's progress.
    *
    * @param doubts those of the reasons that will still hold once it is gone
-   * @param asked saved before their SIGTERM, so that none gets a second; null from 1.0.0
+   * @param asked saved before their SIGTERM, so that none gets a second
    */
   public record Part(
       String source,
@@ -68,14 +68,16 @@ public record Progress(
       List<Abandoned> abandoned,
       SavedFileSystem identity,
       List<String> doubts,
-      @Nullable List<ProcessId> asked) {
+      List<ProcessId> asked) {
     public Part {
       requireNonNull(identity);
       reasons = List.copyOf(reasons);
       steps = List.copyOf(steps);
       victims = List.copyOf(victims);
-      abandoned = List.copyOf(requireNonNullElse(abandoned, List.of()));
       doubts = List.copyOf(doubts);
+      // A stored file may lack these keys.
+      abandoned = List.copyOf(requireNonNullElse(abandoned, List.of()));
+      asked = List.copyOf(requireNonNullElse(asked, List.of()));
     }
 
     public static Part of(
@@ -109,7 +111,7 @@ public record Progress(
     /** Those that have had their SIGTERM, or may have. */
     public List<ProcessId> signalled() {
       return Stream.concat(
-              Stream.ofNullable(asked).flatMap(List::stream),
+              asked.stream(),
               victims.stream().map(victim -> new ProcessId(victim.pid(), victim.startTicks())))
           .toList();
     }
@@ -122,6 +124,8 @@ public record Progress(
     steps = List.copyOf(steps);
     fileSystems = List.copyOf(fileSystems);
     unrestored = List.copyOf(unrestored);
+    // A stored file may lack these keys.
+    displaced = List.copyOf(requireNonNullElse(displaced, List.of()));
     savers = List.copyOf(requireNonNullElse(savers, List.of()));
   }
 
@@ -166,9 +170,5 @@ public record Progress(
       }
     }
     return all;
-  }
-
-  public List<SavedFileSystem> bystanders() {
-    return requireNonNullElse(displaced, List.of());
   }
 }

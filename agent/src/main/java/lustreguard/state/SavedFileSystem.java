@@ -1,30 +1,30 @@
 package lustreguard.state;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import lustreguard.linux.Device;
 import lustreguard.linux.Mount;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What identifies a file system to a later process.
  *
  * @param device "major:minor", or empty if it was never seen
- * @param otherDevices those of its further clients; null in a file from before 1.2.0
- * @param covered the devices that it was mounted over; null in a file from 1.0.0
- * @param overlays those known to rest on it; null in a file from 1.0.0
+ * @param otherDevices those of its further clients
+ * @param covered the devices that it was mounted over
+ * @param overlays those known to rest on it
  */
 public record SavedFileSystem(
     String type,
     String name,
     String device,
-    @Nullable List<String> otherDevices,
+    List<String> otherDevices,
     List<String> sources,
     List<String> points,
     List<SavedMount> mounts,
-    @Nullable List<String> covered,
-    @Nullable List<String> overlays,
+    List<String> covered,
+    List<String> overlays,
     boolean unprovable) {
   /** A damaged file must fail as it is read, and not in the middle of a release. */
   public SavedFileSystem {
@@ -33,9 +33,14 @@ public record SavedFileSystem(
     sources = List.copyOf(sources);
     points = List.copyOf(points);
     mounts = List.copyOf(mounts);
-    if (otherDevices != null) {
-      otherDevices = otherDevices.stream().map(Device::parse).map(Device::toString).toList();
-    }
+    // A stored file may lack these three keys.
+    otherDevices =
+        requireNonNullElse(otherDevices, List.<String>of()).stream()
+            .map(Device::parse)
+            .map(Device::toString)
+            .toList();
+    covered = List.copyOf(requireNonNullElse(covered, List.of()));
+    overlays = List.copyOf(requireNonNullElse(overlays, List.of()));
     if (!device.isEmpty() || !mounts.isEmpty() || !type.equals(Mount.LUSTRE)) {
       device = Device.parse(device).toString();
     }

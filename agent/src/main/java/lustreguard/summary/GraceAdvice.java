@@ -9,11 +9,11 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.record.Trouble;
-import lustreguard.time.Budget;
+import lustreguard.time.NoticeTimes;
 
 /** What to make of one type of event's grace. Where a save was cut short, it never advises less. */
 record GraceAdvice(String cause, String setting, List<Departure> all) {
-  private static final long RESERVE_MS = Budget.RESERVE.toMillis();
+  private static final long RESERVE_MS = NoticeTimes.RESERVE.toMillis();
   // A warning is cut so that the grace just fits, give or take the scheduler's answers.
   private static final long SLACK_MS = 1000;
 

@@ -21,7 +21,7 @@ import java.util.function.Function;
 import lustreguard.record.EventRecord;
 import lustreguard.report.Author;
 import lustreguard.report.NodeNote;
-import lustreguard.time.Budget;
+import lustreguard.time.NoticeTimes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,7 +110,8 @@ record RollCall(List<Departure> departures, int running, int releasing, List<Ins
     }
     // An agent that restarts in mid-release finds the file system mounted, too.
     return !note.mountedAt()
-        .isAfter(last.end().plus(last.fate().isGone() ? Duration.ZERO : Budget.LONGEST_NOTICE));
+        .isAfter(
+            last.end().plus(last.fate().isGone() ? Duration.ZERO : NoticeTimes.LONGEST_NOTICE));
   }
 
   /** When each VM name was in use, and by whom. */

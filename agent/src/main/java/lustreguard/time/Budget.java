@@ -16,14 +16,6 @@ import org.jspecify.annotations.Nullable;
  * events overlap, the shortest of each part governs.
  */
 public final class Budget {
-  /** The part of the notice that is kept back from the grace period, for the release itself. */
-  public static final Duration RESERVE = Duration.ofSeconds(5);
-
-  /** The most that Azure can be asked to give. */
-  public static final Duration LONGEST_NOTICE = Duration.ofMinutes(15);
-
-  /** What a warned job that is still saving leaves of the notice for its SIGTERM. */
-  private static final Duration AFTER_A_LONG_WARNING = Duration.ofSeconds(3);
 
   private final GracePeriod first;
   // Those of later events, each with the moment that it became known.
@@ -76,7 +68,7 @@ public final class Budget {
       return everybodys;
     }
     Duration forGrace =
-        allowsSaving() ? Collections.min(List.of(grace, AFTER_A_LONG_WARNING)) : grace;
+        allowsSaving() ? Collections.min(List.of(grace, NoticeTimes.AFTER_A_LONG_WARNING)) : grace;
     return leaving(forGrace, warned, end).orLater(everybodys);
   }
 
@@ -146,8 +138,8 @@ public final class Budget {
   /** The moment, or the last that still leaves the release its part. */
   public Moment beforeReserve(Moment wanted) {
     Moment end = deadline;
-    Moment last = end == null ? wanted : wanted.orEarlier(end.minus(RESERVE));
-    return callerGivesUp == null ? last : last.orEarlier(callerGivesUp.minus(RESERVE));
+    Moment last = end == null ? wanted : wanted.orEarlier(end.minus(NoticeTimes.RESERVE));
+    return callerGivesUp == null ? last : last.orEarlier(callerGivesUp.minus(NoticeTimes.RESERVE));
   }
 
   public Optional<Moment> deadline() {

@@ -11,15 +11,15 @@ import java.time.Duration;
 public record GracePeriod(Duration length, Extension extension) {
   /** What {@code auto} means on a Preempt. The VM is not paid for much longer either way. */
   public static final GracePeriod AUTO_PREEMPT =
-      new GracePeriod(Duration.ofSeconds(3), Extension.UNTIL_EXIT);
+      new GracePeriod(NoticeTimes.PREEMPT_GRACE, Extension.UNTIL_EXIT);
 
   /** After a job's warning. */
   public static final GracePeriod AUTO_WARNING =
-      new GracePeriod(Duration.ofSeconds(10), Extension.UNTIL_EXIT);
+      new GracePeriod(NoticeTimes.WARNING, Extension.UNTIL_EXIT);
 
-  /** On any other event, whose notice is minutes that somebody pays for. */
+  /** On any other event. */
   public static final GracePeriod AUTO_OTHER =
-      new GracePeriod(Duration.ofSeconds(20), Extension.WHILE_WRITING);
+      new GracePeriod(NoticeTimes.OTHER_GRACE, Extension.WHILE_WRITING);
 
   /** A process that has written nothing for this long has stopped writing. */
   public static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);

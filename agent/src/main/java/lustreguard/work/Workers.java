@@ -1,5 +1,6 @@
 package lustreguard.work;
 
+import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
@@ -8,6 +9,8 @@ import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * Threads for calls that may never return. Some exist from the start, since a runaway job may have
@@ -45,6 +48,19 @@ public final class Workers implements Executor {
   /** A named thread for a duty that lasts as long as the process. */
   public static void spawn(String name, Runnable body) {
     thread(name, body).start();
+  }
+
+  /** Tries on a thread of its own until it succeeds, and pauses twice as long each time. */
+  public static void retry(String name, Duration longestPause, BooleanSupplier attempt) {
+    spawn(
+        name,
+        () -> {
+          for (long pause = Duration.ofMillis(250).toNanos();
+              !attempt.getAsBoolean();
+              pause = Math.min(longestPause.toNanos(), pause * 2)) {
+            LockSupport.parkNanos(pause);
+          }
+        });
   }
 
   /** For an orderly exit, as on SIGTERM. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import lustreguard.shield.Exposure;
@@ -44,11 +43,10 @@ class ExposureTest {
   @Test
   void whatIsUnknownIsNeverZero() throws IOException {
     String unknown = JsonCodec.EXACT.asString(new Exposure(false, null, null));
-    for (Status status : List.of(status(", \"exposure\": " + unknown), status(""))) {
-      ExposureText text = new ExposureText(status.exposure());
-      assertThat(text.isKnown()).isFalse();
-      assertThat(text.stakes()).contains("unknown amount", "unknown number").doesNotContain("0");
-      assertThat(metrics(status)).doesNotContain("unwritten_bytes", "locked_objects");
-    }
+    Status status = status(", \"exposure\": " + unknown);
+    ExposureText text = new ExposureText(status.exposure());
+    assertThat(text.isKnown()).isFalse();
+    assertThat(text.stakes()).contains("unknown amount", "unknown number").doesNotContain("0");
+    assertThat(metrics(status)).doesNotContain("unwritten_bytes", "locked_objects");
   }
 }

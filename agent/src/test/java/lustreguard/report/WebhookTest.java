@@ -17,7 +17,8 @@ import lustreguard.record.FileSystemReport;
 import lustreguard.record.NoticeGiven;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
-import lustreguard.report.Webhook.Format;
+import lustreguard.settings.WebhookOptions;
+import lustreguard.settings.WebhookOptions.Format;
 import lustreguard.testing.Fixtures;
 import lustreguard.time.Clock;
 import mockwebserver3.MockResponse;
@@ -47,7 +48,7 @@ class WebhookTest {
 
   private Webhook webhook(Format format, boolean onlyOnTrouble) {
     return new Webhook(
-        new Webhook.Options(
+        new WebhookOptions(
             HttpUrl.get("http://127.0.0.1:" + server.getPort()), format, onlyOnTrouble));
   }
 

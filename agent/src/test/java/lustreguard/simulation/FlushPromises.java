@@ -3,7 +3,6 @@ package lustreguard.simulation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import lustreguard.flush.Flush;
 import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.lustre.Parameter;
@@ -13,6 +12,7 @@ import lustreguard.record.FileSystemReport;
 import lustreguard.record.OpenFile;
 import lustreguard.record.Outcome;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 
 /** What the flush and the shield promise, checked against the model's truth. */
 final class FlushPromises {
@@ -89,7 +89,7 @@ final class FlushPromises {
     Duration lastRpcs =
         Duration.ofMillis((long) (3000.0 * client.osts.size() * ModelOst.RPC / client.bandwidth));
     Promises.check(
-        !now.plus(SLACK).isBefore(deadline.get().minus(Flush.GIVING_UP).minus(lastRpcs))
+        !now.plus(SLACK).isBefore(deadline.get().minus(NoticeTimes.GIVING_UP).minus(lastRpcs))
             || superblock.dead,
         "flush: gave up data early");
     // Once one OST has been given up the link has less to carry, but they were judged together.
@@ -99,7 +99,7 @@ final class FlushPromises {
           azure.trueDeadline().stream()
               .allMatch(
                   end ->
-                      end.minus(Flush.MARGIN).minus(CLOCK_ERROR).isBefore(written)
+                      end.minus(NoticeTimes.FLUSH_MARGIN).minus(CLOCK_ERROR).isBefore(written)
                           || deadline.get().plus(STALE).plus(STALE).isBefore(end)),
           "7: gave up data that could have been written in time");
     }

@@ -12,8 +12,8 @@ import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Victim;
 import lustreguard.state.Saver;
-import lustreguard.time.Budget;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 
 /** The promises, each checked against the model's truth as the agent is about to act. */
 final class Promises {
@@ -83,7 +83,7 @@ final class Promises {
       Moment end = job.warnedAt.plus(ModelCluster.CHECKPOINT);
       check(
           !world.loop.now().isBefore(end)
-              || azure.deadline.isBefore(end.plus(Budget.RESERVE).plus(Run.OTHER_GRACE)),
+              || azure.deadline.isBefore(end.plus(NoticeTimes.RESERVE).plus(Run.OTHER_GRACE)),
           "jobs: SIGTERM cut a warned job's checkpoint short");
     }
   }
@@ -100,7 +100,7 @@ final class Promises {
   /** Whatever the jobs do, those that hold it are killed when the budget says. */
   void watchTheBudget(Duration warningAndGrace) {
     Moment now = world.loop.now();
-    Moment reserve = azure.deadline.minus(Budget.RESERVE);
+    Moment reserve = azure.deadline.minus(NoticeTimes.RESERVE);
     Moment end = (saving.isAuto ? reserve : now.plus(warningAndGrace).orEarlier(reserve));
     world.loop.after(
         now.until(end).plus(Saver.PATIENCE).plus(Duration.ofMillis(500)),
@@ -172,7 +172,7 @@ final class Promises {
   private boolean isGraceOver(Moment now) {
     return !now.plus(SLACK)
         .isBefore(
-            azure.noticed.plus(shortestGrace).orEarlier(azure.deadline.minus(Budget.RESERVE)));
+            azure.noticed.plus(shortestGrace).orEarlier(azure.deadline.minus(NoticeTimes.RESERVE)));
   }
 
   private boolean isAnyJobSaving() {

@@ -30,10 +30,10 @@ import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Guarded;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
-import lustreguard.time.Budget;
 import lustreguard.time.Deadline;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 import okhttp3.HttpUrl;
 
 /** One seed: the real {@link Agent} against a drawn node, drawn events and drawn faults. */
@@ -201,7 +201,7 @@ final class Run {
   /** At most how long the unwritten data takes to write. */
   private Duration backlog(boolean isPaced) {
     if (hasWriter()) {
-      return isPaced && !trouble.hasStruck() ? Budget.RESERVE : Duration.ofHours(1);
+      return isPaced && !trouble.hasStruck() ? NoticeTimes.RESERVE : Duration.ofHours(1);
     }
     return scenario.writes != null && scenario.writes.hasBacklog
         ? promises.flush.clients().stream()
@@ -447,7 +447,7 @@ final class Run {
   private boolean isLeftToRestore(ModelMount mount) {
     return world.superblocks.stream().anyMatch(above -> above.guarded && above.dead)
         && (store.health != ModelStore.Health.WELL
-            || Progress.load(store).orElseThrow().bystanders().stream()
+            || Progress.load(store).orElseThrow().displaced().stream()
                 .anyMatch(saved -> saved.points().contains(mount.point)));
   }
 }

@@ -7,9 +7,9 @@ import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.record.SaveFate;
 import lustreguard.record.Victim;
-import lustreguard.time.Budget;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
+import lustreguard.time.NoticeTimes;
 
 /**
  * Promise 8: none that is saving is ended while the notice has time, and all others are on time.
@@ -35,7 +35,7 @@ final class SavingPromises {
     Moment now = world.loop.now();
     return isAuto
         && process.isSaving()
-        && now.plus(SLACK).isBefore(azure.deadline.minus(Budget.RESERVE))
+        && now.plus(SLACK).isBefore(azure.deadline.minus(NoticeTimes.RESERVE))
         && (azure.mainIsPreempt || isWriting(process, now));
   }
 
@@ -49,7 +49,7 @@ final class SavingPromises {
   boolean mayBeWaiting() {
     return isAuto
         && azure.noticed != null
-        && world.loop.now().isBefore(azure.deadline.minus(Budget.RESERVE))
+        && world.loop.now().isBefore(azure.deadline.minus(NoticeTimes.RESERVE))
         && world.processes.stream().anyMatch(this::mayBeTakenForSaving);
   }
 
@@ -97,7 +97,7 @@ final class SavingPromises {
         && job != null
         && isInItsWarning(job)
         && job.onWarning == Disposition.HANDLED) {
-      Moment limit = azure.deadline.minus(Budget.RESERVE).minus(Duration.ofSeconds(3));
+      Moment limit = azure.deadline.minus(NoticeTimes.RESERVE).minus(Duration.ofSeconds(3));
       Promises.check(
           !world.loop.now().plus(SLACK).isBefore(limit),
           "8: SIGTERM to a job that was saving on its warning");

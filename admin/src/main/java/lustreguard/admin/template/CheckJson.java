@@ -2,7 +2,6 @@ package lustreguard.admin.template;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A check for programs. */
 record CheckJson(@JsonProperty("protected") boolean allProtected, List<Entry> nodes) {
@@ -32,7 +31,7 @@ record CheckJson(@JsonProperty("protected") boolean allProtected, List<Entry> no
         verdict.isProtected(),
         verdict.covered(),
         verdict.gaps(),
-        Stream.concat(verdict.notes().stream(), verdict.doubts().stream()).toList(),
+        verdict.notes(),
         verdict.unevaluated());
   }
 }

@@ -130,9 +130,7 @@ final class Checker {
     for (Spec other : others) {
       OptionalLong theirs = other.order();
       if (theirs.isEmpty()) {
-        String open = "the Order of " + at(other) + "; keep it below " + order;
-        verdict.unevaluated().add(open);
-        verdict.doubts().add("cannot tell " + open);
+        verdict.unevaluated().add("the Order of " + at(other) + "; keep it below " + order);
       } else if (theirs.getAsLong() >= order) {
         verdict.gaps().add("the spec is not ordered after " + at(other) + PATCH);
       }

@@ -8,11 +8,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import lustreguard.linux.Mount;
-import lustreguard.report.Webhook;
 import lustreguard.settings.Layer;
 import lustreguard.settings.Setting;
 import lustreguard.settings.Settings;
 import lustreguard.settings.SettingsJson;
+import lustreguard.settings.WebhookOptions;
 import lustreguard.text.Text;
 
 /**
@@ -49,7 +49,7 @@ final class SettingsCheck {
     if (settings.endpoint().isPresent()) {
       gap("lustre_guard.endpoint is for rehearsals: Azure's events go unseen; remove it");
     }
-    if (settings.webhookOptions().filter(Webhook.Options::mayGoUnseen).isPresent()) {
+    if (settings.webhookOptions().filter(WebhookOptions::mayGoUnseen).isPresent()) {
       verdict
           .notes()
           .add("the webhook may be one of Teams, which needs lustre_guard.webhook_format = teams");
@@ -84,9 +84,7 @@ final class SettingsCheck {
       gap(shown + " " + value.describe() + "; add the parameter");
     }
     verdict.noteIfComputed(shown, value);
-    if (value.kind() == Value.Kind.EXPRESSION) {
-      verdict.doubts().add(shown + " " + value.describe());
-    } else if (entry.value().startsWith("`")) {
+    if (value.kind() != Value.Kind.EXPRESSION && entry.value().startsWith("`")) {
       verdict
           .unevaluated()
           .add(

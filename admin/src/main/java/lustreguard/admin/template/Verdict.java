@@ -11,7 +11,6 @@ import java.util.List;
  * @param notes limits that are no fault of the template
  * @param unevaluated what only CycleCloud or the node can tell, so that the verdict does not cover
  *     it
- * @param doubts those of them that 1.0.0's JSON had among the notes, in its words
  */
 record Verdict(
     Section cluster,
@@ -19,14 +18,12 @@ record Verdict(
     List<String> covered,
     List<String> gaps,
     List<String> notes,
-    List<String> unevaluated,
-    List<String> doubts) {
+    List<String> unevaluated) {
   /** An empty verdict for the checks to fill. */
   static Verdict on(Cluster cluster, Node node) {
     return new Verdict(
         cluster.section(),
         node.section(),
-        new ArrayList<>(),
         new ArrayList<>(),
         new ArrayList<>(),
         new ArrayList<>(),

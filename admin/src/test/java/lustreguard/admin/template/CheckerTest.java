@@ -150,13 +150,15 @@ class CheckerTest {
   }
 
   @Test
-  void theJsonKeepsTheNotesThatTheFirstReleaseHad() {
+  void theJsonHasWhatCannotBeEvaluatedOnce() {
     String entries =
         KEYS + "lustre_guard.grace = ${a + b}\n[[[cluster-init logs:default]]]\nOrder = ${a + 1}";
-    assertThat(CheckJson.of(check(CLUSTER + entries)).nodes().get(1).notes())
+    CheckJson.Entry node = CheckJson.of(check(CLUSTER + entries)).nodes().get(1);
+    assertThat(node.unevaluated())
         .contains(
             "lustre_guard.grace depends on an expression that only CycleCloud can evaluate (line 15)",
-            "cannot tell the Order of [[[cluster-init logs:default]]] (line 16); keep it below 20000");
+            "the Order of [[[cluster-init logs:default]]] (line 16); keep it below 20000");
+    assertThat(node.notes()).noneMatch(note -> note.contains("(line 1"));
   }
 
   static Stream<Arguments> schedulers() {
