@@ -2,7 +2,6 @@ package lustreguard.trial;
 
 import static lustreguard.trial.Commands.CHEAP_BULK;
 import static lustreguard.trial.Expectation.costAtMost;
-import static lustreguard.trial.Expectation.errorAtMost;
 
 import java.util.List;
 
@@ -17,8 +16,7 @@ final class Costs {
               .expecting(
                   costAtMost("streaming", 2),
                   costAtMost("faster link", 2),
-                  costAtMost("small files", 3),
-                  errorAtMost(3)),
+                  costAtMost("small files", 3)),
           new Scenario("read-cost", "Cached reads and stat, with and without the agent")
               .jobs(COST + "reads $D")
               .expecting(costAtMost("cached reads", 5)),

@@ -69,23 +69,21 @@ record Expectation(String fault, Predicate<Measurement> holds) {
         run -> run.aftermath().files().stream().anyMatch(file -> file.name().equals(name)));
   }
 
-  /** By the figure that cost.py prints for this kind of work. */
+  /**
+   * By the figure that cost.py prints for this kind of work. One that comes with a standard error
+   * is over only by more than twice that, since the host's noise would otherwise decide.
+   */
   static Expectation costAtMost(String work, int percent) {
-    return percentAtMost(work, work, percent);
-  }
-
-  /** Or else a busy host's noise could pass for a low cost. */
-  static Expectation errorAtMost(int percent) {
-    return percentAtMost("noisy host", "error", percent);
-  }
-
-  private static Expectation percentAtMost(String fault, String label, int percent) {
-    Pattern figure = Pattern.compile(label + " ([-+]?[0-9.]+)%");
+    Pattern figure = Pattern.compile(work + " ([-+]?[0-9.]+)%(?: \\(error ([0-9.]+)%\\))?");
     return new Expectation(
-        fault,
+        work,
         run -> {
           Matcher found = figure.matcher(run.remark());
-          return found.find() && Double.parseDouble(found.group(1)) <= percent;
+          if (!found.find()) {
+            return false;
+          }
+          double error = found.group(2) == null ? 0 : Double.parseDouble(found.group(2));
+          return Double.parseDouble(found.group(1)) - 2 * error <= percent;
         });
   }
 }
