@@ -12,6 +12,7 @@
   <modules>
     <module>agent</module>
     <module>admin</module>
+    <module>lab</module>
   </modules>
 
   <properties>
@@ -20,6 +21,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <okhttp.version>5.5.1</okhttp.version>
     <jackson.version>2.23.0</jackson.version>
+    <selenium.version>4.38.0</selenium.version>
     <jna.version>5.19.1</jna.version>
     <!-- A JVM that runs tests lives for seconds, too short for the optimising compiler to pay. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -78,6 +80,12 @@
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

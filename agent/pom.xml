@@ -29,15 +29,15 @@
       <version>${jna.version}</version>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-heading-anchor</artifactId>
+      <version>0.33.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
-      <version>4.38.0</version>
+      <version>${selenium.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -80,7 +80,7 @@
                   </fileMappers>
                 </artifactItem>
               </artifactItems>
-              <outputDirectory>${project.build.outputDirectory}/lustreguard/summary/chartjs</outputDirectory>
+              <outputDirectory>${project.build.outputDirectory}/lustreguard/report/chartjs</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
             </configuration>
           </execution>
@@ -96,6 +96,24 @@
               <includes>com/sun/jna/linux-x86-64/*,com/sun/jna/linux-aarch64/*</includes>
               <outputDirectory>${project.build.directory}/dist/lib/native</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The fixtures, for the lab. Maven looks for this jar even when it skips the tests. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <includes>
+                <include>**/*.class</include>
+              </includes>
+              <skip>false</skip>
             </configuration>
           </execution>
         </executions>

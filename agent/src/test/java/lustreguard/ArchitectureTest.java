@@ -36,23 +36,28 @@ class ArchitectureTest {
     "record, events",
     "scheduler, linux|record",
     "hooks, linux",
-    "kernel, linux|lustre|scheduler",
+    "node, linux|lustre|scheduler",
     "state, events|linux|record|scheduler",
-    "inventory, kernel|linux|lustre|state",
+    "inventory, node|linux|lustre|state",
     "proof, lustre|record",
-    "tuning, kernel|linux|lustre|state",
-    "pacing, inventory|kernel|lustre|tuning",
-    "flush, inventory|kernel|linux|lustre|pacing|proof|record|state|tuning",
-    "shield, inventory|kernel|linux|lustre|pacing|tuning",
-    "jobs, kernel|linux|record|scheduler|state",
+    "tuning, node|linux|lustre|state",
+    "pacing, inventory|node|lustre|tuning",
+    "flush, inventory|node|linux|lustre|pacing|proof|record|state|tuning",
+    "shield, inventory|node|linux|lustre|pacing|tuning",
+    "jobs, node|linux|record|scheduler|state",
     "scheduler.slurm, linux|record|scheduler(?!\\.[a-z])",
     "scheduler.openpbs, linux|scheduler(?!\\.[a-z])",
     "scheduler.gridengine, linux|scheduler(?!\\.[a-z])",
-    "release, events|flush|hooks|inventory|jobs|kernel|linux|lustre|pacing|proof|record|scheduler|state|tuning",
-    "eviction, events|flush|inventory|kernel|lustre|pacing|record|release|shield|state|tuning",
+    "release, events|flush|hooks|inventory|jobs|node|linux|lustre|pacing|proof|record|scheduler|state|tuning",
+    "eviction, events|flush|inventory|node|lustre|pacing|record|release|shield|state|tuning",
     "restore, linux|state",
     "amlfs, settings",
-    "report, events|eviction|inventory|linux|record|shield"
+    "settings, inventory|linux|scheduler|shield",
+    "cyclecloud, linux|record|scheduler",
+    "mockazure, events|linux",
+    "command, record|settings",
+    "publish, events|inventory|linux|record|settings|shield",
+    "report, events|linux|publish|record|settings|state"
   })
   void dataFlowsOneWay(String from, String allowed) {
     noClasses()
@@ -61,6 +66,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching("lustreguard\\.(?!(" + from + "|" + BASE + "|" + allowed + ")\\.).*")
+        .check(CLASSES);
+  }
+
+  @Test
+  void nothingDependsOnTheCommandLine() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("lustreguard.cli")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("lustreguard.cli")
         .check(CLASSES);
   }
 
@@ -112,7 +128,7 @@ class ArchitectureTest {
   void onlyWorkersStartThreads() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("lustreguard.work", "lustreguard.simulator")
+        .resideOutsideOfPackages("lustreguard.work", "lustreguard.mockazure")
         .should()
         .accessTargetWhere(
             accessTo("java\\.lang\\.Thread\\.start.*|java\\.util\\.concurrent\\.Executors\\.new.*"))
@@ -129,7 +145,7 @@ class ArchitectureTest {
         .should()
         .accessTargetWhere(
             accessTo(
-                "lustreguard\\.(kernel\\.Kernel|time\\.(Clock|Backoff|Wakeup)|work\\.(Task|Workers|Loop)|state\\.Store\\.(?!NONE)|linux\\.(Processes|Mounts|Host|Subprocess))\\b.*"
+                "lustreguard\\.(node\\.Kernel|time\\.(Clock|Backoff|Wakeup)|work\\.(Task|Workers|Loop)|state\\.Store\\.(?!NONE)|linux\\.(Processes|Mounts|Host|Subprocess))\\b.*"
                     + "|java\\.(nio\\.file|net|util\\.concurrent|lang\\.Thread)\\b.*"))
         .check(CLASSES);
   }
@@ -140,7 +156,7 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackage("lustreguard.tuning")
         .should()
-        .accessTargetWhere(accessTo("lustreguard\\.kernel\\.Kernel\\.write\\(.*"))
+        .accessTargetWhere(accessTo("lustreguard\\.node\\.Kernel\\.write\\(.*"))
         .check(CLASSES);
   }
 

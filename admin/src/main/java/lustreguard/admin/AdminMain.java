@@ -3,9 +3,10 @@ package lustreguard.admin;
 import lustreguard.admin.fleet.FleetCommand;
 import lustreguard.admin.fleet.Surroundings;
 import lustreguard.admin.template.TemplateCommand;
-import lustreguard.cli.CommandLines;
-import lustreguard.cli.ManualCommand;
-import lustreguard.cli.ReportCommand;
+import lustreguard.command.CommandLines;
+import lustreguard.command.ManualCommand;
+import lustreguard.report.ReportCommand;
+import lustreguard.time.Clock;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -23,7 +24,7 @@ public final class AdminMain {
     CommandLine line = new CommandLine(new AdminMain());
     line.addSubcommand(new TemplateCommand());
     line.addSubcommand(FleetCommand.commandLine(Surroundings.ofThisProcess()));
-    line.addSubcommand(new ReportCommand());
+    line.addSubcommand(new ReportCommand(Clock.SYSTEM));
     line.addSubcommand(new ManualCommand());
     shareVersion(CommandLines.configure(line));
     return line;

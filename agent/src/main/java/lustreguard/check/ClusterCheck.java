@@ -4,12 +4,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import lustreguard.cyclecloud.ClusterNode;
+import lustreguard.cyclecloud.HookScript;
 import lustreguard.hooks.HookDirectory;
-import lustreguard.hooks.HookScript;
 import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /** Whether jetpack, the scheduler and the site's hooks can play their parts. */
 public final class ClusterCheck {
@@ -61,11 +61,11 @@ public final class ClusterCheck {
     }
   }
 
-  public static List<Finding> ofSiteHooks(HookDirectory hooks, Crew crew) {
-    return crew
+  public static List<Finding> ofSiteHooks(HookDirectory hooks, ThreadPools pools) {
+    return pools
         .side()
         .start(hooks::refusals)
-        .result(crew.clock().afterMillis(5000))
+        .result(pools.clock().afterMillis(5000))
         .orElse(List.of("they cannot be listed"))
         .stream()
         .map(

@@ -9,7 +9,7 @@ import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Space;
 import lustreguard.text.Text;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /** Whether the disks that the agent writes to have room for its state, hooks and records. */
 public final class DiskCheck {
@@ -17,7 +17,7 @@ public final class DiskCheck {
 
   private DiskCheck() {}
 
-  public static List<Finding> of(List<Path> paths, MountTable own, Crew crew) {
+  public static List<Finding> of(List<Path> paths, MountTable own, ThreadPools pools) {
     List<String> points =
         paths.stream()
             .flatMap(path -> own.containing(LocalPaths.resolve(own, path.toString())).stream())
@@ -25,17 +25,18 @@ public final class DiskCheck {
             .distinct()
             .toList();
     List<Finding> findings =
-        points.stream().flatMap(point -> measure(point, crew).stream()).toList();
+        points.stream().flatMap(point -> measure(point, pools).stream()).toList();
     return findings.isEmpty()
         ? List.of(Finding.ok("disk", "there is room on " + String.join(", ", points)))
         : findings;
   }
 
-  private static Optional<Finding> measure(String point, Crew crew) {
+  private static Optional<Finding> measure(String point, ThreadPools pools) {
     try {
-      return crew.side()
+      return pools
+          .side()
           .start(() -> judge(point, Space.of(point)))
-          .get(crew.clock().afterMillis(3000));
+          .get(pools.clock().afterMillis(3000));
     } catch (IOException e) {
       return Optional.of(
           Finding.problem(

@@ -7,31 +7,31 @@ import java.util.List;
 import java.util.Optional;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.Inventory;
+import lustreguard.inventory.InventoryReader;
 import lustreguard.inventory.Selection;
-import lustreguard.inventory.Stocktaking;
-import lustreguard.kernel.Kernel;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Target;
+import lustreguard.node.Kernel;
 import lustreguard.record.ReleaseReport;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
 import lustreguard.text.Text;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /** Whether there is something to guard, and whether its release could be proved. */
 public record MountCheck(
-    Kernel kernel, SavedState saved, Selection selection, Path agentHome, Crew crew) {
+    Kernel kernel, SavedState saved, Selection selection, Path agentHome, ThreadPools pools) {
   private static final String RESTORE = "if the VM is staying, run lustre-guard restore";
 
   public List<Finding> run() throws IOException {
     // As at the start of a release.
     Inventory inventory =
-        Stocktaking.take(
+        InventoryReader.take(
             kernel,
             selection,
-            Stocktaking.Memory.inherited(saved),
+            InventoryReader.Memory.inherited(saved),
             new Inventory.Scope(true, Optional.of(List.of()), List.of()));
     MountTable own = inventory.tables().own();
     List<Finding> findings = new ArrayList<>(released(own));
@@ -150,9 +150,10 @@ public record MountCheck(
               "run the agent on the host, with /sys mounted"));
     }
     List<Target> targets =
-        crew.side()
+        pools
+            .side()
             .start(() -> names.stream().map(kernel::lustreTarget).toList())
-            .result(crew.clock().afterMillis(5000))
+            .result(pools.clock().afterMillis(5000))
             .orElse(List.of());
     List<Finding> troubles =
         targets.stream()

@@ -14,14 +14,14 @@ import lustreguard.linux.LocalPaths;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.SharedDirectory;
-import lustreguard.report.NoteKind;
-import lustreguard.report.ReportDirectory;
+import lustreguard.publish.NoteKind;
+import lustreguard.publish.ReportDirectory;
 import lustreguard.settings.WebhookOptions;
 import lustreguard.text.Text;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /** Whether what the agent sends off would arrive. It writes as the agent does, and cleans up. */
-public record OutputCheck(MountTable own, Crew crew) {
+public record OutputCheck(MountTable own, ThreadPools pools) {
   private static final String TRIAL = ".lustre-guard-check-";
 
   public List<Finding> ofReportDirectory(Path directory) {
@@ -91,7 +91,7 @@ public record OutputCheck(MountTable own, Crew crew) {
   /** Why it failed, if it did. */
   private Optional<String> attempt(Callable<Boolean> write) {
     try {
-      crew.side().start(write).get(crew.clock().afterMillis(5000));
+      pools.side().start(write).get(pools.clock().afterMillis(5000));
       return Optional.empty();
     } catch (IOException e) {
       // Without the trial file's name.

@@ -24,7 +24,7 @@ import lustreguard.settings.Layer;
 import lustreguard.settings.Placement;
 import lustreguard.settings.Settings;
 import lustreguard.text.Text;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -70,8 +70,8 @@ final class CheckCommand extends NodeCommand {
   }
 
   /** A path on a guarded file system is a problem already, and to try it would hold that. */
-  private static List<Finding> tryOutput(Settings settings, MountTable own, Crew crew) {
-    OutputCheck check = new OutputCheck(own, crew);
+  private static List<Finding> tryOutput(Settings settings, MountTable own, ThreadPools pools) {
+    OutputCheck check = new OutputCheck(own, pools);
     Predicate<Path> unguarded = path -> !settings.selection().covers(path.toString(), own);
     return Stream.of(
             settings.reportDirectory().filter(unguarded).map(check::ofReportDirectory),
@@ -118,13 +118,13 @@ final class CheckCommand extends NodeCommand {
                     wiring.savedState(),
                     settings.selection(),
                     Wiring.home(),
-                    wiring.crew)
+                    wiring.pools)
                 .run(),
             ClusterCheck.ofJetpack(wiring.node, settings.jetpackHome()),
             ClusterCheck.ofScheduler(wiring.schedulers, CLOCK),
-            ClusterCheck.ofSiteHooks(wiring.siteHooks(), wiring.crew),
-            tryOutput(settings, own, wiring.crew),
-            DiskCheck.of(written, own, wiring.crew))
+            ClusterCheck.ofSiteHooks(wiring.siteHooks(), wiring.pools),
+            tryOutput(settings, own, wiring.pools),
+            DiskCheck.of(written, own, wiring.pools))
         .flatMap(List::stream)
         .toList();
   }

@@ -7,7 +7,7 @@ import lustreguard.demo.Sandbox;
 import lustreguard.demo.Timeline;
 import lustreguard.linux.Host;
 import lustreguard.time.Clock;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -26,6 +26,6 @@ final class DemoCommand implements Callable<Integer> {
     }
     Timeline timeline =
         new Timeline(System.out, Host.isTerminal() && System.getenv("NO_COLOR") == null, clock);
-    return new Demo(Wiring.launcher(), timeline, Crew.start(clock)).run();
+    return new Demo(Wiring.launcher(), timeline, ThreadPools.start(clock)).run();
   }
 }

@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.cyclecloud.HookRemoval;
+import lustreguard.cyclecloud.HookScript;
+import lustreguard.cyclecloud.OtherProjectsHooks;
 import lustreguard.daemon.Control;
 import lustreguard.daemon.HookFallback;
 import lustreguard.eviction.HookApproval;
-import lustreguard.hooks.HookRemoval;
-import lustreguard.hooks.HookScript;
-import lustreguard.hooks.OthersHooks;
 import lustreguard.journal.Log;
 import lustreguard.linux.Host;
 import lustreguard.linux.Subprocess;
@@ -67,10 +67,10 @@ final class HookCommand extends NodeCommand {
     Wiring wiring = new Wiring(settings, CLOCK, log);
     String event = eventType.orElseThrow();
     Duration limit = wiring.policy().hookLimit(event);
-    OthersHooks others =
-        new OthersHooks(
+    OtherProjectsHooks others =
+        new OtherProjectsHooks(
             new HookScript(settings.jetpackHome(), event),
-            wiring.crew.side(),
+            wiring.pools.side(),
             CLOCK.after(NoticeTimes.LONGEST_NOTICE),
             log);
     try (Control agent = wiring.control()) {
@@ -98,7 +98,7 @@ final class HookCommand extends NodeCommand {
       String eventType,
       Duration limit,
       Control agent,
-      OthersHooks others,
+      OtherProjectsHooks others,
       Wiring wiring,
       Log log) {}
 

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import lustreguard.daemon.ManualRelease;
-import lustreguard.daemon.ShutdownTrace;
+import lustreguard.daemon.ShutdownRecorder;
 import lustreguard.events.Event;
 import lustreguard.events.MetadataClient;
 import lustreguard.inventory.Selection;
@@ -17,11 +17,11 @@ import lustreguard.journal.Log;
 import lustreguard.linux.Host;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
+import lustreguard.publish.ReportDirectory;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.ReleaseRequest;
-import lustreguard.report.ReportDirectory;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.settings.BadValue;
 import lustreguard.settings.Durations;
@@ -92,9 +92,9 @@ final class ReleaseCommand extends NodeCommand {
         GracePeriod.fixed(
             Collections.min(List.of(wanted, deadline.minus(NoticeTimes.RESERVE).remaining())));
     Event cause = Event.standingFor(shutdown ? "Shutdown" : "Manual");
-    Optional<ShutdownTrace> trace =
+    Optional<ShutdownRecorder> recorder =
         shutdown
-            ? wiring.reportDirectory().map(found -> trace(found, settings, wiring, journal))
+            ? wiring.reportDirectory().map(found -> recorder(found, settings, wiring, journal))
             : Optional.empty();
     ManualRelease.Ending ending =
         wiring
@@ -102,8 +102,8 @@ final class ReleaseCommand extends NodeCommand {
             .run(
                 new ReleaseRequest(cause, grace, Optional.empty(), !shutdown, sweep && !shutdown),
                 deadline,
-                begun -> trace.ifPresent(found -> found.begun(begun)));
-    trace.ifPresent(found -> found.ended(ending));
+                begun -> recorder.ifPresent(found -> found.begun(begun)));
+    recorder.ifPresent(found -> found.ended(ending));
     ReleaseReport report = ending.report();
     journal.flush();
     if (json) {
@@ -114,14 +114,14 @@ final class ReleaseCommand extends NodeCommand {
     return report.isGone() ? 0 : 1;
   }
 
-  private static ShutdownTrace trace(
+  private static ShutdownRecorder recorder(
       ReportDirectory directory, Settings settings, Wiring wiring, Log log) {
-    return new ShutdownTrace(
+    return new ShutdownRecorder(
         directory,
         wiring.store,
         () -> askForNames(settings, wiring),
         settings.grace().length(),
-        wiring.crew,
+        wiring.pools,
         log);
   }
 
@@ -132,7 +132,7 @@ final class ReleaseCommand extends NodeCommand {
             .map(
                 url ->
                     wiring
-                        .crew
+                        .pools
                         .side()
                         .start(
                             () -> new MetadataClient(url, CLOCK, wiring.identity::learn).vmName()))

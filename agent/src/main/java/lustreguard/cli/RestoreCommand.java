@@ -12,7 +12,7 @@ import lustreguard.restore.Restore;
 import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.settings.Settings;
 import lustreguard.state.Evicting;
-import lustreguard.state.Ledger;
+import lustreguard.state.HandledEvents;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import lustreguard.text.Text;
@@ -67,7 +67,8 @@ final class RestoreCommand extends NodeCommand {
           .progress()
           .map(progress -> progress.event().id())
           .filter(id -> !id.isEmpty())
-          .ifPresent(id -> wiring.store.write(Ledger.FILE, saved.ledger().withDismissed(id)));
+          .ifPresent(
+              id -> wiring.store.write(HandledEvents.FILE, saved.handled().withDismissed(id)));
     }
     List<Event> events = pending.orElse(List.of());
     result.put("dismissed", events);

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.stream.Stream;
 import lustreguard.linux.Host;
-import lustreguard.report.Webhook;
+import lustreguard.publish.Webhook;
 import lustreguard.settings.Flags;
 import lustreguard.settings.Layer;
 import lustreguard.settings.Settings;

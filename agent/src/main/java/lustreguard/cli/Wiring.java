@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import lustreguard.cyclecloud.ClusterNode;
+import lustreguard.cyclecloud.HookKeeper;
 import lustreguard.cyclecloud.Jetpack;
 import lustreguard.daemon.ActivityReader;
 import lustreguard.daemon.AutomaticRestore;
@@ -18,30 +19,29 @@ import lustreguard.daemon.Daemon;
 import lustreguard.daemon.Heartbeat;
 import lustreguard.daemon.HookFallback;
 import lustreguard.daemon.Identity;
+import lustreguard.daemon.JitWarmUp;
 import lustreguard.daemon.ManualRelease;
-import lustreguard.daemon.Rehearsal;
 import lustreguard.daemon.RunningAgent;
 import lustreguard.events.AzureVm;
 import lustreguard.events.MetadataClient;
 import lustreguard.eviction.Agent;
 import lustreguard.eviction.EventPolicy;
-import lustreguard.eviction.Outside;
+import lustreguard.eviction.ExternalServices;
 import lustreguard.hooks.HookDirectory;
-import lustreguard.hooks.HookKeeper;
 import lustreguard.jobs.JobOptions;
 import lustreguard.journal.Log;
-import lustreguard.kernel.Kernel;
-import lustreguard.kernel.LinuxKernel;
-import lustreguard.kernel.Roles;
 import lustreguard.linux.Host;
 import lustreguard.linux.Subprocess;
 import lustreguard.linux.Systemd;
 import lustreguard.lustre.LustreFiles;
+import lustreguard.node.Kernel;
+import lustreguard.node.LinuxKernel;
+import lustreguard.node.Roles;
+import lustreguard.publish.ReportDirectory;
+import lustreguard.publish.Webhook;
 import lustreguard.record.Destination;
 import lustreguard.release.Actions;
 import lustreguard.release.ReleaseOptions;
-import lustreguard.report.ReportDirectory;
-import lustreguard.report.Webhook;
 import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.settings.Endpoint;
 import lustreguard.settings.Settings;
@@ -52,15 +52,15 @@ import lustreguard.state.Store;
 import lustreguard.text.Failure;
 import lustreguard.time.Clock;
 import lustreguard.time.Wakeup;
-import lustreguard.work.Crew;
 import lustreguard.work.Loop;
+import lustreguard.work.ThreadPools;
 import okhttp3.HttpUrl;
 
 /** Builds the agent's parts from the settings. */
 final class Wiring {
   private static final Duration DEAD_DISK = Duration.ofSeconds(3);
 
-  final Crew crew;
+  final ThreadPools pools;
   final ClusterNode node;
   final Schedulers schedulers;
   final Store store;
@@ -74,17 +74,17 @@ final class Wiring {
   Wiring(Settings settings, Clock clock, Log log) throws IOException {
     this.settings = settings;
     this.log = log;
-    crew = Crew.start(clock);
+    pools = ThreadPools.start(clock);
     jetpack =
         Optional.of(new Jetpack(settings.jetpackHome()))
             .filter(found -> settings.worksWithJetpack() && found.isInstalled());
-    node = new ClusterNode(jetpack, settings.nodeName(), crew, log);
+    node = new ClusterNode(jetpack, settings.nodeName(), pools, log);
     identity = new Identity(node::name, Host.bootId());
-    schedulers = new Schedulers(settings.schedulers(), node, settings.lastingDirectory(), crew);
+    schedulers = new Schedulers(settings.schedulers(), node, settings.lastingDirectory(), pools);
     Store saved = new StateDirectory(settings.stateDirectory(), Host.bootId(), log);
     store = settings.dryRun() ? saved.readOnly() : saved;
-    roles = new Roles(crew, settings.sparedUsers(), settings.jetpackHome());
-    kernel = new LinuxKernel(crew, new LustreFiles(Path.of("/")), roles);
+    roles = new Roles(pools, settings.sparedUsers(), settings.jetpackHome());
+    kernel = new LinuxKernel(pools, new LustreFiles(Path.of("/")), roles);
   }
 
   /** Where the launcher found the agent's files. */
@@ -110,37 +110,43 @@ final class Wiring {
   }
 
   Control control() {
-    return new Control(settings.stateDirectory(), crew);
+    return new Control(settings.stateDirectory(), pools);
   }
 
   HookDirectory siteHooks() {
-    return new HookDirectory(settings.hooksDirectory(), crew.side());
+    return new HookDirectory(settings.hooksDirectory(), pools.side());
   }
 
   /** Nothing, if the disk does not answer. */
   SavedState savedState() {
-    return crew.side()
+    return pools
+        .side()
         .start(() -> SavedState.load(store))
-        .result(crew.clock().after(DEAD_DISK))
+        .result(pools.clock().after(DEAD_DISK))
         .orElse(SavedState.NONE);
   }
 
   ManualRelease manualRelease() {
-    Loop loop = new Loop(crew);
+    Loop loop = new Loop(pools);
     return new ManualRelease(
-        agent(loop, Optional.empty(), Optional.empty(), Outside.OtherProjects.NONE, () -> {}),
+        agent(
+            loop,
+            Optional.empty(),
+            Optional.empty(),
+            ExternalServices.OtherProjects.NONE,
+            () -> {}),
         loop,
-        crew.clock());
+        pools.clock());
   }
 
   HookFallback hookFallback() {
     return new HookFallback(
-        runningAgent(metadata(), false, Outside.OtherProjects.NONE),
+        runningAgent(metadata(), false, ExternalServices.OtherProjects.NONE),
         node,
         store,
         settings.vmName(),
         settings.pollInterval(),
-        crew.clock(),
+        pools.clock(),
         log);
   }
 
@@ -152,7 +158,7 @@ final class Wiring {
             metadata,
             settings.acknowledge(),
             type -> hooks.isPresent() && hooks.get().othersHaveHooks(type));
-    ActivityReader activity = new ActivityReader(agent, kernel, schedulers, crew);
+    ActivityReader activity = new ActivityReader(agent, kernel, schedulers, pools);
     return new Daemon(
         agent,
         node,
@@ -161,10 +167,10 @@ final class Wiring {
         hooks,
         reportDirectory()
             .filter(found -> !settings.dryRun())
-            .map(found -> new Heartbeat(found, identity, activity, store, crew, log)),
-        new AutomaticRestore(store, schedulers, reportDirectory(), crew, log),
-        new Rehearsal(orders(), kernel, roles, metadata, crew),
-        new Systemd(System.getenv(), crew.clock(), log),
+            .map(found -> new Heartbeat(found, identity, activity, store, pools, log)),
+        new AutomaticRestore(store, schedulers, reportDirectory(), pools, log),
+        new JitWarmUp(options(), kernel, roles, metadata, pools),
+        new Systemd(System.getenv(), pools.clock(), log),
         new Daemon.Options(
             endpoint(settings).orElseThrow().toString().replaceFirst("/$", ""),
             settings.vmName(),
@@ -174,14 +180,14 @@ final class Wiring {
             settings.selection(),
             settings.shield(),
             settings.dryRun()),
-        crew,
+        pools,
         log);
   }
 
   private MetadataClient metadata() {
     return new MetadataClient(
         endpoint(settings).orElseThrow(() -> Failure.usage(Endpoint.NOT_AZURE)),
-        crew.clock(),
+        pools.clock(),
         identity::learn);
   }
 
@@ -192,24 +198,24 @@ final class Wiring {
   }
 
   private RunningAgent runningAgent(
-      MetadataClient metadata, boolean acknowledge, Outside.OtherProjects neighbours) {
-    Loop loop = new Loop(crew);
+      MetadataClient metadata, boolean acknowledge, ExternalServices.OtherProjects otherProjects) {
+    Loop loop = new Loop(pools);
     Wakeup changed = new Wakeup();
     Agent agent =
         agent(
             loop,
             settings.webhookOptions().map(Webhook::new),
             acknowledge ? Optional.of(metadata::acknowledge) : Optional.empty(),
-            neighbours,
+            otherProjects,
             changed::signal);
-    return new RunningAgent(agent, loop, metadata, changed, crew.clock(), log);
+    return new RunningAgent(agent, loop, metadata, changed, pools.clock(), log);
   }
 
   private Agent agent(
       Loop loop,
       Optional<Webhook> webhook,
-      Optional<Outside.Acknowledger> acknowledger,
-      Outside.OtherProjects neighbours,
+      Optional<ExternalServices.Acknowledger> acknowledger,
+      ExternalServices.OtherProjects otherProjects,
       Runnable changed) {
     List<Destination> destinations = new ArrayList<>();
     jetpack.ifPresent(destinations::add);
@@ -219,9 +225,10 @@ final class Wiring {
         new JobOptions(
             schedulers, settings.graceCheckpoint(), settings.requeue(), settings.ptrace());
     return new Agent(
-        orders(),
-        new Actions(loop, kernel, store, jobs, siteHooks(), crew.clock(), false),
-        new Outside(destinations, acknowledger, identity::describe, node::isMonitored, neighbours),
+        options(),
+        new Actions(loop, kernel, store, jobs, siteHooks(), pools.clock(), false),
+        new ExternalServices(
+            destinations, acknowledger, identity::describe, node::isMonitored, otherProjects),
         savedState(),
         changed,
         log);
@@ -231,8 +238,8 @@ final class Wiring {
     return new EventPolicy(settings.gracePreempt(), settings.grace(), settings.graceCheckpoint());
   }
 
-  private Agent.Orders orders() {
-    return new Agent.Orders(
+  private Agent.Options options() {
+    return new Agent.Options(
         settings.selection(),
         policy(),
         new ReleaseOptions(settings.abandonUnwritten(), settings.reportDirectory().isPresent()),

@@ -16,8 +16,8 @@ import lustreguard.scheduler.NodeIdentity;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
-import lustreguard.work.Crew;
 import lustreguard.work.Task;
+import lustreguard.work.ThreadPools;
 
 /** What jetpack knows of this node. It is slow to ask, so it is asked ahead of need. */
 public final class ClusterNode implements NodeIdentity {
@@ -28,12 +28,13 @@ public final class ClusterNode implements NodeIdentity {
 
   private final Optional<Jetpack> jetpack;
   private final Optional<String> givenName;
-  private final Crew crew;
+  private final ThreadPools pools;
   private final Outage outage;
   private final Map<String, Optional<String>> answers = new ConcurrentHashMap<>();
 
-  public ClusterNode(Optional<Jetpack> jetpack, Optional<String> givenName, Crew crew, Log log) {
-    this.crew = crew;
+  public ClusterNode(
+      Optional<Jetpack> jetpack, Optional<String> givenName, ThreadPools pools, Log log) {
+    this.pools = pools;
     this.jetpack = jetpack;
     this.givenName = givenName;
     outage = new Outage(log, "cannot ask jetpack about this node", "jetpack answers again");
@@ -51,7 +52,7 @@ public final class ClusterNode implements NodeIdentity {
             .filter(key -> !answers.containsKey(key))
             .toList();
     List<Task<Boolean>> questions =
-        keys.stream().map(key -> crew.side().start(() -> ask(jetpack.get(), key))).toList();
+        keys.stream().map(key -> pools.side().start(() -> ask(jetpack.get(), key))).toList();
     try {
       for (Task<Boolean> question : questions) {
         question.get(deadline);
@@ -68,7 +69,7 @@ public final class ClusterNode implements NodeIdentity {
 
   /** An answer that comes after the deadline is kept too. */
   private boolean ask(Jetpack installed, String key) throws IOException {
-    answers.put(key, installed.config(key, crew.clock()));
+    answers.put(key, installed.config(key, pools.clock()));
     return true;
   }
 

@@ -1,4 +1,4 @@
-/** Asking jetpack, CycleCloud's own daemon, about the node, and writing to its log. */
+/** jetpack, CycleCloud's daemon on each node: asking it, its log, and editing its hook scripts. */
 @NullMarked
 package lustreguard.cyclecloud;
 

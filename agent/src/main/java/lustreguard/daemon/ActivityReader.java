@@ -11,16 +11,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import lustreguard.inventory.FileSystem;
-import lustreguard.kernel.Kernel;
-import lustreguard.record.Closure;
-import lustreguard.report.Activity;
+import lustreguard.node.Kernel;
+import lustreguard.publish.Activity;
+import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerSource;
 import lustreguard.shield.Exposure;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** Finds a node's {@link Activity} from /proc and /sys alone, since every node asks all day. */
 public final class ActivityReader {
@@ -29,20 +29,21 @@ public final class ActivityReader {
   private final RunningAgent agent;
   private final Kernel kernel;
   private final SchedulerSource schedulers;
-  private final Crew crew;
-  private final FanOut<String, List<Closure.Job>> searches;
+  private final ThreadPools pools;
+  private final FanOut<String, List<SchedulerReport.Job>> searches;
   private Map<String, Job> described = Map.of();
 
-  public ActivityReader(RunningAgent agent, Kernel kernel, SchedulerSource schedulers, Crew crew) {
+  public ActivityReader(
+      RunningAgent agent, Kernel kernel, SchedulerSource schedulers, ThreadPools pools) {
     this.agent = agent;
     this.kernel = kernel;
     this.schedulers = schedulers;
-    this.crew = crew;
-    searches = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
+    this.pools = pools;
+    searches = new FanOut<>(pools.clock(), pools.side(), PATIENCE);
   }
 
   Activity read() {
-    List<Closure.Job> jobs = searches.ask("jobs", unused -> findJobs()).orElse(null);
+    List<SchedulerReport.Job> jobs = searches.ask("jobs", unused -> findJobs()).orElse(null);
     List<FileSystem> guarded = agent.guarded();
     // Only Lustre's client says what it has.
     if (!guarded.stream().allMatch(it -> it.isLustre() && !it.unprovable())) {
@@ -52,7 +53,7 @@ public final class ActivityReader {
     return new Activity(jobs, exposure.lockedObjects(), exposure.unwrittenBytes());
   }
 
-  private synchronized List<Closure.Job> findJobs() throws IOException {
+  private synchronized List<SchedulerReport.Job> findJobs() throws IOException {
     // Asked first, since the scheduler's files may be on Lustre, where a look would take locks.
     Optional<Scheduler> scheduler =
         kernel.hasJobs() ? schedulers.open(kind -> {}) : Optional.empty();
@@ -67,13 +68,13 @@ public final class ActivityReader {
           scheduler.get().describe(steps).stream()
               .collect(toMap(Job::id, job -> job, (first, later) -> first));
     }
-    List<Closure.Job> jobs = new ArrayList<>();
+    List<SchedulerReport.Job> jobs = new ArrayList<>();
     byJob.forEach(
         (id, own) -> {
           Job job = described.getOrDefault(id, Job.unlisted(id, "", ""));
-          Long ranMs = JobStep.ranMs(own, crew.clock().now());
+          Long ranMs = JobStep.ranMs(own, pools.clock().now());
           jobs.add(
-              new Closure.Job(
+              new SchedulerReport.Job(
                   id, false, job.user(), job.name(), job.arrayId(), "", "", "", ranMs, null));
         });
     return jobs;

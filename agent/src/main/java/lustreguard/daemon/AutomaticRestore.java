@@ -6,18 +6,22 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import lustreguard.eviction.Cancellations;
 import lustreguard.journal.Log;
-import lustreguard.report.ReportDirectory;
+import lustreguard.publish.ReportDirectory;
 import lustreguard.restore.Restore;
 import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.state.Store;
 import lustreguard.text.Text;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /** Does what the {@code restore} command does, for a node whose events were cancelled. */
 public record AutomaticRestore(
-    Store store, Schedulers schedulers, Optional<ReportDirectory> reports, Crew crew, Log log)
+    Store store,
+    Schedulers schedulers,
+    Optional<ReportDirectory> reports,
+    ThreadPools pools,
+    Log log)
     implements Cancellations.Restorer {
   @Override
   public void restore(String vmName, List<String> eventIds, BooleanSupplier isStillWanted)
@@ -26,14 +30,14 @@ public record AutomaticRestore(
       log.warn("the node was released by hand or for a shutdown too, so it stays sealed");
       return;
     }
-    for (Restore.Result mount : Restore.run(store, crew.clock(), isStillWanted)) {
+    for (Restore.Result mount : Restore.run(store, pools.clock(), isStillWanted)) {
       if (mount.problem() != null) {
         throw new IOException("cannot mount " + mount.point() + ": " + mount.problem());
       }
       log.info("mounted " + mount.point() + " from " + mount.source());
     }
-    reports.ifPresent(directory -> crew.side().execute(() -> note(directory, vmName, eventIds)));
-    if (schedulers.reopen(isStillWanted, crew.clock().after(Schedulers.REOPEN_LIMIT))
+    reports.ifPresent(directory -> pools.side().execute(() -> note(directory, vmName, eventIds)));
+    if (schedulers.reopen(isStillWanted, pools.clock().after(Schedulers.REOPEN_LIMIT))
         == Schedulers.Reopening.REOPENED) {
       log.info("reopened this node in the scheduler");
     }
@@ -55,7 +59,7 @@ public record AutomaticRestore(
   private void note(ReportDirectory directory, String vmName, List<String> eventIds) {
     try {
       for (String id : eventIds) {
-        directory.noteRestored(vmName, id, crew.clock().wallTime());
+        directory.noteRestored(vmName, id, pools.clock().wallTime());
       }
     } catch (IOException e) {
       log.warn("could not write to report-dir: " + Text.reason(e));

@@ -12,13 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import lustreguard.cyclecloud.OtherProjectsHooks;
 import lustreguard.events.Event;
 import lustreguard.eviction.HookApproval;
-import lustreguard.hooks.OthersHooks;
-import lustreguard.report.Status;
+import lustreguard.publish.Status;
 import lustreguard.text.JsonCodec;
-import lustreguard.work.Crew;
 import lustreguard.work.Task;
+import lustreguard.work.ThreadPools;
 
 /** Talks to the running agent. Each answer is empty if there is none, and fails if it hangs. */
 public final class Control implements AutoCloseable {
@@ -26,13 +26,13 @@ public final class Control implements AutoCloseable {
   private static final Duration HOOKS_PATIENCE = Duration.ofSeconds(2);
 
   private final Path stateDirectory;
-  private final Crew crew;
+  private final ThreadPools pools;
 
   private final List<Connection> hooks = new ArrayList<>();
 
-  public Control(Path stateDirectory, Crew crew) {
+  public Control(Path stateDirectory, ThreadPools pools) {
     this.stateDirectory = stateDirectory;
-    this.crew = crew;
+    this.pools = pools;
   }
 
   public Optional<Status> status() throws IOException {
@@ -56,7 +56,7 @@ public final class Control implements AutoCloseable {
   }
 
   /** Has the agent keep the grace period open for as long as they run. */
-  public void announce(OthersHooks others) throws IOException {
+  public void announce(OtherProjectsHooks others) throws IOException {
     Optional<Connection> agent = connect(HOOKS_PATIENCE);
     if (agent.isPresent()) {
       exchange(agent.get(), new Connection.Request("neighbours", null), PROMPTLY);
@@ -66,7 +66,7 @@ public final class Control implements AutoCloseable {
             agent.get().close();
             return true;
           };
-      crew.side().start(hangUp);
+      pools.side().start(hangUp);
     }
   }
 
@@ -104,12 +104,12 @@ public final class Control implements AutoCloseable {
   private String exchange(Connection agent, Connection.Request request, Duration patience)
       throws IOException {
     agent.send(request);
-    return crew.side().start(agent::receive).get(crew.clock().after(patience));
+    return pools.side().start(agent::receive).get(pools.clock().after(patience));
   }
 
   private Optional<Connection> connect(Duration patience) throws IOException {
     try {
-      return crew.side().start(this::connect).get(crew.clock().after(patience));
+      return pools.side().start(this::connect).get(pools.clock().after(patience));
     } catch (Task.Overdue e) {
       throw new IOException("the agent, or the disk of " + stateDirectory + ", does not answer", e);
     }

@@ -15,18 +15,18 @@ import java.util.Map;
 import java.util.function.Supplier;
 import lustreguard.eviction.HookApproval;
 import lustreguard.journal.Log;
+import lustreguard.publish.Status;
 import lustreguard.record.Version;
-import lustreguard.report.Status;
 import lustreguard.state.StateDirectory;
 import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import lustreguard.work.Workers;
 
 /**
  * Serves {@code status}, {@code restore} and jetpack's hooks, on a socket that only root can reach.
  */
-record ControlServer(RunningAgent agent, Supplier<Status> status, Crew crew, Log log) {
+record ControlServer(RunningAgent agent, Supplier<Status> status, ThreadPools pools, Log log) {
   private static final Duration DEAD_DISK = Duration.ofSeconds(3);
 
   /**
@@ -34,7 +34,7 @@ record ControlServer(RunningAgent agent, Supplier<Status> status, Crew crew, Log
    */
   boolean start(Path stateDirectory) {
     try {
-      return crew.side().start(() -> listen(stateDirectory)).get(crew.clock().after(DEAD_DISK));
+      return pools.side().start(() -> listen(stateDirectory)).get(pools.clock().after(DEAD_DISK));
     } catch (IOException e) {
       log.warn(
           "cannot listen in "
@@ -67,7 +67,7 @@ record ControlServer(RunningAgent agent, Supplier<Status> status, Crew crew, Log
         server) {
       while (true) {
         SocketChannel channel = server.accept();
-        crew.side().execute(() -> serve(channel));
+        pools.side().execute(() -> serve(channel));
       }
     } catch (IOException e) {
       log.warn("no longer listening for status and hooks: " + Text.reason(e));
@@ -83,7 +83,7 @@ record ControlServer(RunningAgent agent, Supplier<Status> status, Crew crew, Log
         case "status" -> caller.send(status.get());
         case "dismiss" -> caller.send(agent.dismiss());
         case "hook" -> serveHook(caller, requireNonNullElse(request.type(), ""));
-        case "neighbours" -> serveNeighbours(caller);
+        case "neighbours" -> serveOtherHooks(caller);
         default -> caller.send(Map.of());
       }
     } catch (IOException e) {
@@ -92,13 +92,13 @@ record ControlServer(RunningAgent agent, Supplier<Status> status, Crew crew, Log
   }
 
   /** Other projects' hooks are running for as long as the caller stays. */
-  private void serveNeighbours(Connection caller) throws IOException {
-    agent.neighboursBegan();
+  private void serveOtherHooks(Connection caller) throws IOException {
+    agent.otherHooksBegan();
     try {
       caller.send(Map.of());
       caller.receive();
     } finally {
-      agent.neighboursEnded();
+      agent.otherHooksEnded();
     }
   }
 

@@ -6,13 +6,13 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
 import lustreguard.cyclecloud.ClusterNode;
-import lustreguard.hooks.HookKeeper;
+import lustreguard.cyclecloud.HookKeeper;
 import lustreguard.inventory.Selection;
 import lustreguard.journal.Log;
 import lustreguard.linux.Systemd;
+import lustreguard.publish.MetricsFile;
+import lustreguard.publish.MetricsSnapshot;
 import lustreguard.record.Version;
-import lustreguard.report.Figures;
-import lustreguard.report.MetricsFile;
 import lustreguard.scheduler.detection.Schedulers;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Store;
@@ -20,7 +20,7 @@ import lustreguard.text.Failure;
 import lustreguard.text.Text;
 import lustreguard.time.Clock;
 import lustreguard.time.Wakeup;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import lustreguard.work.Workers;
 
 /** The agent as a service: starts its parts in order, then polls for ever. */
@@ -32,10 +32,10 @@ public record Daemon(
     Optional<HookKeeper> hookKeeper,
     Optional<Heartbeat> heartbeat,
     AutomaticRestore restore,
-    Rehearsal rehearsal,
+    JitWarmUp warmUp,
     Systemd systemd,
     Options options,
-    Crew crew,
+    ThreadPools pools,
     Log log) {
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
@@ -51,11 +51,11 @@ public record Daemon(
       boolean dryRun) {}
 
   public void run() {
-    Clock clock = crew.clock();
+    Clock clock = pools.clock();
     Instant startedAt = clock.wallTime();
-    agent.raiseShield(options.shield(), options.pollInterval());
-    Supplier<Figures> figures = () -> agent.figures(options, startedAt);
-    if (!new ControlServer(agent, () -> figures.get().status(), crew, log)
+    agent.startShield(options.shield(), options.pollInterval());
+    Supplier<MetricsSnapshot> figures = () -> agent.figures(options, startedAt);
+    if (!new ControlServer(agent, () -> figures.get().status(), pools, log)
         .start(options.stateDirectory())) {
       throw Failure.of(
           "another agent is running with the state directory " + options.stateDirectory());
@@ -75,7 +75,7 @@ public record Daemon(
     Workers.spawn(Workers.DECISIONS, agent::keepTime);
     NodeLookup lookup = new NodeLookup(agent, clock, log);
     lookup.learnName(options.vmName(), name -> heartbeat.ifPresent(found -> found.named(name)));
-    boolean isMounted = !agent.takeStock(clock.after(PATIENCE)).isEmpty();
+    boolean isMounted = !agent.readInventory(clock.after(PATIENCE)).isEmpty();
     heartbeat.ifPresent(found -> found.follow(isMounted, false));
     Wakeup guarding = new Wakeup();
     new MountFollower(agent, clock, log).start(guarding::signal, heartbeat);
@@ -90,7 +90,7 @@ public record Daemon(
     if (!options.dryRun()) {
       new ReopenAfterBoot(agent, schedulers, store, clock, log).start();
     }
-    rehearsal.start(guarding, agent::isReleasing);
+    warmUp.start(guarding, agent::isReleasing);
     new MemoryTrimmer(agent).start();
     systemd.ready();
     agent.poller().run(options.pollInterval(), this::atEachPoll);

@@ -9,12 +9,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import lustreguard.events.Instance;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
+import lustreguard.publish.Activity;
+import lustreguard.publish.Author;
+import lustreguard.publish.NodeNote;
+import lustreguard.publish.NoteAllowance;
+import lustreguard.publish.ReportDirectory;
 import lustreguard.record.EventRecord;
-import lustreguard.report.Activity;
-import lustreguard.report.Author;
-import lustreguard.report.NodeNote;
-import lustreguard.report.NoteAllowance;
-import lustreguard.report.ReportDirectory;
 import lustreguard.state.ReportLocation;
 import lustreguard.state.Store;
 import lustreguard.text.Text;
@@ -22,7 +22,7 @@ import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 import lustreguard.time.Wakeup;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import lustreguard.work.Workers;
 import org.jspecify.annotations.Nullable;
 
@@ -33,18 +33,18 @@ public final class Heartbeat {
 
   private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
   private static final Duration RETRY = Duration.ofMinutes(1);
-  private static final Duration FAREWELL = Duration.ofSeconds(1);
+  private static final Duration LAST_NOTE = Duration.ofSeconds(1);
 
   private final ReportDirectory directory;
   private final Identity identity;
   private final ActivityReader activity;
   private final Store store;
-  private final Crew crew;
+  private final ThreadPools pools;
   private final Outage outage;
   private final Instant startedAt;
   private final Wakeup news = new Wakeup();
   private final AtomicBoolean hasNews = new AtomicBoolean();
-  private final Wakeup saidFarewell = new Wakeup();
+  private final Wakeup wroteLastNote = new Wakeup();
   private volatile @Nullable String vmName;
   private volatile @Nullable Instant mountedAt;
   private volatile boolean mounted;
@@ -58,14 +58,14 @@ public final class Heartbeat {
       Identity identity,
       ActivityReader activity,
       Store store,
-      Crew crew,
+      ThreadPools pools,
       Log log) {
     this.directory = directory;
     this.identity = identity;
     this.activity = activity;
     this.store = store;
-    this.crew = crew;
-    startedAt = crew.clock().wallTime();
+    this.pools = pools;
+    startedAt = pools.clock().wallTime();
     outage =
         new Outage(
             log,
@@ -91,7 +91,7 @@ public final class Heartbeat {
     releasing = isReleasing;
     boolean now = isMounted && !isReleasing;
     if (now != mounted) {
-      mountedAt = now ? crew.clock().wallTime() : mountedAt;
+      mountedAt = now ? pools.clock().wallTime() : mountedAt;
       mounted = now;
       if (!isReleasing) {
         announce();
@@ -106,9 +106,10 @@ public final class Heartbeat {
 
   private void beat() {
     Author author = Author.self();
-    Clock clock = crew.clock();
+    Clock clock = pools.clock();
     NoteAllowance allowance = new NoteAllowance(clock.now());
-    crew.side()
+    pools
+        .side()
         .execute(() -> store.write(ReportLocation.FILE, new ReportLocation(directory.name())));
     Activity seen = Activity.UNKNOWN;
     boolean isLast = false;
@@ -129,16 +130,16 @@ public final class Heartbeat {
         }
       }
     }
-    saidFarewell.signal();
+    wroteLastNote.signal();
   }
 
   private boolean write(String name, Author author, Activity seen, boolean isLast) {
     EventRecord.NodeNames node = identity.describe(name);
     if (!node.equals(saved)) {
       saved = node;
-      crew.side().execute(() -> store.write(NAMES_FILE, node));
+      pools.side().execute(() -> store.write(NAMES_FILE, node));
     }
-    writingSince = crew.clock().now();
+    writingSince = pools.clock().now();
     try {
       directory.note(
           new NodeNote(
@@ -146,11 +147,11 @@ public final class Heartbeat {
               node,
               author,
               startedAt,
-              crew.clock().wallTime(),
+              pools.clock().wallTime(),
               mountedAt,
               mounted,
               isLast,
-              crew.clock().now().sinceBoot().toMillis(),
+              pools.clock().now().sinceBoot().toMillis(),
               seen));
       outage.up();
       return true;
@@ -166,7 +167,7 @@ public final class Heartbeat {
   private void stop() {
     stopping = true;
     news.signal();
-    Moment since = requireNonNullElse(writingSince, crew.clock().now());
-    saidFarewell.await(new Deadline(crew.clock(), since.plus(FAREWELL)));
+    Moment since = requireNonNullElse(writingSince, pools.clock().now());
+    wroteLastNote.await(new Deadline(pools.clock(), since.plus(LAST_NOTE)));
   }
 }

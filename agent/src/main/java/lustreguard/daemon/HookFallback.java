@@ -3,8 +3,8 @@ package lustreguard.daemon;
 import java.time.Duration;
 import java.util.Optional;
 import lustreguard.cyclecloud.ClusterNode;
+import lustreguard.cyclecloud.OtherProjectsHooks;
 import lustreguard.eviction.HookApproval;
-import lustreguard.hooks.OthersHooks;
 import lustreguard.journal.Log;
 import lustreguard.state.Evicting;
 import lustreguard.state.Saver;
@@ -25,18 +25,18 @@ public record HookFallback(
     implements AutoCloseable {
   private static final Duration JETPACK_PATIENCE = Duration.ofSeconds(1);
 
-  public void start(OthersHooks others) {
+  public void start(OtherProjectsHooks others) {
     agent.startTuning();
     NodeLookup lookup = new NodeLookup(agent, clock, log);
     lookup.learnName(vmName);
     lookup.learnNode(node, clock.after(JETPACK_PATIENCE));
     if (others.exist()) {
-      agent.neighboursBegan();
+      agent.otherHooksBegan();
       Workers.spawn(
           "others-hooks",
           () -> {
             others.await();
-            agent.neighboursEnded();
+            agent.otherHooksEnded();
           });
     }
     Workers.spawn("decisions", agent::keepTime);

@@ -5,9 +5,9 @@ import java.util.function.Consumer;
 import lustreguard.eviction.Agent;
 import lustreguard.record.FileList;
 import lustreguard.record.ReleaseReport;
-import lustreguard.release.Announcement;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseRequest;
+import lustreguard.release.ReleaseResult;
 import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
 import lustreguard.time.Tick;
@@ -16,7 +16,7 @@ import lustreguard.work.Loop;
 
 /** A release that no event calls for: by hand, or at shutdown. */
 public record ManualRelease(Agent agent, Loop loop, Clock clock) {
-  private static final Duration LAST_WORDS = Duration.ofSeconds(2);
+  private static final Duration AT_EXIT = Duration.ofSeconds(2);
 
   /** How it ended, and the files that may be incomplete. */
   public record Ending(ReleaseReport report, FileList files) {}
@@ -32,10 +32,14 @@ public record ManualRelease(Agent agent, Loop loop, Clock clock) {
         deadline);
     ReleaseReport report = loop.ask(() -> release.report(clock.now()));
     loop.tell(release::stop);
-    loop.runUntil(release::isAtRest, clock.after(LAST_WORDS));
+    loop.runUntil(release::isAtRest, clock.after(AT_EXIT));
     loop.runUntil(
         () ->
-            release.announcement().flatMap(Announcement::afterHooks).map(Call::isDone).orElse(true),
+            release
+                .announcement()
+                .flatMap(ReleaseResult::afterHooks)
+                .map(Call::isDone)
+                .orElse(true),
         deadline);
     return new Ending(report, loop.ask(() -> release.files(report)));
   }

@@ -25,10 +25,10 @@ record MountFollower(RunningAgent agent, Clock clock, Log log) {
   /** Tells the listener whenever there is something new to guard. */
   void start(Runnable guarding, Optional<Heartbeat> heartbeat) {
     AtomicReference<String> said = new AtomicReference<>("");
-    Runnable takeStock =
+    Runnable readInventory =
         () -> {
           Moment began = clock.now();
-          List<FileSystem> guarded = agent.takeStock(clock.after(PATIENCE));
+          List<FileSystem> guarded = agent.readInventory(clock.after(PATIENCE));
           Duration took = clock.now().since(began);
           boolean isReleasing = agent.isReleasing();
           heartbeat.ifPresent(found -> found.follow(!guarded.isEmpty(), isReleasing));
@@ -47,7 +47,7 @@ record MountFollower(RunningAgent agent, Clock clock, Log log) {
         "follow-mounts",
         () -> {
           try {
-            Mounts.follow(takeStock);
+            Mounts.follow(readInventory);
           } catch (IOException e) {
             log.warn("cannot follow the mounts: " + Text.reason(e));
           }

@@ -1,6 +1,5 @@
 package lustreguard.daemon;
 
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -28,7 +27,7 @@ record ReopenAfterBoot(
         "reopen-node",
         Duration.ofMinutes(1),
         () -> {
-          BooleanSupplier wanted = () -> agent.isAtPeace() && Progress.load(store).isEmpty();
+          BooleanSupplier wanted = () -> agent.isNotEvicting() && Progress.load(store).isEmpty();
           try {
             Schedulers.Reopening result =
                 wanted.getAsBoolean()

@@ -17,10 +17,10 @@ import lustreguard.eviction.HookApproval;
 import lustreguard.inventory.FileSystem;
 import lustreguard.journal.Log;
 import lustreguard.linux.Processes;
+import lustreguard.publish.MetricsSnapshot;
+import lustreguard.publish.Status;
 import lustreguard.record.Version;
 import lustreguard.release.Release;
-import lustreguard.report.Figures;
-import lustreguard.report.Status;
 import lustreguard.shield.Exposure;
 import lustreguard.shield.Shield;
 import lustreguard.shield.ShieldPolicy;
@@ -34,7 +34,7 @@ import lustreguard.work.Workers;
 
 /** The {@link Agent} on its loop, with the poller that feeds it. Any thread may call it. */
 public final class RunningAgent implements Poller.Listener {
-  private static final Duration LAST_WORDS = Duration.ofSeconds(3);
+  private static final Duration AT_EXIT = Duration.ofSeconds(3);
 
   private final Agent agent;
   private final Loop loop;
@@ -92,8 +92,8 @@ public final class RunningAgent implements Poller.Listener {
     loop.tell(() -> agent.shield().ifPresent(shield -> shield.setSpot(instance.isSpot())));
   }
 
-  void raiseShield(ShieldPolicy policy, Duration pollInterval) {
-    loop.tell(() -> agent.raiseShield(policy).setPollInterval(pollInterval));
+  void startShield(ShieldPolicy policy, Duration pollInterval) {
+    loop.tell(() -> agent.startShield(policy).setPollInterval(pollInterval));
   }
 
   void restoreWhenCancelled(Cancellations.Restorer restorer) {
@@ -107,7 +107,7 @@ public final class RunningAgent implements Poller.Listener {
 
   private void stopTuning() {
     loop.tell(agent::stopTuning);
-    loop.runUntil(agent::hasPutBack, clock.after(LAST_WORDS));
+    loop.runUntil(agent::hasPutBack, clock.after(AT_EXIT));
   }
 
   /** What a sudden death would cost now. */
@@ -126,9 +126,9 @@ public final class RunningAgent implements Poller.Listener {
   }
 
   /** The guarded file systems as they are now, or at the deadline as they last were. */
-  List<FileSystem> takeStock(Deadline deadline) {
-    loop.tell(() -> agent.takeStock(clock.now()));
-    loop.runUntil(agent::hasTakenStock, deadline);
+  List<FileSystem> readInventory(Deadline deadline) {
+    loop.tell(() -> agent.readInventory(clock.now()));
+    loop.runUntil(agent::hasInventory, deadline);
     return loop.ask(agent::guarded);
   }
 
@@ -151,8 +151,8 @@ public final class RunningAgent implements Poller.Listener {
         });
   }
 
-  boolean isAtPeace() {
-    return loop.ask(agent.evictions()::isAtPeace);
+  boolean isNotEvicting() {
+    return loop.ask(agent.evictions()::isNotEvicting);
   }
 
   HookApproval beginHook(String eventType) {
@@ -162,8 +162,7 @@ public final class RunningAgent implements Poller.Listener {
   }
 
   HookApproval.Answer awaitAnswer(HookApproval approval) {
-    loop.runUntil(
-        () -> approval.answer().isPresent(), clock.after(approval.limit().plus(LAST_WORDS)));
+    loop.runUntil(() -> approval.answer().isPresent(), clock.after(approval.limit().plus(AT_EXIT)));
     return loop.ask(approval::answer)
         .orElse(new HookApproval.Answer(false, "the release was not proved in time"));
   }
@@ -172,17 +171,17 @@ public final class RunningAgent implements Poller.Listener {
     loop.tell(approval::end);
   }
 
-  void neighboursBegan() {
-    loop.tell(agent.evictions()::neighboursBegan);
+  void otherHooksBegan() {
+    loop.tell(agent.evictions()::otherHooksBegan);
   }
 
-  void neighboursEnded() {
-    loop.tell(agent.evictions()::neighboursEnded);
+  void otherHooksEnded() {
+    loop.tell(agent.evictions()::otherHooksEnded);
   }
 
   List<Event> dismiss() {
     List<Event> dismissed = loop.ask(agent::dismiss);
-    loop.runUntil(agent.evictions()::isAtRest, clock.after(LAST_WORDS));
+    loop.runUntil(agent.evictions()::isAtRest, clock.after(AT_EXIT));
     return dismissed;
   }
 
@@ -190,17 +189,17 @@ public final class RunningAgent implements Poller.Listener {
   void close() {
     poller.stop();
     loop.tell(agent.evictions()::close);
-    loop.runUntil(agent.evictions()::isAtRest, clock.after(LAST_WORDS));
+    loop.runUntil(agent.evictions()::isAtRest, clock.after(AT_EXIT));
   }
 
-  Figures figures(Daemon.Options options, Instant startedAt) {
+  MetricsSnapshot figures(Daemon.Options options, Instant startedAt) {
     // The end of a detached file system changes no mount table, so the list may be out of date.
-    List<FileSystem> guarded = takeStock(clock.afterMillis(500));
+    List<FileSystem> guarded = readInventory(clock.afterMillis(500));
     Exposure exposure = exposure(guarded);
     return loop.ask(
         () -> {
           Evictions evictions = agent.evictions();
-          List<String> acknowledged = agent.books().ledger().acknowledged();
+          List<String> acknowledged = agent.eventHistory().handled().acknowledged();
           Status status =
               new Status(
                   new Status.Self(
@@ -216,12 +215,12 @@ public final class RunningAgent implements Poller.Listener {
                       .map(event -> Status.ListedEvent.of(event, acknowledged.contains(event.id())))
                       .toList(),
                   exposure);
-          return new Figures(
+          return new MetricsSnapshot(
               status,
-              agent.books().eventCounts(),
-              agent.books().outcomeCounts(),
-              agent.books().troubleCounts(),
-              agent.books().ledger().acknowledgements(),
+              agent.eventHistory().eventCounts(),
+              agent.eventHistory().outcomeCounts(),
+              agent.eventHistory().troubleCounts(),
+              agent.eventHistory().handled().acknowledgements(),
               evictions.latestRelease().map(release -> release.report(clock.now())));
         });
   }

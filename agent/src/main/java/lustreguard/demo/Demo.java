@@ -24,16 +24,16 @@ import lustreguard.journal.Log;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Superblocks;
-import lustreguard.simulator.EventType;
-import lustreguard.simulator.Notice;
-import lustreguard.simulator.Simulator;
-import lustreguard.summary.Question;
-import lustreguard.summary.Report;
+import lustreguard.mockazure.EventType;
+import lustreguard.mockazure.Notice;
+import lustreguard.mockazure.Simulator;
+import lustreguard.report.Question;
+import lustreguard.report.Report;
 import lustreguard.text.Failure;
 import lustreguard.text.Text;
 import lustreguard.time.Backoff;
 import lustreguard.time.Clock;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import lustreguard.work.Workers;
 
 /** Stages one Preempt for the real agent, and checks the result by asking the kernel itself. */
@@ -45,24 +45,24 @@ public final class Demo {
 
   private final Path launcher;
   private final Timeline timeline;
-  private final Crew crew;
+  private final ThreadPools pools;
   private final Set<String> speakers = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean agentHasFinished = new AtomicBoolean();
 
-  public Demo(Path launcher, Timeline timeline, Crew crew) {
-    this.crew = crew;
+  public Demo(Path launcher, Timeline timeline, ThreadPools pools) {
+    this.pools = pools;
     this.launcher = launcher;
     this.timeline = timeline;
   }
 
   /** Returns 0 only if the release was proved, and acknowledged no sooner. */
   public int run() throws IOException {
-    Path scratch = Sandbox.prepare(launcher, crew.clock());
+    Path scratch = Sandbox.prepare(launcher, pools.clock());
     Path mountPoint = Files.createDirectory(scratch.resolve("lustre"));
-    Sandbox.mountTmpfs("lustrefs", mountPoint, crew.clock());
+    Sandbox.mountTmpfs("lustrefs", mountPoint, pools.clock());
     MountTable own = MountTable.own();
     Mount mount = own.at(mountPoint.toString()).orElseThrow();
-    Superblocks kernel = new Superblocks(crew);
+    Superblocks kernel = new Superblocks(pools);
     int watch = kernel.watch(own.namespace(), mount);
 
     timeline.heading(
@@ -77,7 +77,7 @@ public final class Demo {
         new Simulator(
             options,
             id -> goneWhenApproved.complete(kernel.hasEnded(watch, mount.device())),
-            crew.clock(),
+            pools.clock(),
             Log.SILENT)) {
       Process agent = start("agent", agentCommand(azure, scratch, mountPoint));
       await("the agent did not poll", () -> azure.polls() > 1 || !agent.isAlive());
@@ -97,7 +97,7 @@ public final class Demo {
 
   /** Here the rehearsal is the whole story, so it is counted. */
   private void report(Path directory) {
-    Clock clock = crew.clock();
+    Clock clock = pools.clock();
     StringWriter text = new StringWriter();
     Report.read(
             new Question(
@@ -160,7 +160,7 @@ public final class Demo {
   }
 
   private void await(String otherwise, BooleanSupplier condition) {
-    if (!Backoff.until(condition, crew.clock().after(PATIENCE))) {
+    if (!Backoff.until(condition, pools.clock().after(PATIENCE))) {
       throw Failure.of(otherwise + " within " + Text.duration(PATIENCE));
     }
   }

@@ -11,7 +11,7 @@ import lustreguard.time.Clock;
 import lustreguard.time.Deadline;
 import lustreguard.time.Moment;
 import lustreguard.time.Wakeup;
-import lustreguard.work.Rota;
+import lustreguard.work.FixedRateTimer;
 import lustreguard.work.Workers;
 import okhttp3.Call;
 
@@ -60,8 +60,8 @@ public final class Poller {
 
   /** Polls until stopped, and runs the tick, which must not block, at each interval. */
   public void run(Duration interval, Runnable tick) {
-    Rota rota =
-        new Rota(
+    FixedRateTimer timer =
+        new FixedRateTimer(
             clock,
             workers,
             interval,
@@ -69,12 +69,12 @@ public final class Poller {
               tick.run();
               return nextPoll();
             });
-    rota.start();
+    timer.start();
     while (!stopped && !Thread.currentThread().isInterrupted()) {
       workers.execute(nextPoll());
       early.await();
     }
-    rota.stop();
+    timer.stop();
     flights.keySet().forEach(Call::cancel);
   }
 

@@ -8,8 +8,8 @@ import lustreguard.events.Event;
 import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.Inventory;
 import lustreguard.inventory.InventoryKeeper;
+import lustreguard.inventory.InventoryReader;
 import lustreguard.inventory.Selection;
-import lustreguard.inventory.Stocktaking;
 import lustreguard.journal.Log;
 import lustreguard.release.Actions;
 import lustreguard.release.Release;
@@ -32,20 +32,20 @@ import org.jspecify.annotations.Nullable;
 /** All of the agent's decisions, as one machine. The service, a hook and the simulation run it. */
 public final class Agent implements Machine {
   /** What the settings ask for. */
-  public record Orders(
+  public record Options(
       Selection selection,
       EventPolicy policy,
       ReleaseOptions options,
       Optional<Duration> maxUnwritten,
       boolean dryRun) {}
 
-  private final Orders orders;
+  private final Options options;
   private final Actions actions;
   private final Log log;
   private final InventoryKeeper inventory;
   private final LustreControls lustre;
   private final WriteTracking writes;
-  private final Bookkeeping books;
+  private final EventHistory eventHistory;
   private final Evictions evictions;
   private final Evicting evicting;
   private Optional<Progress> remembered;
@@ -55,13 +55,13 @@ public final class Agent implements Machine {
 
   /** The listener hears of each change to the status, and must not block. */
   public Agent(
-      Orders orders,
+      Options options,
       Actions actions,
-      Outside outside,
+      ExternalServices outside,
       SavedState saved,
       Runnable changed,
       Log log) {
-    this.orders = orders;
+    this.options = options;
     this.actions = actions;
     this.log = log;
     remembered = saved.progress();
@@ -70,26 +70,27 @@ public final class Agent implements Machine {
         new InventoryKeeper(
             actions.calls(),
             actions.kernel(),
-            orders.selection(),
+            options.selection(),
             actions.store(),
-            Stocktaking.Memory.inherited(saved),
+            InventoryReader.Memory.inherited(saved),
             log);
-    lustre = new LustreControls(orders.maxUnwritten(), actions, saved.tuned(), log);
-    boolean listsFiles = orders.options().listsOpenFiles() && !orders.dryRun();
+    lustre = new LustreControls(options.maxUnwritten(), actions, saved.tuned(), log);
+    boolean listsFiles = options.options().listsOpenFiles() && !options.dryRun();
     writes = new WriteTracking(actions, inventory, listsFiles, log);
-    books = new Bookkeeping(actions.calls(), actions.store(), saved.ledger(), changed);
+    eventHistory = new EventHistory(actions.calls(), actions.store(), saved.handled(), changed);
     SealKeeper seals = new SealKeeper(actions, inventory, log);
-    evictions = new Evictions(orders.policy(), this::release, actions, outside, books, seals, log);
+    evictions =
+        new Evictions(options.policy(), this::release, actions, outside, eventHistory, seals, log);
   }
 
   /** A release of the node's guarded file systems. The caller gives it its turns. */
   public Release release(ReleaseRequest request, Predicate<Event> isStillListed, Tick tick) {
-    if (!orders.dryRun()) {
+    if (!options.dryRun()) {
       Optional<Progress> earlier = remembered;
       remembered = Optional.empty();
       return new Release(
           request,
-          orders.options(),
+          options.options(),
           actions,
           actions.forFlush(lustre.tuning, lustre.pacing),
           inventory,
@@ -103,9 +104,9 @@ public final class Agent implements Machine {
         new InventoryKeeper(
             pretended.calls(),
             pretended.kernel(),
-            orders.selection(),
+            options.selection(),
             Store.NONE,
-            Stocktaking.Memory.inherited(inventory.guarded()),
+            InventoryReader.Memory.inherited(inventory.guarded()),
             log);
     return new Release(
         request,
@@ -126,15 +127,15 @@ public final class Agent implements Machine {
   }
 
   /** A file system must be seen while it is mounted, to be guarded after someone detaches it. */
-  public void takeStock(Moment now) {
+  public void readInventory(Moment now) {
     inventoryWantedSince = now;
   }
 
   /** Only the service has one, and in a dry run it only measures. */
-  public Shield raiseShield(ShieldPolicy policy) {
+  public Shield startShield(ShieldPolicy policy) {
     shield =
         new Shield(
-            orders.dryRun() ? ShieldPolicy.OFF : policy,
+            options.dryRun() ? ShieldPolicy.OFF : policy,
             new ShieldActions(actions.calls(), actions.kernel()),
             lustre.clients,
             lustre.pacing,
@@ -154,7 +155,7 @@ public final class Agent implements Machine {
 
   /** For the one process that listens to Azure. A second would undo what the first has set. */
   public void startTuning() {
-    isTuning = !orders.dryRun();
+    isTuning = !options.dryRun();
   }
 
   /** Puts Lustre's parameters back for good. */
@@ -166,7 +167,7 @@ public final class Agent implements Machine {
     return !isTuning || lustre.tuning.hasPutBack();
   }
 
-  public boolean hasTakenStock() {
+  public boolean hasInventory() {
     return inventoryWantedSince == null && writes.isSettled();
   }
 
@@ -193,10 +194,10 @@ public final class Agent implements Machine {
     }
     if (inventoryWantedSince != null) {
       // A release takes its own, with what it knows of the mounts that it has taken away.
-      boolean isLeftToRelease = evictions.isReleasing() && !orders.dryRun();
+      boolean isLeftToRelease = evictions.isReleasing() && !options.dryRun();
       Moment since = inventoryWantedSince;
       if (isLeftToRelease
-          ? evictions.latestRelease().orElseThrow().hasTakenStockSince(since, tick)
+          ? evictions.latestRelease().orElseThrow().hasInventorySince(since, tick)
           : inventory.since(since, () -> Inventory.Scope.IDLE, tick).isPresent()) {
         inventoryWantedSince = null;
       }
@@ -207,8 +208,8 @@ public final class Agent implements Machine {
     return evictions;
   }
 
-  public Bookkeeping books() {
-    return books;
+  public EventHistory eventHistory() {
+    return eventHistory;
   }
 
   public List<FileSystem> guarded() {

@@ -15,7 +15,7 @@ import lustreguard.time.Moment;
 final class EventFilter {
   private static final int REMEMBERED = 256;
 
-  private final Bookkeeping books;
+  private final EventHistory eventHistory;
   private final BooleanSupplier jetpackWatches;
   private final Log log;
   // The labels of the latest events, oldest first.
@@ -23,8 +23,8 @@ final class EventFilter {
   // The labels of the Reboots and Redeploys that jetpack has called a hook for.
   private final Set<String> approvedByJetpack = new HashSet<>();
 
-  EventFilter(Bookkeeping books, BooleanSupplier jetpackWatches, Log log) {
-    this.books = books;
+  EventFilter(EventHistory eventHistory, BooleanSupplier jetpackWatches, Log log) {
+    this.eventHistory = eventHistory;
     this.jetpackWatches = jetpackWatches;
     this.log = log;
   }
@@ -39,7 +39,7 @@ final class EventFilter {
         noteHooks(event, poll.requested(), hooks);
         boolean isEviction =
             (EventPolicy.callsForRelease(event, poll.vmName()) || isLeftToJetpack(event))
-                && !books.ledger().dismissed().contains(event.id());
+                && !eventHistory.handled().dismissed().contains(event.id());
         // Moved to the end, so that an event is never forgotten while it is listed.
         if (!seen.remove(event.label())) {
           announce(event, isEviction);
@@ -96,6 +96,6 @@ final class EventFilter {
               + ": nothing is released for it"
               + unless);
     }
-    books.count(event);
+    eventHistory.count(event);
   }
 }

@@ -13,8 +13,8 @@ import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
 import lustreguard.record.Trouble;
 import lustreguard.release.Actions;
-import lustreguard.release.Announcement;
 import lustreguard.release.Release;
+import lustreguard.release.ReleaseResult;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
@@ -31,15 +31,15 @@ final class Eviction {
   private final Moment deadline;
   private final Release release;
   private final Actions actions;
-  private final Outside outside;
-  private final Bookkeeping books;
+  private final ExternalServices outside;
+  private final EventHistory eventHistory;
   private final Log log;
   private final Outage refusal;
-  private final Trace trace;
+  private final EventRecorder recorder;
   private final Set<AckPolicy> explained = EnumSet.noneOf(AckPolicy.class);
   private final Set<Trouble> counted = EnumSet.noneOf(Trouble.class);
-  private @Nullable Announcement announced;
-  private @Nullable Dispatch dispatch;
+  private @Nullable ReleaseResult announced;
+  private @Nullable RecordDelivery delivery;
   private @Nullable Moment provedAt;
   private @Nullable Moment nextTry;
   private @Nullable Call<Boolean> acknowledgement;
@@ -53,22 +53,22 @@ final class Eviction {
       Moment deadline,
       Release release,
       Actions actions,
-      Outside outside,
-      Bookkeeping books,
+      ExternalServices outside,
+      EventHistory eventHistory,
       Log journal) {
     this.event = event;
     this.deadline = deadline;
     this.release = release;
     this.actions = actions;
     this.outside = outside;
-    this.books = books;
+    this.eventHistory = eventHistory;
     log = actions.logFor(event, () -> Optional.of(deadline), journal);
-    trace = new Trace(event, deadline, release, actions.calls(), outside, log);
+    recorder = new EventRecorder(event, deadline, release, actions.calls(), outside, log);
     refusal = new Outage(log, "cannot acknowledge, and will keep trying", "Azure answers again");
   }
 
   void advance(Tick tick, List<Event> listed, String vmName) {
-    trace.advance(tick, vmName);
+    recorder.advance(tick, vmName);
     report(tick, vmName);
     isWaitingForJobs =
         provedAt != null && release.isAnybodyAtWork(tick) && isThereTimeForJobs(tick);
@@ -82,7 +82,7 @@ final class Eviction {
                 listed,
                 vmName,
                 isReleased(),
-                books.ledger().acknowledged().contains(event.id()),
+                eventHistory.handled().acknowledged().contains(event.id()),
                 outside.acknowledger().isPresent(),
                 isWaitingForJetpack(tick),
                 isWaitingForJobs));
@@ -110,41 +110,42 @@ final class Eviction {
   }
 
   private void report(Tick tick, String vmName) {
-    Optional<Announcement> latest =
+    Optional<ReleaseResult> latest =
         release.announcement().filter(found -> !found.report().dryRun());
-    if (dispatch == null
+    if (delivery == null
         && latest.isPresent()
         && (announced == null || announced.number() < latest.get().number())) {
-      Announcement next = latest.get();
+      ReleaseResult next = latest.get();
       announced = next;
       provedAt = null;
-      books.count(requireNonNull(next.report().outcome()));
-      trace.troubles(next.report()).stream().filter(counted::add).forEach(books::count);
+      eventHistory.count(requireNonNull(next.report().outcome()));
+      recorder.troubles(next.report()).stream().filter(counted::add).forEach(eventHistory::count);
       boolean isRepeat =
-          next.number() == 1 && books.ledger().hasReported(event.id(), next.report().outcome());
-      dispatch =
-          new Dispatch(
+          next.number() == 1
+              && eventHistory.handled().hasReported(event.id(), next.report().outcome());
+      delivery =
+          new RecordDelivery(
               actions,
-              isRepeat ? List.of() : trace.destinations(next),
-              () -> trace.record(vmName, next.report()),
+              isRepeat ? List.of() : recorder.destinations(next),
+              () -> recorder.record(vmName, next.report()),
               next.afterHooks(),
               tick.now(),
               deadline);
     }
-    if (dispatch != null && dispatch.isOver(tick)) {
-      Announcement sent = requireNonNull(announced);
-      if (dispatch.tell(log)) {
-        books.note(books.ledger().withReported(event.id(), sent.report().outcome()));
+    if (delivery != null && delivery.isOver(tick)) {
+      ReleaseResult sent = requireNonNull(announced);
+      if (delivery.tell(log)) {
+        eventHistory.note(eventHistory.handled().withReported(event.id(), sent.report().outcome()));
       }
-      dispatch = null;
+      delivery = null;
       provedAt = sent.report().isGone() ? tick.now() : null;
       report(tick, vmName);
     }
   }
 
   private void acknowledge(Tick tick) {
-    assert requireNonNull(announced).report().isGone() && dispatch == null : "not proved";
-    Outside.Acknowledger azure = outside.acknowledger().orElseThrow();
+    assert requireNonNull(announced).report().isGone() && delivery == null : "not proved";
+    ExternalServices.Acknowledger azure = outside.acknowledger().orElseThrow();
     hasTriedToAcknowledge = true;
     acknowledgement =
         actions
@@ -165,7 +166,7 @@ final class Eviction {
     acknowledgement = null;
     if (call.value().isPresent()) {
       log.info("acknowledged: Azure may take the VM now");
-      books.note(books.ledger().withAcknowledged(event.id()));
+      eventHistory.note(eventHistory.handled().withAcknowledged(event.id()));
     } else {
       refusal.down(call.problem().orElse("no answer in time"));
       nextTry = tick.now().plus(RETRY);
@@ -207,7 +208,7 @@ final class Eviction {
 
   /** Whether nothing of it is on its way out. */
   boolean isAtRest() {
-    return dispatch == null && acknowledgement == null;
+    return delivery == null && acknowledgement == null;
   }
 
   void hookBegan() {

@@ -15,9 +15,9 @@ import lustreguard.journal.Log;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.ReleaseReport;
 import lustreguard.release.Actions;
-import lustreguard.release.Announcement;
 import lustreguard.release.Release;
 import lustreguard.release.ReleaseRequest;
+import lustreguard.release.ReleaseResult;
 import lustreguard.release.SealKeeper;
 import lustreguard.text.Text;
 import lustreguard.time.GracePeriod;
@@ -49,8 +49,8 @@ public final class Evictions implements Machine {
   private final EventPolicy policy;
   private final Releases releases;
   private final Actions actions;
-  private final Outside outside;
-  private final Bookkeeping books;
+  private final ExternalServices outside;
+  private final EventHistory eventHistory;
   private final SealKeeper seals;
   private final Log log;
   private final LatestPoll polls;
@@ -58,7 +58,7 @@ public final class Evictions implements Machine {
   private final Map<String, Eviction> underway = new LinkedHashMap<>();
   private final List<Eviction> ending = new ArrayList<>();
   private final List<HookApproval> approvals = new ArrayList<>();
-  private final Neighbours neighbours;
+  private final JetpackHooks jetpackHooks;
   private @Nullable Cancellations cancellations;
   private State state = State.WATCHING;
   private Optional<Moment> listedDeadline = Optional.empty();
@@ -69,8 +69,8 @@ public final class Evictions implements Machine {
       EventPolicy policy,
       Releases releases,
       Actions actions,
-      Outside outside,
-      Bookkeeping books,
+      ExternalServices outside,
+      EventHistory eventHistory,
       SealKeeper seals,
       Log log) {
     this.seals = seals;
@@ -78,11 +78,11 @@ public final class Evictions implements Machine {
     this.releases = releases;
     this.actions = actions;
     this.outside = outside;
-    this.books = books;
+    this.eventHistory = eventHistory;
     this.log = log;
-    neighbours = new Neighbours(actions.calls(), outside, log);
+    jetpackHooks = new JetpackHooks(actions.calls(), outside, log);
     polls = new LatestPoll(log);
-    filter = new EventFilter(books, outside.jetpackWatches(), log);
+    filter = new EventFilter(eventHistory, outside.jetpackWatches(), log);
   }
 
   /** Only the service restores a node. */
@@ -113,7 +113,7 @@ public final class Evictions implements Machine {
   public List<Event> dismiss() {
     List<Event> pending = underway.values().stream().map(Eviction::event).toList();
     for (Event event : pending) {
-      books.note(books.ledger().withDismissed(event.id()));
+      eventHistory.note(eventHistory.handled().withDismissed(event.id()));
       log.warn(event.label() + " is ignored from now on: lustre-guard restore was run");
     }
     if (cancellations != null) {
@@ -140,16 +140,16 @@ public final class Evictions implements Machine {
   }
 
   /** Other projects' commands are running in a hook. It must say so before it asks for approval. */
-  public void neighboursBegan() {
-    neighbours.began();
+  public void otherHooksBegan() {
+    jetpackHooks.began();
   }
 
-  public void neighboursEnded() {
-    neighbours.ended();
+  public void otherHooksEnded() {
+    jetpackHooks.ended();
   }
 
   void hookCame(String eventType, Tick tick) {
-    neighbours.hookCame(eventType);
+    jetpackHooks.hookCame(eventType);
     tick.wakeAt(tick.now());
   }
 
@@ -165,7 +165,7 @@ public final class Evictions implements Machine {
     if (isReleasing()) {
       Release release = release();
       release.allowSweep(state == State.EVICTING);
-      release.awaitNeighbours(neighbours.areBusy(tick));
+      release.awaitOtherHooks(jetpackHooks.areBusy(tick));
       release.expectEndBy(listedDeadline);
       release.advance(tick);
     }
@@ -182,7 +182,7 @@ public final class Evictions implements Machine {
       keepsSealsUntil = isRestoring() ? null : keepsSealsUntil;
     }
     keepSeals(tick);
-    books.save(tick);
+    eventHistory.save(tick);
     assert isReleasing() != underway.isEmpty() : state + " with " + underway.keySet();
   }
 
@@ -192,11 +192,11 @@ public final class Evictions implements Machine {
     boolean isDue =
         !isReleasing()
             ? keepsSealsUntil != null && tick.now().isBefore(keepsSealsUntil)
-            : neighbours.wereInvolved();
+            : jetpackHooks.wereInvolved();
     if (!isDue || state == State.CLOSED || latest == null) {
       return;
     }
-    ReleaseReport report = latest.announcement().map(Announcement::report).orElse(null);
+    ReleaseReport report = latest.announcement().map(ReleaseResult::report).orElse(null);
     if (report != null && !report.dryRun()) {
       List<FileSystemReport> lookedAfter = isReleasing() ? report.fileSystems() : List.of();
       seals.seal(
@@ -249,14 +249,14 @@ public final class Evictions implements Machine {
     Release release = release();
     release.hurry(tick.now(), grace, deadline);
     if (!underway.containsKey(event.label())) {
-      Outside whom = outside;
+      ExternalServices whom = outside;
       if (filter.isLeftToJetpack(event)) {
         whom = outside.leavingTheApprovalToJetpack();
       } else {
-        neighbours.expect(event);
+        jetpackHooks.expect(event);
       }
       underway.put(
-          event.label(), new Eviction(event, deadline, release, actions, whom, books, log));
+          event.label(), new Eviction(event, deadline, release, actions, whom, eventHistory, log));
     }
   }
 
@@ -266,9 +266,10 @@ public final class Evictions implements Machine {
             + " is no longer listed, and this VM is still here"
             + (running.report(tick.now()).dryRun() ? "" : wayBack(tick.now())));
     keepsSealsUntil =
-        neighbours.wereInvolved() ? tick.now().plus(NoticeTimes.LONGEST_NOTICE) : null;
+        jetpackHooks.wereInvolved() ? tick.now().plus(NoticeTimes.LONGEST_NOTICE) : null;
     stopRelease();
-    books.note(books.ledger().trimmed(polls.events().stream().map(Event::id).toList()));
+    eventHistory.note(
+        eventHistory.handled().trimmed(polls.events().stream().map(Event::id).toList()));
     running.advance(tick);
   }
 
@@ -290,7 +291,7 @@ public final class Evictions implements Machine {
     }
     ending.addAll(underway.values());
     underway.clear();
-    neighbours.forgetEvents();
+    jetpackHooks.forgetEvents();
   }
 
   /** Only while one is running. */
@@ -328,7 +329,7 @@ public final class Evictions implements Machine {
   }
 
   /** Whether a poll has shown that this VM is not being taken. */
-  public boolean isAtPeace() {
+  public boolean isNotEvicting() {
     return polls.isTaken() && !isReleasing();
   }
 
@@ -336,7 +337,7 @@ public final class Evictions implements Machine {
   public boolean isAtRest() {
     return !isReleasing()
         && ending.isEmpty()
-        && books.isSaved()
+        && eventHistory.isSaved()
         && seals.isAtRest()
         && (latest == null || latest.isAtRest());
   }

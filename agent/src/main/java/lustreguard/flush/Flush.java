@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import lustreguard.inventory.FileSystem;
-import lustreguard.inventory.Sighting;
+import lustreguard.inventory.HolderScan;
 import lustreguard.journal.Log;
 import lustreguard.lustre.Target;
 import lustreguard.pacing.Bandwidth;
@@ -66,7 +66,7 @@ public final class Flush {
 
   private List<Backlog> unwritten = List.of();
   private Optional<Moment> judgedAgainst = Optional.empty();
-  private boolean hasSighting;
+  private boolean hasScan;
   private Moment nextSync;
   private Moment lastReading;
   private long little = Long.MAX_VALUE;
@@ -176,27 +176,25 @@ public final class Flush {
   /**
    * Takes a turn.
    *
-   * @param sighting the latest look at the file system's mounts, if there has been one
+   * @param scan the latest look at the file system's mounts, if there has been one
    * @param deadline the one against which data may be given up, if there is one
    */
   public void advance(
-      Tick tick, FileSystem fileSystem, Optional<Sighting> sighting, Optional<Moment> deadline) {
+      Tick tick, FileSystem fileSystem, Optional<HolderScan> scan, Optional<Moment> deadline) {
     bandwidth = actions.pacing().bandwidth(fileSystem);
     if (!holdersHaveEnded && tick.hasReached(drops.wantedSince().plus(BETWEEN_DROPS))) {
       dropLocksAgain(tick);
     }
-    if (drops.advance(tick)
-        || !deadline.equals(judgedAgainst)
-        || sighting.isPresent() != hasSighting) {
+    if (drops.advance(tick) || !deadline.equals(judgedAgainst) || scan.isPresent() != hasScan) {
       judgedAgainst = deadline;
-      hasSighting = sighting.isPresent();
+      hasScan = scan.isPresent();
       review();
     }
     advanceSyncs(tick);
     judgement.run(
         tick,
         own -> {
-          write(fileSystem, sighting, own);
+          write(fileSystem, scan, own);
           keepTo(deadline, own);
         });
     if (abandonment.advance(tick, deadline.isPresent())) {
@@ -218,12 +216,12 @@ public final class Flush {
         && !abandonment.has(target.name());
   }
 
-  private void write(FileSystem fileSystem, Optional<Sighting> sighting, Tick tick) {
+  private void write(FileSystem fileSystem, Optional<HolderScan> scan, Tick tick) {
     List<Backlog> large =
         unwritten.stream().filter(backlog -> hasBacklog(backlog.target())).toList();
     if (large.isEmpty()) {
       if (unwritten.stream().anyMatch(backlog -> waitsBehindADrop(backlog.target(), tick))) {
-        sync(sighting, tick);
+        sync(scan, tick);
       }
       return;
     }
@@ -243,7 +241,7 @@ public final class Flush {
     // syncfs queues every file, and then blocks the writeback thread until the largest is written.
     // A checkpoint that came later would wait behind it. So it is only early if nothing is moving.
     if (holdersHaveEnded || large.stream().allMatch(backlog -> backlog.isUnchangedFor(IDLE))) {
-      sync(sighting, tick);
+      sync(scan, tick);
     }
   }
 
@@ -251,11 +249,11 @@ public final class Flush {
     return target.trouble().isEmpty() && drops.isOverdue(target.name(), tick, SLOW_DROP);
   }
 
-  private void sync(Optional<Sighting> sighting, Tick tick) {
-    if (sighting.isPresent() && syncs.isEmpty() && tick.hasReached(nextSync)) {
+  private void sync(Optional<HolderScan> scan, Tick tick) {
+    if (scan.isPresent() && syncs.isEmpty() && tick.hasReached(nextSync)) {
       hasTriedSync = true;
       nextSync = tick.now().plus(IDLE);
-      sighting.get().attachments().stream()
+      scan.get().attachments().stream()
           .filter(attachment -> attachment.mount().isLustre())
           .limit(MOST_MOUNTS_SYNCED)
           .forEach(attachment -> syncs.add(attachment.key(), () -> actions.sync(attachment)));

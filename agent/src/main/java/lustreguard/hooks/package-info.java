@@ -1,4 +1,4 @@
-/** Other people's programs around a release: the site's hooks, and jetpack's hook scripts. */
+/** The site's own programs, run before and after a release. */
 @NullMarked
 package lustreguard.hooks;
 

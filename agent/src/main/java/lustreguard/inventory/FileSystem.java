@@ -30,18 +30,18 @@ public record FileSystem(
     String type,
     String name,
     List<Device> devices,
-    Whereabouts seen,
+    KnownMounts seen,
     int watch,
-    Spared spared,
+    UnguardedMounts spared,
     boolean unprovable) {
   static FileSystem unseen(String type, String name, Optional<Device> device) {
     return new FileSystem(
         type,
         name,
         device.stream().toList(),
-        Whereabouts.NOWHERE,
+        KnownMounts.NOWHERE,
         Superblocks.UNWATCHED,
-        Spared.NONE,
+        UnguardedMounts.NONE,
         false);
   }
 
@@ -60,14 +60,14 @@ public record FileSystem(
             .filter(text -> !text.isEmpty())
             .map(Device::parse)
             .toList(),
-        new Whereabouts(
+        new KnownMounts(
             Set.copyOf(saved.sources()),
             saved.toMounts(),
             Set.copyOf(saved.points()),
             saved.covered().stream().map(Device::parse).collect(toSet()),
             Set.copyOf(saved.overlays())),
         Superblocks.UNWATCHED,
-        Spared.NONE,
+        UnguardedMounts.NONE,
         saved.unprovable());
   }
 

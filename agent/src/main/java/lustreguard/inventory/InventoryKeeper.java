@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import lustreguard.journal.Log;
 import lustreguard.journal.Outage;
-import lustreguard.kernel.Kernel;
+import lustreguard.node.Kernel;
 import lustreguard.state.Guarded;
 import lustreguard.state.Saver;
 import lustreguard.state.Store;
@@ -33,7 +33,7 @@ public final class InventoryKeeper implements Machine {
   private final Saver saver;
   private final Outage outage;
   private final Probe<Answer> probe = new Probe<>();
-  private Stocktaking.Memory memory;
+  private InventoryReader.Memory memory;
   private @Nullable Taken latest;
   private @Nullable Moment retryAt;
 
@@ -43,7 +43,7 @@ public final class InventoryKeeper implements Machine {
       Kernel kernel,
       Selection selection,
       Store store,
-      Stocktaking.Memory inherited,
+      InventoryReader.Memory inherited,
       Log log) {
     this.calls = calls;
     this.kernel = kernel;
@@ -82,10 +82,10 @@ public final class InventoryKeeper implements Machine {
   }
 
   private Call<Answer> take(Inventory.Scope scope) {
-    Stocktaking.Memory known = memory;
+    InventoryReader.Memory known = memory;
     return calls.start(
         Calls.Lane.RELEASE,
-        () -> new Answer(Stocktaking.take(kernel, selection, known, scope), scope));
+        () -> new Answer(InventoryReader.take(kernel, selection, known, scope), scope));
   }
 
   @Override

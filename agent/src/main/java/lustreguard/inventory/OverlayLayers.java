@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import lustreguard.kernel.Kernel;
 import lustreguard.linux.Device;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountTable;
+import lustreguard.node.Kernel;
 
 /**
  * Finds the mounts that an overlay's layers lie on. The kernel shows a layer only as the path that

@@ -9,7 +9,7 @@ import lustreguard.time.Budget;
 record Context(
     JobActions actions,
     Budget budget,
-    NodeClosure node,
+    NodeDrain node,
     JobList jobs,
     Pauses pauses,
     SignalledProcesses signalled,

@@ -94,11 +94,11 @@ final class Dependants {
   }
 
   void advance(Tick tick) {
-    if (search != null && search.isSettled(tick, NodeClosure.PATIENCE)) {
+    if (search != null && search.isSettled(tick, NodeDrain.PATIENCE)) {
       search.value().ifPresentOrElse(this::accept, () -> pace.looked(tick.now()));
       search = null;
     }
-    if (change != null && change.call().isSettled(tick, NodeClosure.PATIENCE)) {
+    if (change != null && change.call().isSettled(tick, NodeDrain.PATIENCE)) {
       accept(change, tick.now());
       change = null;
     }
@@ -184,7 +184,7 @@ final class Dependants {
     } else {
       return;
     }
-    tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
+    tick.wakeAt(tick.now().plus(NodeDrain.PATIENCE));
   }
 
   private Stream<NodeJob> awaitedBy(Dependant job) {

@@ -10,15 +10,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import lustreguard.kernel.Kernel;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Pause;
 import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
-import lustreguard.linux.Relative;
+import lustreguard.linux.RelatedProcess;
 import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
+import lustreguard.node.Kernel;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
@@ -175,7 +175,7 @@ public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock c
     return calls.start(
         Calls.Lane.SIDE,
         () -> {
-          List<Relative> relatives = kernel.relatives(awaited, sessions);
+          List<RelatedProcess> relatives = kernel.relatives(awaited, sessions);
           Set<ProcessId> ended = new HashSet<>(awaited);
           relatives.forEach(relative -> ended.remove(relative.id()));
           ended.removeIf(id -> kernel.liveness(id) == Liveness.RUNNING);

@@ -34,7 +34,7 @@ final class JobList {
   private static final int TRIES = 3;
 
   private final JobActions actions;
-  private final NodeClosure node;
+  private final NodeDrain node;
   private final Saver saver;
   private final Log log;
   private final Map<String, NodeJob> jobs = new LinkedHashMap<>();
@@ -49,7 +49,7 @@ final class JobList {
 
   JobList(
       JobActions actions,
-      NodeClosure node,
+      NodeDrain node,
       List<SavedJob> earlier,
       Saver saver,
       Log log,
@@ -79,7 +79,7 @@ final class JobList {
         accept(search.value().get(), tick.now());
       } else if (!search.isDone() || ++failedSearches >= TRIES) {
         searchedAt = search.started();
-        log.warn("cannot find the jobs' processes: " + NodeClosure.problemOf(search));
+        log.warn("cannot find the jobs' processes: " + NodeDrain.problemOf(search));
       }
       search = null;
     }

@@ -10,11 +10,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import lustreguard.journal.Log;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProcessId;
-import lustreguard.record.Closure;
+import lustreguard.node.Holder;
+import lustreguard.node.Role;
+import lustreguard.record.SchedulerReport;
 import lustreguard.record.Step;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Job;
@@ -82,8 +82,8 @@ public final class Jobs {
         .ifPresent(
             progress ->
                 progress.scheduler().jobs().forEach(job -> earlierFates.put(job.id(), job.fate())));
-    NodeClosure node =
-        new NodeClosure(actions, from.why(), budget.forListingJobs(now), earlier, saver, log, now);
+    NodeDrain node =
+        new NodeDrain(actions, from.why(), budget.forListingJobs(now), earlier, saver, log, now);
     JobList jobs =
         new JobList(actions, node, earlier.map(SavedJobs::jobs).orElse(List.of()), saver, log, now);
     Pauses pauses = new Pauses(actions, log);
@@ -235,7 +235,7 @@ public final class Jobs {
   }
 
   /** Whether holders may be sent SIGTERM: all of them, or those that belong to no warned job. */
-  public boolean mayAskHolders() {
+  public boolean mayTerminateHolders() {
     return hasWarned || areHandedOver();
   }
 
@@ -274,7 +274,7 @@ public final class Jobs {
   }
 
   /** Those that are not to wait for a job's warning, nor may be a checkpoint that one began. */
-  public List<Holder> thoseToAskNow(List<Holder> holders) {
+  public List<Holder> thoseToTerminateNow(List<Holder> holders) {
     return hasWarned
         ? holders.stream().filter(holder -> hasHadItsTurn(holder) || !owns(holder)).toList()
         : holders;
@@ -328,15 +328,15 @@ public final class Jobs {
         && !tick.hasReached(lastChange.plus(NoticeTimes.REQUEUE_BEFORE_ACKNOWLEDGEMENT));
   }
 
-  public Closure closure() {
+  public SchedulerReport schedulerReport() {
     Map<String, String> fates = new HashMap<>(earlierFates);
     context.signalled().fatesOfJobs().forEach((job, fate) -> fates.put(job, fate.label()));
-    List<Closure.Job> entries = new ArrayList<>();
+    List<SchedulerReport.Job> entries = new ArrayList<>();
     for (NodeJob job : context.jobs().all()) {
       Job facts = job.isListed() ? job.listed : job.facts();
       boolean isRequeued = job.requeue == SavedJob.Requeue.REQUEUED;
       entries.add(
-          new Closure.Job(
+          new SchedulerReport.Job(
               job.id,
               isRequeued,
               facts.user(),
@@ -348,8 +348,8 @@ public final class Jobs {
               JobStep.ranMs(job.steps, start),
               facts.nodes() > 0 ? facts.nodes() : null));
     }
-    NodeClosure node = context.node();
-    return new Closure(node.name(), node.isClosed(), node.note(), entries);
+    NodeDrain node = context.node();
+    return new SchedulerReport(node.name(), node.isClosed(), node.note(), entries);
   }
 
   public List<Step> steps() {
@@ -365,7 +365,7 @@ public final class Jobs {
                   .filter(id -> context.signalled().of(id).sigterm.isSpent())
                   .toList()));
     }
-    NodeClosure node = context.node();
+    NodeDrain node = context.node();
     return new SavedJobs(node.name(), node.state(), node.note(), jobs, dependants.saved());
   }
 }

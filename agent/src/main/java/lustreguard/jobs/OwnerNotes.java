@@ -31,7 +31,7 @@ final class OwnerNotes {
   }
 
   void advance(Tick tick) {
-    if (call != null && call.isSettled(tick, NodeClosure.PATIENCE)) {
+    if (call != null && call.isSettled(tick, NodeDrain.PATIENCE)) {
       boolean isTold = call.value().isPresent();
       telling.forEach(job -> job.isOwnerTold = isTold);
       context.saver().changed();
@@ -54,7 +54,7 @@ final class OwnerNotes {
                     scheduler.tellOwners(jobs, why, deadline);
                     return true;
                   });
-      tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
+      tick.wakeAt(tick.now().plus(NodeDrain.PATIENCE));
     }
   }
 

@@ -39,7 +39,7 @@ final class Requeues {
   private static final Duration RESOLUTION = Duration.ofSeconds(1);
   private static final Duration FOR_ITS_OWN_EXIT = Duration.ofMillis(1500);
 
-  private record Look(Map<String, Job> jobs, List<Submission> submissions) {}
+  private record Scan(Map<String, Job> jobs, List<Submission> submissions) {}
 
   /** What a job needs next. */
   private enum Order {
@@ -63,7 +63,7 @@ final class Requeues {
   private final Set<NodeJob> met = new HashSet<>();
   private final List<String> news = new ArrayList<>();
   private List<NodeJob> lookedAt = List.of();
-  private @Nullable Call<Look> look;
+  private @Nullable Call<Scan> look;
   private @Nullable Request request;
   private @Nullable Moment failingSince;
   private boolean mayClear = true;
@@ -76,11 +76,11 @@ final class Requeues {
   }
 
   void advance(Tick tick) {
-    if (look != null && look.isSettled(tick, NodeClosure.PATIENCE)) {
+    if (look != null && look.isSettled(tick, NodeDrain.PATIENCE)) {
       accept(look, tick.now());
       look = null;
     }
-    if (request != null && request.call().isSettled(tick, NodeClosure.PATIENCE)) {
+    if (request != null && request.call().isSettled(tick, NodeDrain.PATIENCE)) {
       accept(request, tick.now());
       request = null;
     }
@@ -291,7 +291,7 @@ final class Requeues {
           return Map.of();
         };
     request = new Request(order, jobs, context.actions().ask(action));
-    tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
+    tick.wakeAt(tick.now().plus(NodeDrain.PATIENCE));
   }
 
   private void accept(Request ended, Moment now) {
@@ -345,14 +345,14 @@ final class Requeues {
                   // Second, so that whatever was submitted by a job that has exited is there.
                   List<Job> known =
                       some.stream().flatMap(job -> Stream.ofNullable(found.get(job.id()))).toList();
-                  return new Look(
+                  return new Scan(
                       found,
                       known.isEmpty()
                           ? List.of()
                           : scheduler.submittedSince(
                               since.orElseThrow().minus(RESOLUTION), known, deadline));
                 });
-    tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
+    tick.wakeAt(tick.now().plus(NodeDrain.PATIENCE));
   }
 
   private boolean mayHaveASuccessor(NodeJob job) {
@@ -361,11 +361,11 @@ final class Requeues {
         && job.successor.isEmpty();
   }
 
-  private void accept(Call<Look> ended, Moment now) {
+  private void accept(Call<Scan> ended, Moment now) {
     if (!succeeded(ended, now)) {
       return;
     }
-    Look found = ended.value().orElseThrow();
+    Scan found = ended.value().orElseThrow();
     boolean isNews = false;
     for (NodeJob job : lookedAt) {
       Optional<Job> latest = Optional.ofNullable(found.jobs().get(job.id));
@@ -393,7 +393,7 @@ final class Requeues {
     }
     failingSince = requireNonNullElse(failingSince, call.started());
     if (!now.isBefore(failingSince.plus(Scheduler.LIMIT.dividedBy(2)))) {
-      context.node().complain(NodeClosure.problemOf(call));
+      context.node().complain(NodeDrain.problemOf(call));
     }
     pace.looked(now);
     return false;
@@ -417,6 +417,6 @@ final class Requeues {
   }
 
   boolean isStill(Tick tick) {
-    return request == null || request.call().isSettled(tick, NodeClosure.PATIENCE);
+    return request == null || request.call().isSettled(tick, NodeDrain.PATIENCE);
   }
 }

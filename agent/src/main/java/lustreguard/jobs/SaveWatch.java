@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.ProcessId;
-import lustreguard.linux.Relative;
+import lustreguard.linux.RelatedProcess;
 import lustreguard.linux.SignalTarget;
 import lustreguard.time.Budget;
 import lustreguard.time.Moment;
@@ -39,7 +39,7 @@ public final class SaveWatch {
    * @param targets what those that have yet to show a handler do with SIGTERM
    */
   record Survey(
-      List<Relative> relatives, Set<ProcessId> ended, Map<ProcessId, SignalTarget> targets) {}
+      List<RelatedProcess> relatives, Set<ProcessId> ended, Map<ProcessId, SignalTarget> targets) {}
 
   private final JobActions actions;
   private final Budget budget;

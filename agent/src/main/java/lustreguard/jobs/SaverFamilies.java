@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import lustreguard.linux.Ancestry;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.ProcessId;
-import lustreguard.linux.Relative;
+import lustreguard.linux.RelatedProcess;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 
@@ -29,15 +29,15 @@ final class SaverFamilies {
     this.signalled = signalled;
   }
 
-  void update(List<Relative> relatives, Moment now) {
-    Map<Integer, Relative> byPid = new HashMap<>();
+  void update(List<RelatedProcess> relatives, Moment now) {
+    Map<Integer, RelatedProcess> byPid = new HashMap<>();
     relatives.forEach(relative -> byPid.put(relative.id().pid(), relative));
     Map<Integer, SignalledProcess> bySession = saversBySession();
     Map<ProcessId, SignalledProcess> stillOffspring = new HashMap<>();
     Map<ProcessId, Long> writtenNow = new HashMap<>();
     helpers.clear();
-    for (Relative relative : relatives) {
-      List<Relative> line = Ancestry.of(relative, child -> byPid.get(child.parentPid()));
+    for (RelatedProcess relative : relatives) {
+      List<RelatedProcess> line = Ancestry.of(relative, child -> byPid.get(child.parentPid()));
       boolean hasWritten = hasWritten(relative);
       writtenNow.put(
           relative.id(), Math.max(relative.written(), written.getOrDefault(relative.id(), 0L)));
@@ -54,7 +54,7 @@ final class SaverFamilies {
         }
       }
       Optional<SignalledProcess> starter =
-          wasAsked(relative)
+          wasTerminated(relative)
               ? Optional.empty()
               : savers.stream().findFirst().or(() -> starterOf(line, bySession));
       starter.ifPresent(saver -> stillOffspring.put(relative.id(), saver));
@@ -69,22 +69,23 @@ final class SaverFamilies {
   }
 
   /** What one that was asked had written by the first survey may be from before the signal. */
-  private boolean hasWritten(Relative relative) {
-    long before = written.getOrDefault(relative.id(), wasAsked(relative) ? relative.written() : 0);
+  private boolean hasWritten(RelatedProcess relative) {
+    long before =
+        written.getOrDefault(relative.id(), wasTerminated(relative) ? relative.written() : 0);
     return relative.waitsForWrite() || relative.written() > before;
   }
 
-  private boolean wasAsked(Relative relative) {
+  private boolean wasTerminated(RelatedProcess relative) {
     return signalled.find(relative.id()).filter(it -> it.askedAt != null).isPresent();
   }
 
-  private void serves(Relative helper, SignalledProcess saver) {
+  private void serves(RelatedProcess helper, SignalledProcess saver) {
     helpers.computeIfAbsent(helper.id(), unused -> new ArrayList<>()).add(saver);
   }
 
   /** A scheduler ends a job's step when the task that it started has died. */
-  private void keepAncestorsThatItNeeds(SignalledProcess saver, List<Relative> line) {
-    for (Relative ancestor : line.subList(1, line.size())) {
+  private void keepAncestorsThatItNeeds(SignalledProcess saver, List<RelatedProcess> line) {
+    for (RelatedProcess ancestor : line.subList(1, line.size())) {
       boolean isOfItsJob =
           !saver.job.isEmpty()
               && signalled.find(ancestor.id()).filter(it -> it.job.equals(saver.job)).isPresent();
@@ -96,9 +97,9 @@ final class SaverFamilies {
 
   /** The saver that left it behind: it was seen below one, or is an orphan in its session. */
   private Optional<SignalledProcess> starterOf(
-      List<Relative> line, Map<Integer, SignalledProcess> bySession) {
-    for (int i = 0; i < line.size() && !wasAsked(line.get(i)); i++) {
-      Relative process = line.get(i);
+      List<RelatedProcess> line, Map<Integer, SignalledProcess> bySession) {
+    for (int i = 0; i < line.size() && !wasTerminated(line.get(i)); i++) {
+      RelatedProcess process = line.get(i);
       boolean isOrphan =
           process.id().pid() != process.session()
               && (i + 1 == line.size() || line.get(i + 1).session() != process.session());

@@ -36,7 +36,7 @@ public final class Sigterms {
 
   private record Reading(List<ProcessId> processes, Call<JobActions.Reading> call) {}
 
-  private record Volley(List<ProcessId> processes, Call<Map<ProcessId, Boolean>> call) {}
+  private record KillBatch(List<ProcessId> processes, Call<Map<ProcessId, Boolean>> call) {}
 
   private final JobActions actions;
   private final SignalledProcesses signalled;
@@ -48,7 +48,7 @@ public final class Sigterms {
   private final List<Reading> readings = new ArrayList<>();
   private final List<Group> waiting = new ArrayList<>();
   private final List<ProcessId> due = new ArrayList<>();
-  private final List<Volley> volleys = new ArrayList<>();
+  private final List<KillBatch> batches = new ArrayList<>();
   private final List<Delivery> deliveries = new ArrayList<>();
   // Each is paused until its SIGTERM has gone out, and for this long afterwards.
   private final Map<ProcessId, Duration> paused = new HashMap<>();
@@ -102,7 +102,7 @@ public final class Sigterms {
 
   /** Takes in what has come back, and sends nothing. */
   void collect(Tick tick) {
-    volleys.removeIf(volley -> volley.call().isDone() && accept(volley, tick.now()));
+    batches.removeIf(batch -> batch.call().isDone() && accept(batch, tick.now()));
     pausedUntil.values().removeIf(tick::hasReached);
   }
 
@@ -126,7 +126,7 @@ public final class Sigterms {
     }
     if (!due.isEmpty() && saver.isSettled(tick) && pauses.areSettled(wantedPauses())) {
       due.forEach(id -> signalled.of(id).sigterm = SignalledProcess.Sigterm.SENDING);
-      volleys.add(new Volley(List.copyOf(due), actions.terminate(List.copyOf(due))));
+      batches.add(new KillBatch(List.copyOf(due), actions.terminate(List.copyOf(due))));
       due.clear();
       tick.wakeAt(tick.now().plus(PATIENCE));
     }
@@ -219,10 +219,10 @@ public final class Sigterms {
     waiting.add(group);
   }
 
-  private boolean accept(Volley volley, Moment now) {
-    Map<ProcessId, Boolean> delivered = volley.call().value().orElse(Map.of());
+  private boolean accept(KillBatch batch, Moment now) {
+    Map<ProcessId, Boolean> delivered = batch.call().value().orElse(Map.of());
     int ofJobs = 0;
-    for (ProcessId id : volley.processes()) {
+    for (ProcessId id : batch.processes()) {
       SignalledProcess process = signalled.of(id);
       boolean isSent = delivered.getOrDefault(id, false);
       process.sigterm = isSent ? SignalledProcess.Sigterm.SENT : SignalledProcess.Sigterm.MISSED;
@@ -257,8 +257,8 @@ public final class Sigterms {
       tick.wakeAt(reading.call().started().plus(JobActions.READING_PATIENCE));
       settled = false;
     }
-    for (Volley volley : volleys) {
-      settled &= volley.call().isSettled(tick, PATIENCE);
+    for (KillBatch batch : batches) {
+      settled &= batch.call().isSettled(tick, PATIENCE);
     }
     return settled;
   }

@@ -118,7 +118,7 @@ final class WarningClocks {
   }
 
   private void askAfterThoseElsewhere(Tick tick) {
-    if (look != null && look.isSettled(tick, NodeClosure.PATIENCE)) {
+    if (look != null && look.isSettled(tick, NodeDrain.PATIENCE)) {
       for (NodeJob job : look.value().isPresent() ? askedAfter : List.<NodeJob>of()) {
         Job now = look.value().orElseThrow().get(job.id);
         if (now == null || now.state() != Job.State.RUNNING || job.isRequeuedAccordingTo(now)) {
@@ -140,7 +140,7 @@ final class WarningClocks {
       Scheduler scheduler = context.scheduler();
       List<Job> jobs = askedAfter.stream().map(job -> job.listed).toList();
       look = context.actions().ask(deadline -> scheduler.look(jobs, deadline));
-      tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
+      tick.wakeAt(tick.now().plus(NodeDrain.PATIENCE));
     }
   }
 }

@@ -243,7 +243,7 @@ final class Warnings {
       sendThroughController(List.copyOf(toSend), false);
     }
     toSend.clear();
-    tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
+    tick.wakeAt(tick.now().plus(NodeDrain.PATIENCE));
   }
 
   private void sendThroughController(List<NodeJob> jobs, boolean isSecondTry) {
@@ -258,7 +258,7 @@ final class Warnings {
   }
 
   private boolean accept(Local sending, Tick tick) {
-    if (!sending.call().isSettled(tick, NodeClosure.PATIENCE)) {
+    if (!sending.call().isSettled(tick, NodeDrain.PATIENCE)) {
       return false;
     }
     Set<ProcessId> reached = sending.call().value().orElse(Set.of());
@@ -271,7 +271,7 @@ final class Warnings {
 
   /** A request that timed out may still be carried out, so only a prompt failure is repeated. */
   private void accept(Remote sending, Tick tick) {
-    if (!sending.call().isSettled(tick, NodeClosure.PATIENCE)) {
+    if (!sending.call().isSettled(tick, NodeDrain.PATIENCE)) {
       return;
     }
     remotes.remove(sending);
@@ -289,7 +289,7 @@ final class Warnings {
     }
     if (!again.isEmpty()) {
       sendThroughController(again, true);
-      tick.wakeAt(tick.now().plus(NodeClosure.PATIENCE));
+      tick.wakeAt(tick.now().plus(NodeDrain.PATIENCE));
     }
   }
 

@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongFunction;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** User names and ids. A lookup may go to a directory server, so each has a deadline. */
 public final class Accounts {
@@ -28,9 +28,9 @@ public final class Accounts {
   private final FanOut<Long, String> nameLookups;
   private final FanOut<String, Optional<Long>> uidLookups;
 
-  public Accounts(Crew crew) {
-    nameLookups = new FanOut<>(crew.clock(), crew.side(), Duration.ofMillis(100));
-    uidLookups = new FanOut<>(crew.clock(), crew.side(), Duration.ofMillis(300));
+  public Accounts(ThreadPools pools) {
+    nameLookups = new FanOut<>(pools.clock(), pools.side(), Duration.ofMillis(100));
+    uidLookups = new FanOut<>(pools.clock(), pools.side(), Duration.ofMillis(300));
   }
 
   /** Gives each user's name, or the number while no name is to be had. */

@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** Finds the user and the job behind an event's pid, and remembers them for when it has ended. */
 final class EventWriters {
@@ -26,8 +26,8 @@ final class EventWriters {
   private boolean hasMetNewcomer;
   private long batches;
 
-  EventWriters(Crew crew) {
-    inspections = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
+  EventWriters(ThreadPools pools) {
+    inspections = new FanOut<>(pools.clock(), pools.side(), PATIENCE);
   }
 
   Map<Integer, WriteHistory.Writer> of(Set<Integer> pids) {

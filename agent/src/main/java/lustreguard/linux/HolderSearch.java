@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** Searches every process for the holders of one file system, again and again. */
 public final class HolderSearch {
@@ -44,12 +44,12 @@ public final class HolderSearch {
   private final AtomicInteger readingMaps = new AtomicInteger();
   private final AtomicBoolean lateProgress = new AtomicBoolean();
 
-  public HolderSearch(Crew crew, Namespaces namespaces) {
+  public HolderSearch(ThreadPools pools, Namespaces namespaces) {
     this.namespaces = namespaces;
-    inspections = new FanOut<>(crew.clock(), crew.release(), PATIENCE);
+    inspections = new FanOut<>(pools.clock(), pools.release(), PATIENCE);
   }
 
-  public Result run(Quarry quarry) throws IOException {
+  public Result run(HolderCriteria criteria) throws IOException {
     AtomicBoolean isOver = new AtomicBoolean();
     Runnable progress =
         () -> {
@@ -57,7 +57,7 @@ public final class HolderSearch {
             lateProgress.set(true);
           }
         };
-    Inspector inspector = new Inspector(quarry, namespaces, readingMaps, progress);
+    ProcessInspector inspector = new ProcessInspector(criteria, namespaces, readingMaps, progress);
     List<String> pids = Proc.pids();
     pids.remove(Integer.toString(Processes.OWN_PID));
     Map<String, Optional<Hold>> read = inspections.ask(pids, inspector::inspect);

@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** Lists loop devices and detaches them. */
 public final class LoopDevices {
@@ -23,8 +23,8 @@ public final class LoopDevices {
 
   private final FanOut<String, Device> queries;
 
-  public LoopDevices(Crew crew) {
-    queries = new FanOut<>(crew.clock(), crew.release(), Duration.ofMillis(300));
+  public LoopDevices(ThreadPools pools) {
+    queries = new FanOut<>(pools.clock(), pools.release(), Duration.ofMillis(300));
   }
 
   public List<LoopDevice> list() {

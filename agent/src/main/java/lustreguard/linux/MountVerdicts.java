@@ -13,8 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Decides whether the mount that a process's file is on keeps the quarry alive. Serves one search,
- * from any number of threads.
+ * Decides whether the mount that a process's file is on keeps the file system alive. Serves one
+ * search, from any number of threads.
  */
 final class MountVerdicts {
   private static final long SYS_FSTATFS = Platform.isARM() ? 44 : 138;
@@ -32,18 +32,18 @@ final class MountVerdicts {
    */
   private record Finding(Verdict verdict, String link) {}
 
-  private final Quarry quarry;
+  private final HolderCriteria criteria;
   // From 2.16, three stats of names that end in a digit, even without a round trip, start a
   // statahead thread. The unmount then waits for it.
   private final boolean mayBeLustre;
   private final Map<Integer, Finding> findings = new ConcurrentHashMap<>();
   private final Map<Device, Boolean> lustreDevices = new ConcurrentHashMap<>();
 
-  MountVerdicts(Quarry quarry) {
-    this.quarry = quarry;
+  MountVerdicts(HolderCriteria criteria) {
+    this.criteria = criteria;
     mayBeLustre =
-        quarry.unseenLustre().isPresent()
-            || Stream.concat(quarry.devices().stream(), quarry.sharedDevices().stream())
+        criteria.unseenLustre().isPresent()
+            || Stream.concat(criteria.devices().stream(), criteria.sharedDevices().stream())
                 .anyMatch(device -> device.major() != 0);
   }
 
@@ -75,11 +75,13 @@ final class MountVerdicts {
   }
 
   private Verdict examine(int mountId, Fd task, String link) throws IOException {
-    Mount listed = quarry.mounts().get(mountId);
-    if (listed == null && quarry.listed().test(mountId)) {
-      return quarry.deviceDirectories().contains(mountId) ? Verdict.DEVICE_NODE : Verdict.UNRELATED;
+    Mount listed = criteria.mounts().get(mountId);
+    if (listed == null && criteria.listed().test(mountId)) {
+      return criteria.deviceDirectories().contains(mountId)
+          ? Verdict.DEVICE_NODE
+          : Verdict.UNRELATED;
     }
-    boolean isKnown = listed != null || quarry.detachedIds().contains(mountId);
+    boolean isKnown = listed != null || criteria.detachedIds().contains(mountId);
     Optional<Verdict> byTable =
         isKnown && mayBeLustre ? byTheMountTable(mountId, task) : Optional.empty();
     if (byTable.isPresent()) {
@@ -111,7 +113,7 @@ final class MountVerdicts {
       // It is detached, or its id has gone to one of the kernel's own, which no table lists either.
       // A file in an overlay has a device of its own.
       boolean mayBeTheSame =
-          quarry.sharedDevices().contains(device)
+          criteria.sharedDevices().contains(device)
               || ((listed == null || listed.isOverlay()) && isOnOverlay(target));
       return mayBeTheSame ? Verdict.HELD : Verdict.UNRELATED;
     }
@@ -119,7 +121,7 @@ final class MountVerdicts {
 
   /** Empty if the process's own table has no mount with that id. */
   private Optional<Verdict> byTheMountTable(int mountId, Fd task) throws IOException {
-    Mount listed = quarry.mounts().get(mountId);
+    Mount listed = criteria.mounts().get(mountId);
     return Proc.mount(task, "mountinfo", mountId)
         .map(now -> listed == null ? isWanted(now.device()) : isSame(now, listed))
         .map(isHeld -> isHeld ? Verdict.HELD : Verdict.UNRELATED);
@@ -142,15 +144,15 @@ final class MountVerdicts {
   }
 
   boolean isWanted(Device device) {
-    return quarry.devices().contains(device)
-        || (quarry.unseenLustre().isPresent()
+    return criteria.devices().contains(device)
+        || (criteria.unseenLustre().isPresent()
             && lustreDevices.computeIfAbsent(device, this::isDetachedLustre));
   }
 
   /** Only Lustre makes up a device that has a major number and is no block device. */
   private boolean isDetachedLustre(Device device) {
     return device.major() != 0
-        && !quarry.unseenLustre().orElseThrow().contains(device)
+        && !criteria.unseenLustre().orElseThrow().contains(device)
         && Files.isDirectory(Path.of("/sys/dev/block"))
         && !Files.exists(Path.of("/sys/dev/block", device.toString()));
   }

@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** Finds every other mount namespace on the node, and reads each one's mounts. */
 public final class Namespaces {
@@ -29,8 +29,8 @@ public final class Namespaces {
   private final Map<String, Namespace> reported = new ConcurrentHashMap<>();
   private final FanOut<String, Optional<TableExcerpt>> reads;
 
-  public Namespaces(Crew crew) {
-    reads = new FanOut<>(crew.clock(), crew.release(), PATIENCE);
+  public Namespaces(ThreadPools pools) {
+    reads = new FanOut<>(pools.clock(), pools.release(), PATIENCE);
   }
 
   void report(String name, String handle) {

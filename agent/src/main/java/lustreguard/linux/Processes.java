@@ -214,7 +214,7 @@ public final class Processes {
 
   public static boolean servesFuse(int pid) {
     try (Fd directory = Proc.ROOT.open(Integer.toString(pid))) {
-      return Inspector.servesFuse(directory);
+      return ProcessInspector.servesFuse(directory);
     } catch (Errno e) {
       return false;
     }

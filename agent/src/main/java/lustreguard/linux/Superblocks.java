@@ -6,8 +6,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** Tells when the kernel has destroyed a file system other than Lustre. */
 public final class Superblocks {
@@ -25,9 +25,9 @@ public final class Superblocks {
   private final FanOut<Device, Boolean> queries;
   private final FanOut<Integer, Integer> watches;
 
-  public Superblocks(Crew crew) {
-    queries = new FanOut<>(crew.clock(), crew.release(), Duration.ofMillis(200));
-    watches = new FanOut<>(crew.clock(), crew.release(), Duration.ofSeconds(1));
+  public Superblocks(ThreadPools pools) {
+    queries = new FanOut<>(pools.clock(), pools.release(), Duration.ofMillis(200));
+    watches = new FanOut<>(pools.clock(), pools.release(), Duration.ofSeconds(1));
   }
 
   /** Sets a watch, which holds no reference. To set it takes one, so that is done only once. */

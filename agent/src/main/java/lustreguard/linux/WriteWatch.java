@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import lustreguard.time.Clock;
 import lustreguard.time.Moment;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 import lustreguard.work.Workers;
 import org.jspecify.annotations.Nullable;
 
@@ -61,11 +61,11 @@ public final class WriteWatch {
   private boolean isClosed;
 
   /** Without flushes to go by, a file is forgotten only to make room. */
-  public WriteWatch(Crew crew, Optional<Flushes> flushes) throws IOException {
-    clock = crew.clock();
+  public WriteWatch(ThreadPools pools, Optional<Flushes> flushes) throws IOException {
+    clock = pools.clock();
     this.flushes = flushes;
-    writers = new EventWriters(crew);
-    lookups = new FanOut<>(clock, crew.side(), LOOKUP_PATIENCE);
+    writers = new EventWriters(pools);
+    lookups = new FanOut<>(clock, pools.side(), LOOKUP_PATIENCE);
     fanotify = new Fanotify();
     try {
       Workers.spawn("watch-writes", this::run);

@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /**
  * Finds the files that processes have open or mapped for writing. It stats none: see {@link
@@ -61,10 +61,10 @@ public final class WrittenFiles {
   private final FanOut<String, Optional<Writer>> mappings;
   private final FanOut<Integer, String> environments;
 
-  public WrittenFiles(Crew crew) {
-    descriptors = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
-    mappings = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
-    environments = new FanOut<>(crew.clock(), crew.side(), PATIENCE);
+  public WrittenFiles(ThreadPools pools) {
+    descriptors = new FanOut<>(pools.clock(), pools.side(), PATIENCE);
+    mappings = new FanOut<>(pools.clock(), pools.side(), PATIENCE);
+    environments = new FanOut<>(pools.clock(), pools.side(), PATIENCE);
   }
 
   public Listing on(Set<Device> devices) throws IOException {

@@ -15,7 +15,7 @@ import lustreguard.time.NoticeTimes;
 import lustreguard.time.Tick;
 import lustreguard.tuning.Tuning;
 import lustreguard.work.Call;
-import lustreguard.work.Routine;
+import lustreguard.work.PeriodicCall;
 
 /** Samples each guarded Lustre file system while that is needed, and has its {@link Pacer} act. */
 public final class Pacing {
@@ -31,7 +31,7 @@ public final class Pacing {
   private record Mode(
       Optional<Duration> flushInterval, Optional<Duration> ahead, boolean isLastMinute) {}
 
-  private record Part(GuardedClients.Entry entry, Pacer pacer, Routine<DirtySample> samples) {}
+  private record Part(GuardedClients.Entry entry, Pacer pacer, PeriodicCall<DirtySample> samples) {}
 
   private final PacingActions actions;
   private final Tuning tuning;
@@ -60,7 +60,7 @@ public final class Pacing {
       Part known = earlier.remove(entry.fileSystem().name());
       Part part =
           known == null
-              ? new Part(entry, new Pacer(tuning, now), new Routine<>(now))
+              ? new Part(entry, new Pacer(tuning, now), new PeriodicCall<>(now))
               : new Part(entry, known.pacer(), known.samples());
       parts.put(entry.fileSystem().name(), part);
       refresh(part, now);

@@ -37,7 +37,7 @@ public record EventRecord(
     @Nullable Long uptimeMs,
     NoticeGiven notice,
     Long abandonedBytes,
-    Closure scheduler,
+    SchedulerReport scheduler,
     List<Step> steps,
     List<FileSystemReport> fileSystems,
     String summary,

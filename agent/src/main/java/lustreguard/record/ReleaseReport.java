@@ -24,7 +24,7 @@ public record ReleaseReport(
     boolean dryRun,
     Instant startedAt,
     long durationMs,
-    Closure scheduler,
+    SchedulerReport scheduler,
     List<Step> steps,
     List<FileSystemReport> fileSystems) {
   public boolean isGone() {
@@ -88,7 +88,7 @@ public record ReleaseReport(
             .map(Victim::pid)
             .distinct()
             .count();
-    long requeued = scheduler.jobs().stream().filter(Closure.Job::requeued).count();
+    long requeued = scheduler.jobs().stream().filter(SchedulerReport.Job::requeued).count();
     return "outcome "
         + requireNonNullElse(outcome, "pending")
         + " after "

@@ -31,7 +31,7 @@ public enum Trouble {
     return found;
   }
 
-  public static boolean isAnySaveCutShort(List<Closure.Job> jobs, List<Victim> victims) {
+  public static boolean isAnySaveCutShort(List<SchedulerReport.Job> jobs, List<Victim> victims) {
     return jobs.stream().anyMatch(job -> job.has(SaveFate.CUT_SHORT))
         || victims.stream().anyMatch(Victim::wasCutShort);
   }

@@ -18,7 +18,7 @@ public record Underway(
     Instant startedAt,
     long elapsedMs,
     NoticeGiven notice,
-    Closure scheduler,
+    SchedulerReport scheduler,
     List<Step> steps,
     List<String> mountPoints) {
 

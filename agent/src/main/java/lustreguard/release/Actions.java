@@ -13,18 +13,12 @@ import lustreguard.events.Event;
 import lustreguard.flush.FlushActions;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.FileSystemScanner;
+import lustreguard.inventory.HolderScan;
 import lustreguard.inventory.MountGraph;
-import lustreguard.inventory.Sighting;
-import lustreguard.inventory.Surveyor;
 import lustreguard.jobs.JobActions;
 import lustreguard.jobs.JobOptions;
 import lustreguard.journal.Log;
-import lustreguard.kernel.ClosedFiles;
-import lustreguard.kernel.DryRunKernel;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Kernel;
-import lustreguard.kernel.Resident;
-import lustreguard.kernel.Writers;
 import lustreguard.linux.Device;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
@@ -35,6 +29,12 @@ import lustreguard.linux.Unmount;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
+import lustreguard.node.ClosedFiles;
+import lustreguard.node.DryRunKernel;
+import lustreguard.node.Holder;
+import lustreguard.node.Kernel;
+import lustreguard.node.NamespaceProcess;
+import lustreguard.node.Writers;
 import lustreguard.pacing.Pacing;
 import lustreguard.proof.Presence;
 import lustreguard.state.Progress;
@@ -108,11 +108,11 @@ public record Actions(
         done(() -> hooks.run(phase, environment, () -> new Deadline(clock, cutOff.get()), log)));
   }
 
-  Call<Sighting> look(Surveyor.Request request) {
-    return calls.start(Calls.Lane.RELEASE, () -> Surveyor.look(kernel, request));
+  Call<HolderScan> look(FileSystemScanner.Request request) {
+    return calls.start(Calls.Lane.RELEASE, () -> FileSystemScanner.look(kernel, request));
   }
 
-  Call<List<Resident>> listResidents() {
+  Call<List<NamespaceProcess>> listResidents() {
     return calls.start(Calls.Lane.RELEASE, kernel::residents);
   }
 
@@ -169,7 +169,8 @@ public record Actions(
         () -> {
           boolean unmounting = fileSystem.devices().stream().anyMatch(kernel::isTearingDown);
           if (!fileSystem.isLustre()) {
-            return new Presence(!Surveyor.hasEnded(kernel, fileSystem), List.of(), unmounting);
+            return new Presence(
+                !FileSystemScanner.hasEnded(kernel, fileSystem), List.of(), unmounting);
           }
           List<Client> clients = fileSystem.clientsAmong(kernel.lustreClients());
           return new Presence(!clients.isEmpty() || fileSystem.unprovable(), clients, unmounting);

@@ -10,17 +10,17 @@ import java.util.function.BooleanSupplier;
 import lustreguard.flush.Flush;
 import lustreguard.flush.FlushActions;
 import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.HolderScan;
 import lustreguard.inventory.InventoryKeeper;
-import lustreguard.inventory.Sighting;
 import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.MountTable;
 import lustreguard.linux.Namespace;
 import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.ProcessId;
+import lustreguard.node.Holder;
+import lustreguard.node.Role;
 import lustreguard.proof.LustreProof;
 import lustreguard.proof.Presence;
 import lustreguard.proof.Proof;
@@ -71,12 +71,12 @@ final class FileSystemRelease {
   private final Moment start;
   private final Log log;
   private final Proof proof;
-  private final Evidence evidence;
+  private final ProofReader proofReader;
   private final Flush flush;
   private final Victims victims;
-  private final Lookout lookout;
+  private final HolderScanner scanner;
   private final Unmounter unmounter;
-  private final boolean askedBefore;
+  private final boolean terminatedBefore;
   private final List<Step> steps;
   private FileSystem fileSystem;
   private ReleaseConditions conditions = ReleaseConditions.NONE;
@@ -87,7 +87,7 @@ final class FileSystemRelease {
   private @Nullable ExitWatch exits;
   private @Nullable LastFlush lastFlush;
   private boolean isFlushed;
-  private @Nullable Pursuit pursuit;
+  private @Nullable RemainingHolders remaining;
   private @Nullable Outcome outcome;
   private List<String> reasons = List.of();
   private List<String> doubts;
@@ -116,11 +116,11 @@ final class FileSystemRelease {
     doubts = earlier.doubts();
     proof = fileSystem.isLustre() ? new LustreProof(doubts) : new SuperblockProof();
     flush = new Flush(given.flushActions(), proof, saver, earlier.abandoned(), log, now);
-    evidence = new Evidence(actions, proof, flush, now);
+    proofReader = new ProofReader(actions, proof, flush, now);
     victims = new Victims(actions, jobs, budget, saver, earlier, log, now);
-    lookout = new Lookout(actions, jobs, victims, others, log, now);
+    scanner = new HolderScanner(actions, jobs, victims, others, log, now);
     unmounter = new Unmounter(actions, saver, given.displaced(), log, now);
-    askedBefore = resumed && (!earlier.signalled().isEmpty() || !earlier.steps().isEmpty());
+    terminatedBefore = resumed && (!earlier.signalled().isEmpty() || !earlier.steps().isEmpty());
     steps = new ArrayList<>(earlier.steps());
     phase = earlier.isGone() ? Phase.DONE : Phase.WAIT;
     phaseBegan = now;
@@ -139,8 +139,8 @@ final class FileSystemRelease {
       before = phase;
       observe(tick);
       switch (phase) {
-        case WAIT -> enterIf(jobs.mayAskHolders(), Phase.ASK, tick);
-        case ASK -> ask(tick);
+        case WAIT -> enterIf(jobs.mayTerminateHolders(), Phase.SIGTERM, tick);
+        case SIGTERM -> sendSigterm(tick);
         case GRACE -> awaitGrace(tick);
         case KILL -> awaitExits(tick);
         case FLUSH -> flush(tick, thoseBelowAreInGrace);
@@ -155,18 +155,18 @@ final class FileSystemRelease {
 
   /** Takes in what has come back, and starts what has been asked for. */
   private void observe(Tick tick) {
-    lookout.latest().ifPresent(look -> know(fileSystem.withOverlaysOf(look.sighting().graph())));
+    scanner.latest().ifPresent(look -> know(fileSystem.withOverlaysOf(look.scan().graph())));
     boolean signalled = victims.advance(tick);
     if (unmounter.advance(tick) || signalled) {
-      evidence.expectChange(tick.now());
+      proofReader.expectChange(tick.now());
     }
     if (phase == Phase.DONE) {
       return;
     }
-    evidence.advance(tick, fileSystem, phase.compareTo(Phase.UNMOUNT_ELSEWHERE) >= 0);
+    proofReader.advance(tick, fileSystem, phase.compareTo(Phase.UNMOUNT_ELSEWHERE) >= 0);
     if (fileSystem.isLustre()) {
       flush.advance(
-          tick, fileSystem, lookout.latest().map(Lookout.Look::sighting), conditions.abandonBy());
+          tick, fileSystem, scanner.latest().map(HolderScanner.Scan::scan), conditions.abandonBy());
     }
     if (!proof.doubts().equals(doubts)) {
       doubts = proof.doubts();
@@ -174,8 +174,8 @@ final class FileSystemRelease {
     }
   }
 
-  private void ask(Tick tick) {
-    Optional<Lookout.Look> first = lookout.since(phaseBegan, fileSystem, false, tick);
+  private void sendSigterm(Tick tick) {
+    Optional<HolderScanner.Scan> first = scanner.since(phaseBegan, fileSystem, false, tick);
     if (first.isPresent()) {
       grace =
           new Grace(
@@ -184,20 +184,20 @@ final class FileSystemRelease {
               budget,
               saver,
               victims,
-              lookout,
+              scanner,
               first.get(),
-              askedBefore,
+              terminatedBefore,
               log,
               tick.now());
       enter(Phase.GRACE, tick);
     } else if (isTimeForABadVerdict(
-        lookout.problem().isPresent()
+        scanner.problem().isPresent()
             ? NoticeTimes.PROOF_PATIENCE
             : BEFORE_A_SEARCH_COUNTS_AS_STUCK,
         tick)) {
       conclude(
           Outcome.HELD,
-          List.of(lookout.problem().orElse("the search for its holders does not answer")));
+          List.of(scanner.problem().orElse("the search for its holders does not answer")));
     }
   }
 
@@ -206,14 +206,14 @@ final class FileSystemRelease {
       // So far only warnings have been waited for, and they are a step of their own.
       stepBegan = tick.now();
     }
-    Optional<Lookout.Look> last =
+    Optional<HolderScanner.Scan> last =
         requireNonNull(grace).advance(tick, fileSystem, conditions.isGraceHeldOpen());
     if (last.isEmpty()) {
       return;
     }
     endStep("ask", tick);
     List<Holder> rest =
-        victims.due(last.get().running(Role::isAsked), tick.now()).stream()
+        victims.due(last.get().running(Role::getsSigterm), tick.now()).stream()
             .filter(holder -> !victims.wasKilled(holder.id()))
             .toList();
     if (!rest.isEmpty()) {
@@ -233,7 +233,7 @@ final class FileSystemRelease {
     if (victims.isSettled(tick)
         && (requireNonNull(exits).isOver(tick) || tick.hasReached(phaseBegan.plus(LAST_FLUSH)))) {
       proof.beginLastFlush();
-      lastFlush = new LastFlush(flush, evidence, lookout, victims, tick.now());
+      lastFlush = new LastFlush(flush, proofReader, scanner, victims, tick.now());
       enter(Phase.FLUSH, tick);
     }
   }
@@ -255,10 +255,10 @@ final class FileSystemRelease {
     }
     endStep("kill", tick);
     proof.beginUnmount();
-    Sighting sighting = lookout.latest().orElseThrow().sighting();
-    sealBarePoints(sighting.graph().tables().own());
+    HolderScan scan = scanner.latest().orElseThrow().scan();
+    sealBarePoints(scan.graph().tables().own());
     if (!proof.isGone()) {
-      unmounter.unmount(sighting, Namespace::isOwn, fileSystem, tick);
+      unmounter.unmount(scan, Namespace::isOwn, fileSystem, tick);
     }
     enter(Phase.UNMOUNT, tick);
   }
@@ -292,15 +292,15 @@ final class FileSystemRelease {
 
   /** A SIGTERM waits for a save, so if one has gone out there is no need to wait again. */
   private boolean isIdentitySaved(Tick tick) {
-    return victims.hasSavedAndAsked() || saver.isSettled(tick);
+    return victims.hasSavedAndTerminated() || saver.isSettled(tick);
   }
 
   private void unmountHere(Tick tick) {
     if (unmounter.isSettled(tick)) {
-      Sighting sighting = lookout.latest().orElseThrow().sighting();
+      HolderScan scan = scanner.latest().orElseThrow().scan();
       if (!proof.isGone()) {
-        unmounter.unmount(sighting, namespace -> !namespace.isOwn(), fileSystem, tick);
-        unmounter.detachLoops(sighting);
+        unmounter.unmount(scan, namespace -> !namespace.isOwn(), fileSystem, tick);
+        unmounter.detachLoops(scan);
       }
       enter(Phase.UNMOUNT_ELSEWHERE, tick);
     }
@@ -309,8 +309,8 @@ final class FileSystemRelease {
   private void unmountElsewhere(Tick tick) {
     if (unmounter.isSettled(tick)) {
       endStep("unmount", tick);
-      pursuit =
-          new Pursuit(
+      remaining =
+          new RemainingHolders(
               actions,
               jobs,
               budget,
@@ -319,14 +319,14 @@ final class FileSystemRelease {
               unmounter,
               proof,
               log,
-              lookout.firstEnded(),
+              scanner.firstEnded(),
               tick.now());
       enter(Phase.PROVE, tick);
     }
   }
 
   private void prove(Tick tick) {
-    Pursuit rounds = requireNonNull(pursuit);
+    RemainingHolders rounds = requireNonNull(remaining);
     if (proof.isGone()) {
       // The record names every victim, so the last signals' results are waited for.
       if (victims.isSettled(tick)) {
@@ -336,8 +336,8 @@ final class FileSystemRelease {
     }
     rounds.advance(tick, conditions.maySweep());
     rounds.sweepStep().ifPresent(this::addStep);
-    Optional<Lookout.Look> look = lookout.since(rounds.nextLook(), fileSystem, true, tick);
-    if (look.isPresent() && look.get().sighting().ended()) {
+    Optional<HolderScanner.Scan> look = scanner.since(rounds.nextLook(), fileSystem, true, tick);
+    if (look.isPresent() && look.get().scan().ended()) {
       proof.saw(new Presence(false, List.of(), false), tick.now());
       prove(tick);
       return;
@@ -351,20 +351,21 @@ final class FileSystemRelease {
     }
   }
 
-  private void pursue(Pursuit rounds, Lookout.Look look, Tick tick) {
+  private void pursue(RemainingHolders rounds, HolderScanner.Scan look, Tick tick) {
     if (unmounter.isSettled(tick) && !look.begun().isBefore(unmounter.lastChange())) {
-      sealBarePoints(look.sighting().graph().tables().own());
+      sealBarePoints(look.scan().graph().tables().own());
     }
     rounds.round(look, fileSystem, causesElsewhere(look, tick), tick);
     flush.dropLocksAgain(tick);
     tick.wakeAt(rounds.nextLook());
   }
 
-  private List<String> causesElsewhere(Lookout.Look look, Tick tick) {
+  private List<String> causesElsewhere(HolderScanner.Scan look, Tick tick) {
     List<String> causes = new ArrayList<>();
-    if (!evidence.hasPresenceSince(look.begun().minus(LAST_FLUSH))) {
+    if (!proofReader.hasPresenceSince(look.begun().minus(LAST_FLUSH))) {
       causes.add(
-          "whether it is gone cannot be read: " + evidence.problem().orElse("no answer in time"));
+          "whether it is gone cannot be read: "
+              + proofReader.problem().orElse("no answer in time"));
     }
     if (fileSystem.unprovable()) {
       causes.add("its end would not show");
@@ -389,18 +390,18 @@ final class FileSystemRelease {
         phaseBegan.plus(aboutToDie ? NoticeTimes.PROOF_PATIENCE.dividedBy(2) : patience));
   }
 
-  private void concludeBadly(Pursuit rounds, Tick tick) {
+  private void concludeBadly(RemainingHolders rounds, Tick tick) {
     // First, because a server that does not answer is why the holders cannot exit.
     List<String> why = new ArrayList<>(proof.reasons(target -> flush.isSilent(target, tick)));
     why.addAll(rounds.obstacles());
     if (rounds.obstacles().isEmpty()) {
       Optional<String> unread =
-          lookout
+          scanner
               .latest()
               .flatMap(look -> look.neverRead().stream().findFirst())
               .map(pid -> "pid " + pid + " cannot be read yet, and may hold it");
       why.add(
-          lookout.problem().or(() -> unread).orElse("something that /proc does not show holds it"));
+          scanner.problem().or(() -> unread).orElse("something that /proc does not show holds it"));
     }
     conclude(proof.outcome(), why);
   }

@@ -11,10 +11,10 @@ import java.util.Set;
 import lustreguard.inventory.FileSystem;
 import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
+import lustreguard.node.Holder;
+import lustreguard.node.Role;
 import lustreguard.state.Saver;
 import lustreguard.text.Text;
 import lustreguard.time.Budget;
@@ -37,11 +37,11 @@ final class Grace {
   private final Budget budget;
   private final Saver saver;
   private final Victims victims;
-  private final Lookout lookout;
+  private final HolderScanner scanner;
   private final Log log;
   private final Moment waitForUnreadUntil;
   private final Set<ProcessId> killed = new HashSet<>();
-  private Lookout.Look look;
+  private HolderScanner.Scan look;
   private @Nullable ExitWatch watch;
   private @Nullable Moment wantedLook;
   private @Nullable Moment overSince;
@@ -60,9 +60,9 @@ final class Grace {
       Budget budget,
       Saver saver,
       Victims victims,
-      Lookout lookout,
-      Lookout.Look first,
-      boolean askedBefore,
+      HolderScanner scanner,
+      HolderScanner.Scan first,
+      boolean terminatedBefore,
       Log log,
       Moment now) {
     this.actions = actions;
@@ -70,15 +70,15 @@ final class Grace {
     this.budget = budget;
     this.saver = saver;
     this.victims = victims;
-    this.lookout = lookout;
+    this.scanner = scanner;
     this.log = log;
     look = first;
     waitForUnreadUntil = first.ended().plus(WAIT_FOR_UNREAD);
     beginOnceHandedOver(first.ended());
     saver.changed();
-    if (!askedBefore) {
+    if (!terminatedBefore) {
       List<Holder> all = first.running(Role::isJob);
-      List<Holder> due = jobs.thoseToAskNow(all);
+      List<Holder> due = jobs.thoseToTerminateNow(all);
       Duration grace = first.ended().until(budget.graceEnd(first.ended()));
       if (all.isEmpty()) {
         log.info("no job holds it");
@@ -90,9 +90,9 @@ final class Grace {
                 + Text.duration(grace)
                 + (budget.allowsSaving() ? ", or longer if saving" : ""));
       }
-      victims.ask(due, now);
+      victims.terminate(due, now);
     }
-    askHandedOverJobs(now);
+    terminateHandedOverJobs(now);
   }
 
   private void beginOnceHandedOver(Moment now) {
@@ -103,7 +103,7 @@ final class Grace {
   }
 
   /** The last look, once nobody is left to wait for or the time is up. */
-  Optional<Lookout.Look> advance(Tick tick, FileSystem fileSystem, boolean isGraceHeldOpen) {
+  Optional<HolderScanner.Scan> advance(Tick tick, FileSystem fileSystem, boolean isGraceHeldOpen) {
     areHooksOrJobsRunning = isGraceHeldOpen;
     beginOnceHandedOver(tick.now());
     while (true) {
@@ -118,7 +118,7 @@ final class Grace {
           return Optional.of(look)
               .filter(
                   last ->
-                      last.running(Role::isAsked).isEmpty()
+                      last.running(Role::getsSigterm).isEmpty()
                           || jobs.saves().knowsSaversSince(last.ended(), tick));
         }
         if (isNobodyLeft(tick)) {
@@ -136,8 +136,9 @@ final class Grace {
         wantedLook = tick.now();
       }
       boolean decidesOnKills =
-          (overSince != null || overdueSince != null) && !look.running(Role::isAsked).isEmpty();
-      Optional<Lookout.Look> next = lookout.since(wantedLook, fileSystem, decidesOnKills, tick);
+          (overSince != null || overdueSince != null) && !look.running(Role::getsSigterm).isEmpty();
+      Optional<HolderScanner.Scan> next =
+          scanner.since(wantedLook, fileSystem, decidesOnKills, tick);
       if (next.isEmpty()) {
         return overSince != null && tick.hasReached(overSince.plus(LAST_LOOK))
             ? Optional.of(look)
@@ -147,21 +148,22 @@ final class Grace {
     }
   }
 
-  private void accept(Lookout.Look next, Moment now) {
+  private void accept(HolderScanner.Scan next, Moment now) {
     look = next;
     wantedLook = null;
     watch = null;
     sawItHeldOpen = false;
-    askHandedOverJobs(now);
-    victims.askLate(
+    terminateHandedOverJobs(now);
+    victims.terminateLate(
         next.lateHolders().stream().filter(holder -> holder.role().isJob()).toList(), next.ended());
   }
 
   /** An older look would name some that ended on their warning. */
-  private void askHandedOverJobs(Moment now) {
+  private void terminateHandedOverJobs(Moment now) {
     if (!hasSeenEveryJob() && !look.begun().isBefore(jobs.lastTurnAt())) {
       jobsSeen = jobs.turnsTaken();
-      victims.ask(look.running(Role::isJob).stream().filter(jobs::hasHadItsTurn).toList(), now);
+      victims.terminate(
+          look.running(Role::isJob).stream().filter(jobs::hasHadItsTurn).toList(), now);
     }
   }
 
@@ -189,7 +191,8 @@ final class Grace {
 
   /** One that holds nothing just now may yet open its checkpoint. */
   private boolean isAnybodySaving() {
-    return jobs.saves().isAnySaving(process -> process.isOfAJob() || victims.wasAsked(process.id()))
+    return jobs.saves()
+            .isAnySaving(process -> process.isOfAJob() || victims.wasTerminated(process.id()))
         || look.running(Role::isJob).stream()
             .anyMatch(holder -> jobs.saves().isSpared(holder.id()));
   }
@@ -241,7 +244,7 @@ final class Grace {
   /** One that has turned up since the SIGTERM may be working for a save, and stays as long. */
   private boolean hasHadItsTime(Holder holder, Tick tick) {
     return !killed.contains(holder.id())
-        && (victims.wasAsked(holder.id()) || holder.role() == Role.OWN_CHILD)
+        && (victims.wasTerminated(holder.id()) || holder.role() == Role.OWN_CHILD)
         && (jobs.isGraceOver(tick)
             || jobs.earlyGraceEnd(holder.id()).filter(tick::hasReached).isPresent());
   }
@@ -258,7 +261,7 @@ final class Grace {
       return List.copyOf(awaited);
     }
     List<Holder> daemons = look.running(Role.FUSE_DAEMON::equals);
-    victims.ask(daemons, tick.now());
+    victims.terminate(daemons, tick.now());
     return daemons.stream().map(Holder::id).toList();
   }
 

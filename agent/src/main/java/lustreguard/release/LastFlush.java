@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Optional;
 import lustreguard.flush.Flush;
 import lustreguard.inventory.FileSystem;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Role;
+import lustreguard.node.Holder;
+import lustreguard.node.Role;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +20,8 @@ final class LastFlush {
   private static final Duration WHILE_NOBODY_COMES = Duration.ofSeconds(4);
 
   private final Flush flush;
-  private final Evidence evidence;
-  private final Lookout lookout;
+  private final ProofReader proofReader;
+  private final HolderScanner scanner;
   private final Victims victims;
   private final Moment began;
   private Moment dropsEnd;
@@ -29,16 +29,17 @@ final class LastFlush {
   private Duration pause = BETWEEN_LOOKS;
   private @Nullable Moment dropped;
 
-  LastFlush(Flush flush, Evidence evidence, Lookout lookout, Victims victims, Moment now) {
+  LastFlush(
+      Flush flush, ProofReader proofReader, HolderScanner scanner, Victims victims, Moment now) {
     this.flush = flush;
-    this.evidence = evidence;
-    this.lookout = lookout;
+    this.proofReader = proofReader;
+    this.scanner = scanner;
     this.victims = victims;
     began = now;
     dropsEnd = now.plus(DROPS);
     nextLook = now.plus(BETWEEN_LOOKS);
     flush.holdersHaveEnded(now);
-    evidence.readTargets(now);
+    proofReader.readTargets(now);
   }
 
   /** Takes the deadline against which data may be given up, if there is one. */
@@ -54,9 +55,9 @@ final class LastFlush {
         return false;
       }
       dropped = tick.now();
-      evidence.readTargets(dropped);
+      proofReader.readTargets(dropped);
     }
-    return evidence.hasTargetsSince(dropped) || tick.hasReached(dropped.plus(LAST_READING));
+    return proofReader.hasTargetsSince(dropped) || tick.hasReached(dropped.plus(LAST_READING));
   }
 
   /** Whether it has taken long enough to be a step of its own in the record. */
@@ -66,10 +67,10 @@ final class LastFlush {
 
   /** It is still mounted, so anybody can begin to write to it again. */
   private void killNewcomers(FileSystem fileSystem, Tick tick) {
-    Optional<Lookout.Look> look = lookout.since(nextLook, fileSystem, false, tick);
+    Optional<HolderScanner.Scan> look = scanner.since(nextLook, fileSystem, false, tick);
     if (look.isPresent()) {
-      victims.askLate(look.get().lateHolders(), tick.now());
-      List<Holder> newcomers = look.get().running(Role::isAsked);
+      victims.terminateLate(look.get().lateHolders(), tick.now());
+      List<Holder> newcomers = look.get().running(Role::getsSigterm);
       victims.kill(victims.due(newcomers, tick.now()));
       flush.dropLocksAgain(tick);
       pause =

@@ -8,7 +8,7 @@ public enum Phase {
    */
   WAIT,
   /** Finding the holders, to ask them to finish. */
-  ASK,
+  SIGTERM,
   /** Waiting for them, the jobs and the hooks, each for its time. The mount stays, for saves. */
   GRACE,
   /** The rest have had SIGKILL, and Lustre's victims get a moment to exit. */

@@ -16,11 +16,11 @@ import lustreguard.inventory.FileSystem;
 import lustreguard.inventory.InventoryKeeper;
 import lustreguard.jobs.Jobs;
 import lustreguard.journal.Log;
-import lustreguard.record.Closure;
 import lustreguard.record.FileList;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
+import lustreguard.record.SchedulerReport;
 import lustreguard.record.Step;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.Scheduler;
@@ -44,9 +44,13 @@ public final class Release implements Machine {
   private static final Duration AFTER_HOOKS_LIMIT = Duration.ofSeconds(30);
   private static final Duration SHORTEST_HOOK_LIMIT = Duration.ofSeconds(1);
 
-  /** What there is once the turnstile has let the release in. */
+  /** What there is once the release has the lock. */
   private record Underway(
-      Succession succession, Moment start, DisplacedMounts displaced, Roster roster, Jobs jobs) {}
+      PreviousRelease previous,
+      Moment start,
+      DisplacedMounts displaced,
+      FileSystemReleases releases,
+      Jobs jobs) {}
 
   private final ReleaseRequest request;
   private final ReleaseOptions options;
@@ -57,20 +61,20 @@ public final class Release implements Machine {
   private final Predicate<Event> isStillListed;
   private final Budget budget;
   private final Log log;
-  private final Turnstile turnstile;
+  private final ReleaseLock lock;
   private final Saver saver;
   private final Moment requested;
   private Instant startedAt;
   private boolean maySweep;
   private Optional<Moment> abandonBy = Optional.empty();
-  private boolean awaitsNeighbours;
+  private boolean awaitsOtherHooks;
   private @Nullable Underway underway;
   private @Nullable Call<Boolean> beforeHooks;
   // The hooks read it between turns.
   private volatile Moment hooksCutOff;
   private @Nullable Outcome outcome;
   private Moment reachedAt;
-  private @Nullable Announcement announced;
+  private @Nullable ReleaseResult announced;
   private boolean stopped;
   private boolean atRest;
 
@@ -99,7 +103,7 @@ public final class Release implements Machine {
     this.isStillListed = isStillListed;
     budget = new Budget(request.grace(), request.deadline());
     log = actions.logFor(request.cause(), budget::deadline, journal);
-    turnstile = new Turnstile(actions, remembered, log);
+    lock = new ReleaseLock(actions, remembered, log);
     saver = actions.saver(now -> progress(now.now()));
     maySweep = request.maySweep();
     requested = tick.now();
@@ -131,8 +135,8 @@ public final class Release implements Machine {
   }
 
   /** While other projects' hooks have work to do, the grace period runs to its end. */
-  public void awaitNeighbours(boolean busy) {
-    awaitsNeighbours = busy;
+  public void awaitOtherHooks(boolean busy) {
+    awaitsOtherHooks = busy;
   }
 
   /** Nothing more is signalled or unmounted. */
@@ -152,9 +156,9 @@ public final class Release implements Machine {
       atRest = (underway == null || stop(underway, tick)) && saver.isSettled(tick);
     } else {
       if (options.listsOpenFiles()) {
-        boolean hasRoster = underway != null && underway.roster().hasTakenStock();
+        boolean hasInventory = underway != null && underway.releases().hasInventory();
         openFiles.advance(
-            tick, hasRoster ? requireNonNull(underway).roster().inUse() : inventory.guarded());
+            tick, hasInventory ? requireNonNull(underway).releases().inUse() : inventory.guarded());
       }
       underway = underway == null && openFiles.hasListed(tick) ? enter(tick) : underway;
       if (underway != null) {
@@ -162,25 +166,25 @@ public final class Release implements Machine {
       }
     }
     if (atRest || announced != null) {
-      turnstile.leave();
+      lock.leave();
     }
   }
 
   private static boolean stop(Underway now, Tick tick) {
     boolean jobsAreStill = now.jobs().stop(tick);
-    return now.roster().stop(tick) && jobsAreStill;
+    return now.releases().stop(tick) && jobsAreStill;
   }
 
   private void proceed(Underway now, Tick tick) {
     hooksCutOff = budget.graceEnd(tick.now()).orLater(now.start().plus(SHORTEST_HOOK_LIMIT));
-    now.roster().takeStock(tick).ifPresent(guarded -> begin(now, guarded, tick));
+    now.releases().readInventory(tick).ifPresent(guarded -> begin(now, guarded, tick));
     now.jobs().advance(tick);
     boolean isGraceHeldOpen =
-        awaitsNeighbours
+        awaitsOtherHooks
             || now.jobs().areRunning()
             || (beforeHooks != null && !beforeHooks.isDone());
-    now.roster().advance(tick, new ReleaseConditions(maySweep, abandonBy, isGraceHeldOpen));
-    if (now.jobs().areHandedOver() && now.roster().hasLookedForHolders()) {
+    now.releases().advance(tick, new ReleaseConditions(maySweep, abandonBy, isGraceHeldOpen));
+    if (now.jobs().areHandedOver() && now.releases().hasLookedForHolders()) {
       // With no file system left to release, nothing else begins it.
       budget.beginGrace(tick.now());
     }
@@ -190,17 +194,16 @@ public final class Release implements Machine {
 
   private @Nullable Underway enter(Tick tick) {
     Moment asked =
-        turnstile
-            .warnedAt()
+        lock.warnedAt()
             .map(warned -> budget.warningEnd(warned, actions.jobs().checkpoint().length()))
             .orElse(requested)
             .orLater(requested);
     Moment waitUntil = budget.beforeReserve(budget.graceEnd(asked).plus(Scheduler.LIMIT));
-    Succession succession = turnstile.enter(tick, waitUntil, isStillListed).orElse(null);
-    if (succession == null) {
+    PreviousRelease previous = lock.enter(tick, waitUntil, isStillListed).orElse(null);
+    if (previous == null) {
       return null;
     }
-    Optional<Progress> resumed = succession.ifResumed();
+    Optional<Progress> resumed = previous.ifResumed();
     Moment start = resumed.map(progress -> new Moment(progress.startNanos())).orElse(requested);
     startedAt = resumed.map(Progress::startedAt).orElse(startedAt);
     // Until the first inventory this release knows less than what is saved.
@@ -209,34 +212,34 @@ public final class Release implements Machine {
     Jobs jobs =
         new Jobs(
             actions.forJobs(),
-            new Jobs.Start(why, request.tellScheduler(), resumed, succession.saved(), start),
+            new Jobs.Start(why, request.tellScheduler(), resumed, previous.saved(), start),
             budget,
             saver,
             log,
             tick.now());
     // Whoever has waited for another process has given its holders their grace period.
-    succession
+    previous
         .graceEnd()
         .ifPresent(end -> budget.endGraceBy(resumed.isPresent() ? end : end.orEarlier(waitUntil)));
-    if (turnstile.isDiskSilent()) {
+    if (lock.isDiskSilent()) {
       saver.stopWaiting();
     }
     DisplacedMounts displaced =
-        new DisplacedMounts(succession.saved().map(Progress::displaced).orElse(List.of()));
+        new DisplacedMounts(previous.saved().map(Progress::displaced).orElse(List.of()));
     FileSystemRelease.Dependencies dependencies =
         new FileSystemRelease.Dependencies(
             actions, flushActions, jobs, budget, saver, displaced, openFiles, start, log);
     return new Underway(
-        succession,
+        previous,
         start,
         displaced,
-        new Roster(dependencies, inventory, succession, tick.now()),
+        new FileSystemReleases(dependencies, inventory, previous, tick.now()),
         jobs);
   }
 
   private void begin(Underway now, List<FileSystem> guarded, Tick tick) {
     saver.resume();
-    if (now.succession().resumed()) {
+    if (now.previous().resumed()) {
       log.info(
           "resuming the release that began "
               + Text.duration(tick.now().since(now.start()))
@@ -257,10 +260,11 @@ public final class Release implements Machine {
 
   private void judge(Underway now, Tick tick) {
     boolean hasNewcomer =
-        announced == null || announced.report().fileSystems().size() < now.roster().size();
-    Outcome reached = !now.jobs().areHandedOver() ? null : now.roster().worstOutcome().orElse(null);
+        announced == null || announced.report().fileSystems().size() < now.releases().size();
+    Outcome reached =
+        !now.jobs().areHandedOver() ? null : now.releases().worstOutcome().orElse(null);
     if (reached != null && reached.isGone() && (reached != outcome || hasNewcomer)) {
-      reached = confirm(reached, now.roster(), tick);
+      reached = confirm(reached, now.releases(), tick);
     }
     if (reached != outcome) {
       outcome = reached;
@@ -271,7 +275,7 @@ public final class Release implements Machine {
     if (reached != null
         && (hasNewcomer
             || requireNonNull(announced).report().outcome() != reached
-            || announced.report().abandonedBytes() != now.roster().abandonedBytes())
+            || announced.report().abandonedBytes() != now.releases().abandonedBytes())
         && now.jobs().areReadyForTheRecord(tick)
         && now.jobs().saves().knowsFatesSince(reachedAt, tick)
         && saver.isSettled(tick)
@@ -281,9 +285,9 @@ public final class Release implements Machine {
   }
 
   /** They count as gone only once an inventory has shown nothing else. Null until then. */
-  private @Nullable Outcome confirm(Outcome gone, Roster roster, Tick tick) {
-    Moment finishedAt = roster.finishedAt(requested);
-    if (roster.isGoneSince(finishedAt, tick)) {
+  private @Nullable Outcome confirm(Outcome gone, FileSystemReleases releases, Tick tick) {
+    Moment finishedAt = releases.finishedAt(requested);
+    if (releases.isGoneSince(finishedAt, tick)) {
       return gone;
     }
     Moment verdictAt = finishedAt.plus(NoticeTimes.PROOF_PATIENCE);
@@ -301,14 +305,18 @@ public final class Release implements Machine {
     openFiles.tell(files, report, log);
     // A restarted agent does not repeat what its predecessor did for the same outcome.
     boolean repeated =
-        now.succession().ifResumed().filter(progress -> progress.outcome() == reached).isPresent()
+        now.previous().ifResumed().filter(progress -> progress.outcome() == reached).isPresent()
             || (!reached.isGone() && announced != null && announced.report().outcome() == reached);
     Moment limit = tick.now().plus(AFTER_HOOKS_LIMIT);
     Map<String, String> environment =
         HookEnvironment.of(
-            request.cause(), budget, now.roster().fileSystems(), Optional.of(reached), tick.now());
+            request.cause(),
+            budget,
+            now.releases().fileSystems(),
+            Optional.of(reached),
+            tick.now());
     announced =
-        new Announcement(
+        new ReleaseResult(
             announced == null ? 1 : announced.number() + 1,
             report,
             repeated
@@ -325,16 +333,16 @@ public final class Release implements Machine {
 
   /** Whether every file system that it knows of is gone. */
   public boolean isFinished() {
-    return !stopped && underway != null && underway.roster().isFinished();
+    return !stopped && underway != null && underway.releases().isFinished();
   }
 
   /** Whether an inventory begun at that moment or later shows nothing left. Asks for one if not. */
   public boolean isGoneSince(Moment moment, Tick tick) {
-    return !stopped && underway != null && underway.roster().isGoneSince(moment, tick);
+    return !stopped && underway != null && underway.releases().isGoneSince(moment, tick);
   }
 
-  public boolean hasTakenStockSince(Moment moment, Tick tick) {
-    return underway != null && underway.roster().hasTakenStockSince(moment, tick);
+  public boolean hasInventorySince(Moment moment, Tick tick) {
+    return underway != null && underway.releases().hasInventorySince(moment, tick);
   }
 
   /** Whether one of the scheduler's jobs, or an {@code after} hook, is still at work. */
@@ -342,7 +350,7 @@ public final class Release implements Machine {
     return (underway != null
             && (underway.jobs().areRunning() || underway.jobs().awaitScheduler(tick)))
         || announcement()
-            .flatMap(Announcement::afterHooks)
+            .flatMap(ReleaseResult::afterHooks)
             .filter(run -> !run.isSettled(tick, AFTER_HOOKS_LIMIT))
             .isPresent();
   }
@@ -358,7 +366,7 @@ public final class Release implements Machine {
   }
 
   /** The latest outcome. */
-  public Optional<Announcement> announcement() {
+  public Optional<ReleaseResult> announcement() {
     return Optional.ofNullable(announced);
   }
 
@@ -369,8 +377,8 @@ public final class Release implements Machine {
 
   /** Those that may be incomplete if it ends as in that report. They are for report-dir alone. */
   public FileList files(ReleaseReport report) {
-    return underway != null && underway.roster().hasTakenStock()
-        ? openFiles.list(report, underway.roster().fileSystems(), underway.succession().resumed())
+    return underway != null && underway.releases().hasInventory()
+        ? openFiles.list(report, underway.releases().fileSystems(), underway.previous().resumed())
         : openFiles.list(report, inventory.guarded(), true);
   }
 
@@ -379,7 +387,7 @@ public final class Release implements Machine {
   }
 
   public ReleaseReport report(Moment now) {
-    List<FileSystemReport> reports = underway == null ? List.of() : underway.roster().reports();
+    List<FileSystemReport> reports = underway == null ? List.of() : underway.releases().reports();
     List<Step> steps = underway == null ? List.of() : underway.jobs().steps();
     long duration = now.since(underway == null ? requested : underway.start()).toMillis();
     if (outcome != null && outcome.isGone()) {
@@ -389,9 +397,17 @@ public final class Release implements Machine {
               .max()
               .orElse(0);
     }
-    Closure closure = underway == null ? Closure.NONE : underway.jobs().closure();
+    SchedulerReport schedulerReport =
+        underway == null ? SchedulerReport.NONE : underway.jobs().schedulerReport();
     return new ReleaseReport(
-        request.cause(), outcome, actions.dryRun(), startedAt, duration, closure, steps, reports);
+        request.cause(),
+        outcome,
+        actions.dryRun(),
+        startedAt,
+        duration,
+        schedulerReport,
+        steps,
+        reports);
   }
 
   private Progress progress(Moment now) {
@@ -405,10 +421,10 @@ public final class Release implements Machine {
         report.durationMs(),
         report.scheduler(),
         report.steps(),
-        known.roster().progress(),
+        known.releases().progress(),
         known.start().nanos(),
         budget.graceHasBegun() ? budget.graceEnd(now).nanos() : null,
-        known.succession().unrestored(),
+        known.previous().unrestored(),
         known.displaced().all(),
         null,
         known.jobs().saved(),

@@ -6,9 +6,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import lustreguard.kernel.Writer;
-import lustreguard.kernel.Writers;
 import lustreguard.linux.WrittenFiles;
+import lustreguard.node.Writer;
+import lustreguard.node.Writers;
 import lustreguard.record.FileList;
 
 /** Every file that a release has seen open or mapped for writing, under its last name. */

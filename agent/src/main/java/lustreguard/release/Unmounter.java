@@ -13,9 +13,9 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import lustreguard.inventory.Attachment;
 import lustreguard.inventory.FileSystem;
+import lustreguard.inventory.HolderScan;
 import lustreguard.inventory.MountGraph;
 import lustreguard.inventory.Seal;
-import lustreguard.inventory.Sighting;
 import lustreguard.inventory.UnmountPlans;
 import lustreguard.journal.Log;
 import lustreguard.linux.LoopDevice;
@@ -49,9 +49,9 @@ final class Unmounter {
   private final DisplacedMounts displaced;
   private final Log log;
   private final CallQueue<String, Unmount.Result> unmounts = new CallQueue<>(AT_ONCE);
-  private final CallQueue<String, Boolean> chores = new CallQueue<>(AT_ONCE);
+  private final CallQueue<String, Boolean> sealsAndDetaches = new CallQueue<>(AT_ONCE);
   private final Map<String, Try> tries = new HashMap<>();
-  private final Map<String, Consumer<Call<Boolean>>> afterChores = new HashMap<>();
+  private final Map<String, Consumer<Call<Boolean>>> afterSealOrDetach = new HashMap<>();
   private final Map<String, Integer> failures = new HashMap<>();
   private final Map<String, Integer> misses = new HashMap<>();
   private final Set<String> givenUp = new HashSet<>();
@@ -67,11 +67,11 @@ final class Unmounter {
     lastChange = now;
   }
 
-  void unmount(Sighting sighting, Predicate<Namespace> where, FileSystem fileSystem, Tick tick) {
+  void unmount(HolderScan scan, Predicate<Namespace> where, FileSystem fileSystem, Tick tick) {
     String seal = Seal.sourceFor(fileSystem);
-    for (Attachment attachment : sighting.attachments()) {
+    for (Attachment attachment : scan.attachments()) {
       if (where.test(attachment.namespace())) {
-        unmount(attachment, sighting.graph(), seal, tick);
+        unmount(attachment, scan.graph(), seal, tick);
       }
     }
   }
@@ -100,12 +100,12 @@ final class Unmounter {
     }
   }
 
-  void detachLoops(Sighting sighting) {
-    for (LoopDevice loop : sighting.graph().loops()) {
+  void detachLoops(HolderScan scan) {
+    for (LoopDevice loop : scan.graph().loops()) {
       String what = "detach /dev/" + loop.name();
       // One that clears itself goes with its last user, and has nothing more to be told.
       if (!loop.autoclear()) {
-        chore(
+        sealOrDetach(
             what,
             () -> actions.detach(loop),
             "detached /dev/" + loop.name() + " from " + Text.quote(loop.backingFile()));
@@ -122,19 +122,19 @@ final class Unmounter {
       if (seals.merge(bare.point(), 1, Integer::sum) > SEALS_AGAINST_A_HOOK && isGraceHeldOpen) {
         continue;
       }
-      chore(
+      sealOrDetach(
           "seal " + bare.point(),
           () -> actions.seal(bare, Seal.sourceFor(fileSystem)),
           "sealed " + bare.point() + ", which was already unmounted");
     }
   }
 
-  private void chore(String what, Supplier<Call<Boolean>> start, String done) {
+  private void sealOrDetach(String what, Supplier<Call<Boolean>> start, String done) {
     if (givenUp.contains(what)) {
       return;
     }
-    chores.add(what, start);
-    afterChores.put(
+    sealsAndDetaches.add(what, start);
+    afterSealOrDetach.put(
         what,
         call -> {
           if (call.value().orElse(false)) {
@@ -159,10 +159,10 @@ final class Unmounter {
             lastChange = tick.now();
           });
     }
-    chores.advance(
+    sealsAndDetaches.advance(
         tick,
         (what, call) -> {
-          requireNonNull(afterChores.remove(what)).accept(call);
+          requireNonNull(afterSealOrDetach.remove(what)).accept(call);
           lastChange = tick.now();
         });
     return before.isBefore(lastChange);
@@ -199,7 +199,9 @@ final class Unmounter {
 
   /** Whether every call has ended, or has been waited for long enough. */
   boolean isSettled(Tick tick) {
-    return !waitsForSave && unmounts.isSettled(tick, PATIENCE) && chores.isSettled(tick, PATIENCE);
+    return !waitsForSave
+        && unmounts.isSettled(tick, PATIENCE)
+        && sealsAndDetaches.isSettled(tick, PATIENCE);
   }
 
   /** When a call last ended. A table from before then is out of date. */
@@ -215,6 +217,6 @@ final class Unmounter {
   /** Drops the calls that have not started. */
   void stop() {
     unmounts.cancel();
-    chores.cancel();
+    sealsAndDetaches.cancel();
   }
 }

@@ -15,12 +15,12 @@ import lustreguard.jobs.Jobs;
 import lustreguard.jobs.SignalledProcess;
 import lustreguard.jobs.Sigterms;
 import lustreguard.journal.Log;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Signal;
+import lustreguard.node.Holder;
+import lustreguard.node.Role;
 import lustreguard.record.Victim;
 import lustreguard.state.Progress;
 import lustreguard.state.Saver;
@@ -36,7 +36,7 @@ final class Victims {
 
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
-  private record Volley(List<Holder> holders, Call<Map<ProcessId, Boolean>> call) {}
+  private record KillBatch(List<Holder> holders, Call<Map<ProcessId, Boolean>> call) {}
 
   private final Actions actions;
   private final Jobs jobs;
@@ -54,9 +54,9 @@ final class Victims {
   private final Set<ProcessId> killed = new HashSet<>();
   private final Set<ProcessId> refused = new HashSet<>();
   private final Set<ProcessId> maybeAlive = new LinkedHashSet<>();
-  private final List<Volley> volleys = new ArrayList<>();
+  private final List<KillBatch> batches = new ArrayList<>();
   private final Set<Call<?>> overdue = new HashSet<>();
-  private boolean hasSavedAndAsked;
+  private boolean hasSavedAndTerminated;
   private boolean areSigtermsOut = true;
 
   Victims(
@@ -93,7 +93,7 @@ final class Victims {
   }
 
   /** Each gets one SIGTERM in all, once that is saved: a successor must not send another. */
-  void ask(List<Holder> holders, Moment now) {
+  void terminate(List<Holder> holders, Moment now) {
     List<ProcessId> inNoJob = new ArrayList<>();
     for (Holder holder : holders) {
       if (holder.role() != Role.OWN_CHILD && asked.add(holder.id())) {
@@ -116,7 +116,7 @@ final class Victims {
     if (holder == null) {
       return;
     }
-    hasSavedAndAsked |= askedForHere.contains(holder.id());
+    hasSavedAndTerminated |= askedForHere.contains(holder.id());
     if (delivery.isSchedulers()) {
       note(holder, BY_SCHEDULER, "the scheduler's own SIGTERM goes to ");
     } else {
@@ -125,12 +125,12 @@ final class Victims {
   }
 
   /** Each gets a grace period of its own, which holds up nobody else. */
-  void askLate(List<Holder> late, Moment now) {
-    List<Holder> holders = jobs.thoseToAskNow(late);
+  void terminateLate(List<Holder> late, Moment now) {
+    List<Holder> holders = jobs.thoseToTerminateNow(late);
     holders.stream()
         .filter(holder -> !asked.contains(holder.id()))
         .forEach(holder -> askedLateAt.put(holder.id(), now));
-    ask(holders, now);
+    terminate(holders, now);
   }
 
   /** Those that are neither within a grace period of their own, nor needed for a save. */
@@ -151,19 +151,19 @@ final class Victims {
     jobs.saves().willKill(fresh.stream().map(Holder::id).toList());
     if (!fresh.isEmpty()) {
       List<ProcessId> ids = fresh.stream().map(Holder::id).toList();
-      volleys.add(new Volley(fresh, actions.signal(ids, Signal.SIGKILL)));
+      batches.add(new KillBatch(fresh, actions.signal(ids, Signal.SIGKILL)));
     }
   }
 
   /** Returns whether a signal has just been delivered. */
   boolean advance(Tick tick) {
     areSigtermsOut = sigterms.areSettled(tick);
-    for (Volley volley : volleys) {
+    for (KillBatch batch : batches) {
       // A SIGKILL that may never go out can safely be sent again.
-      if (!volley.call().isDone()
-          && volley.call().isSettled(tick, PATIENCE)
-          && overdue.add(volley.call())) {
-        volley.holders().forEach(holder -> killed.remove(holder.id()));
+      if (!batch.call().isDone()
+          && batch.call().isSettled(tick, PATIENCE)
+          && overdue.add(batch.call())) {
+        batch.holders().forEach(holder -> killed.remove(holder.id()));
       }
     }
     return collect();
@@ -177,13 +177,13 @@ final class Victims {
       delivered.put(delivery.process(), delivery);
       noteSigterm(delivery);
     }
-    for (Iterator<Volley> all = volleys.iterator(); all.hasNext(); ) {
-      Volley volley = all.next();
-      if (volley.call().isDone()) {
+    for (Iterator<KillBatch> all = batches.iterator(); all.hasNext(); ) {
+      KillBatch batch = all.next();
+      if (batch.call().isDone()) {
         all.remove();
         any = true;
-        Map<ProcessId, Boolean> results = volley.call().value().orElse(Map.of());
-        volley.holders().forEach(holder -> noteKill(holder, results.get(holder.id())));
+        Map<ProcessId, Boolean> results = batch.call().value().orElse(Map.of());
+        batch.holders().forEach(holder -> noteKill(holder, results.get(holder.id())));
       }
     }
     return any;
@@ -212,8 +212,8 @@ final class Victims {
   /** Whether every signal has gone out, or has been waited for long enough. */
   boolean isSettled(Tick tick) {
     boolean settled = sigterms.areSettled(tick);
-    for (Volley volley : volleys) {
-      settled &= volley.call().isSettled(tick, PATIENCE);
+    for (KillBatch batch : batches) {
+      settled &= batch.call().isSettled(tick, PATIENCE);
     }
     return settled;
   }
@@ -261,12 +261,12 @@ final class Victims {
     return killed.contains(id);
   }
 
-  boolean wasAsked(ProcessId id) {
+  boolean wasTerminated(ProcessId id) {
     return asked.contains(id);
   }
 
-  boolean hasSavedAndAsked() {
-    return hasSavedAndAsked;
+  boolean hasSavedAndTerminated() {
+    return hasSavedAndTerminated;
   }
 
   List<ProcessId> asked() {

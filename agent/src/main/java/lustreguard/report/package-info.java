@@ -1,4 +1,6 @@
-/** Where a record is sent, and what the running agent shows of itself. */
+/**
+ * What is made of a whole {@code report-dir}: the {@code report} command's figures, text and page.
+ */
 @NullMarked
 package lustreguard.report;
 

@@ -21,15 +21,15 @@ import lustreguard.linux.Programs;
 import lustreguard.linux.Subprocess;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
 import lustreguard.work.Task;
+import lustreguard.work.ThreadPools;
 
 /**
  * Finds and runs a scheduler's commands. A service has no login shell's environment, so it borrows
  * the node daemon's.
  */
-public record Commands(List<Path> directories, Map<String, String> environment, Crew crew) {
+public record Commands(List<Path> directories, Map<String, String> environment, ThreadPools pools) {
   private static final int LONGEST_COMPLAINT = 300;
   private static final List<String> USUAL_DIRECTORIES = List.of("/opt/pbs/bin", "/opt/slurm/bin");
   private static final Set<String> BORROWED =
@@ -42,7 +42,7 @@ public record Commands(List<Path> directories, Map<String, String> environment, 
           "SGE_QMASTER_PORT",
           "SGE_EXECD_PORT");
 
-  public static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, Crew crew)
+  public static Commands locate(SchedulerKind kind, Optional<ProcessInfo> daemon, ThreadPools pools)
       throws IOException {
     List<Path> directories = new ArrayList<>();
     Arrays.stream(Programs.searchPath().split(":")).map(Path::of).forEach(directories::add);
@@ -53,13 +53,13 @@ public record Commands(List<Path> directories, Map<String, String> environment, 
       environment.putAll(Processes.environment(daemon.get().pid(), BORROWED));
     }
     USUAL_DIRECTORIES.stream().map(Path::of).forEach(directories::add);
-    return new Commands(directories, environment, crew);
+    return new Commands(directories, environment, pools);
   }
 
   public Commands with(String variable, String value) {
     Map<String, String> more = new HashMap<>(environment);
     more.put(variable, value);
-    return new Commands(directories, more, crew);
+    return new Commands(directories, more, pools);
   }
 
   public Path require(String name) throws IOException {
@@ -119,7 +119,7 @@ public record Commands(List<Path> directories, Map<String, String> environment, 
    */
   public <K> Map<K, Subprocess.Result> runEach(
       Deadline deadline, String name, Map<K, List<String>> calls) {
-    return new FanOut<K, Subprocess.Result>(crew.clock(), crew.side(), deadline.remaining())
+    return new FanOut<K, Subprocess.Result>(pools.clock(), pools.side(), deadline.remaining())
         .ask(calls.keySet(), key -> run(deadline, name, requireNonNull(calls.get(key))));
   }
 

@@ -1,6 +1,6 @@
 package lustreguard.scheduler;
 
-import lustreguard.record.Closure;
+import lustreguard.record.SchedulerReport;
 import lustreguard.text.Text;
 
 /**
@@ -45,7 +45,7 @@ public record Job(
   }
 
   public Job {
-    name = Text.shorten(name, Closure.Job.LONGEST_TEXT);
+    name = Text.shorten(name, SchedulerReport.Job.LONGEST_TEXT);
   }
 
   /** One that the scheduler has not listed. */

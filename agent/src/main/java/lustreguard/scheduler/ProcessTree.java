@@ -18,8 +18,8 @@ import java.util.function.IntFunction;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** The node's processes at one time, with who started whom. One that cannot be read is left out. */
 public final class ProcessTree {
@@ -33,10 +33,10 @@ public final class ProcessTree {
   private final Map<String, List<ProcessInfo>> groups = new HashMap<>();
 
   /** A process's group is "" if it says nothing about whose it is. */
-  public ProcessTree(Crew crew, IntFunction<String> groupOf) throws IOException {
+  public ProcessTree(ThreadPools pools, IntFunction<String> groupOf) throws IOException {
     List<Integer> pids = Processes.pids().stream().map(Integer::valueOf).toList();
     for (Optional<Member> found :
-        ask(crew, pids, pid -> Processes.find(pid).map(it -> new Member(it, groupOf.apply(pid))))
+        ask(pools, pids, pid -> Processes.find(pid).map(it -> new Member(it, groupOf.apply(pid))))
             .values()) {
       found.ifPresent(this::add);
     }
@@ -44,8 +44,8 @@ public final class ProcessTree {
 
   /** Whatever reads a process's memory may block, and any user can see to it that it does. */
   public static <K, V> Map<K, V> ask(
-      Crew crew, Collection<K> keys, FanOut.Question<K, V> question) {
-    return new FanOut<K, V>(crew.clock(), crew.side(), PATIENCE).ask(keys, question);
+      ThreadPools pools, Collection<K> keys, FanOut.Question<K, V> question) {
+    return new FanOut<K, V>(pools.clock(), pools.side(), PATIENCE).ask(keys, question);
   }
 
   private void add(Member member) {

@@ -34,6 +34,10 @@ public final class Flags {
     }
   }
 
+  public static boolean areDeclaredOn(CommandSpec command) {
+    return command.findOption("--" + Setting.POLL_INTERVAL.key()) != null;
+  }
+
   /** Whether {@link #declare} added it. */
   public static boolean isSetting(OptionSpec option) {
     return option.longestName().equals(CONFIG) || Setting.named(option.longestName()).isPresent();

@@ -7,7 +7,7 @@ import lustreguard.text.Text;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
 import lustreguard.work.Call;
-import lustreguard.work.Routine;
+import lustreguard.work.PeriodicCall;
 
 /**
  * Keeps the clean cache of each OST below a limit. To give back a lock discards the pages under it,
@@ -18,7 +18,7 @@ final class CacheTrim {
 
   private final ShieldActions actions;
   private final long mebibytes;
-  private final Routine<List<String>> trims;
+  private final PeriodicCall<List<String>> trims;
   private final Log log;
   private boolean hasSaidSo;
 
@@ -26,7 +26,7 @@ final class CacheTrim {
     this.actions = actions;
     this.log = log;
     mebibytes = maxCached >> 20;
-    trims = new Routine<>(now);
+    trims = new PeriodicCall<>(now);
   }
 
   /** Takes the targets that have locks, since the others have nothing cached. */

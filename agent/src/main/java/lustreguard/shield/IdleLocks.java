@@ -16,7 +16,7 @@ import lustreguard.time.Tick;
 import lustreguard.work.Call;
 import lustreguard.work.CallBatch;
 import lustreguard.work.Calls;
-import lustreguard.work.Routine;
+import lustreguard.work.PeriodicCall;
 import org.jspecify.annotations.Nullable;
 
 /** Gives back one file system's locks once nothing has used it for a while. */
@@ -29,7 +29,7 @@ final class IdleLocks {
 
   private final ShieldActions actions;
   private final Log log;
-  private final Routine<ShieldActions.Use> looks;
+  private final PeriodicCall<ShieldActions.Use> looks;
   private final CallBatch<String, Boolean> drops;
   private List<String> locked = List.of();
   private OptionalLong lockedObjects = OptionalLong.empty();
@@ -40,7 +40,7 @@ final class IdleLocks {
   IdleLocks(ShieldActions actions, Log log, Moment now) {
     this.actions = actions;
     this.log = log;
-    looks = new Routine<>(now);
+    looks = new PeriodicCall<>(now);
     countedAt = now;
     drops = new CallBatch<>(actions.calls(), Calls.Lane.SERVER, 1);
   }

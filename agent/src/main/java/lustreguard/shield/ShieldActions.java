@@ -9,15 +9,15 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import lustreguard.inventory.FileSystem;
-import lustreguard.inventory.Surveyor;
-import lustreguard.kernel.Holders;
-import lustreguard.kernel.Kernel;
-import lustreguard.kernel.Role;
+import lustreguard.inventory.FileSystemScanner;
 import lustreguard.linux.Mount;
 import lustreguard.linux.Namespace;
 import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
+import lustreguard.node.Holders;
+import lustreguard.node.Kernel;
+import lustreguard.node.Role;
 import lustreguard.work.Call;
 import lustreguard.work.Calls;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +61,9 @@ public record ShieldActions(Calls calls, Kernel kernel) {
   }
 
   private boolean mayBeHeld(FileSystem fileSystem) throws IOException {
-    Holders holders = Surveyor.look(kernel, Surveyor.Request.first(fileSystem)).holders();
-    return !holders.unread().isEmpty() || !holders.running(Role::isAsked).isEmpty();
+    Holders holders =
+        FileSystemScanner.look(kernel, FileSystemScanner.Request.first(fileSystem)).holders();
+    return !holders.unread().isEmpty() || !holders.running(Role::getsSigterm).isEmpty();
   }
 
   /** For a worker, since it blocks. It leaves out a target that would not answer at once. */

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import lustreguard.linux.ProcessId;
-import lustreguard.record.Closure;
+import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Dependant;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
@@ -55,9 +55,9 @@ public record JobsOfRelease11(Workload workload, @Nullable Long warnedNanos, boo
   }
 
   /** 1.0.0 saved the scheduler's step when it was over, and only its result. */
-  static SavedJobs ofRelease10(Closure told, Instant startedAt) {
+  static SavedJobs ofRelease10(SchedulerReport told, Instant startedAt) {
     List<Listed> jobs = new ArrayList<>();
-    for (Closure.Job job : told.jobs()) {
+    for (SchedulerReport.Job job : told.jobs()) {
       String fate = job.requeued() ? "REQUEUED" : "NOT_REQUEUED";
       jobs.add(new Listed(job.id(), job.user(), job.name(), job.arrayId(), -1, 0, "", true, fate));
     }

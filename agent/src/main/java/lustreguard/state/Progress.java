@@ -14,10 +14,10 @@ import lustreguard.events.Event;
 import lustreguard.linux.Mount;
 import lustreguard.linux.ProcessId;
 import lustreguard.record.Abandoned;
-import lustreguard.record.Closure;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
+import lustreguard.record.SchedulerReport;
 import lustreguard.record.Step;
 import lustreguard.record.Victim;
 import lustreguard.time.Moment;
@@ -39,7 +39,7 @@ public record Progress(
     boolean dryRun,
     Instant startedAt,
     long durationMs,
-    Closure scheduler,
+    SchedulerReport scheduler,
     List<Step> steps,
     List<Part> fileSystems,
     long startNanos,

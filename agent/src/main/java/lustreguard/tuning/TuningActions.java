@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import lustreguard.kernel.Kernel;
 import lustreguard.linux.Host;
 import lustreguard.lustre.Parameter;
+import lustreguard.node.Kernel;
 
 /** What {@link Tuning} has workers do. */
 record TuningActions(Kernel kernel) {

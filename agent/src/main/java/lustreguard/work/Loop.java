@@ -21,16 +21,16 @@ public final class Loop implements Calls {
   private record Sleeper(BooleanSupplier condition, Moment until) {}
 
   private final Clock clock;
-  private final Crew crew;
+  private final ThreadPools pools;
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition news = lock.newCondition();
   private final List<Sleeper> sleepers = new ArrayList<>();
   private Machine machine = tick -> {};
   private @Nullable Moment alarm;
 
-  public Loop(Crew crew) {
-    this.clock = crew.clock();
-    this.crew = crew;
+  public Loop(ThreadPools pools) {
+    this.clock = pools.clock();
+    this.pools = pools;
   }
 
   /** The machine comes second because it is built with this loop as its {@link Calls}. */
@@ -41,7 +41,7 @@ public final class Loop implements Calls {
   @Override
   public <T> Call<T> start(Lane lane, Callable<T> action) {
     Call<T> call = new Call<>(clock.now());
-    crew.workersOf(lane).execute(() -> tell(call.perform(action)));
+    pools.workersOf(lane).execute(() -> tell(call.perform(action)));
     return call;
   }
 

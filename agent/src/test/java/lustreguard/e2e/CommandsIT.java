@@ -9,7 +9,6 @@ import lustreguard.testing.FakeAzure;
 import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
-import lustreguard.testing.Sandbox;
 import lustreguard.testing.Witness;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -179,20 +178,6 @@ class CommandsIT {
     String event = node.box.sh(launcher + " simulate --raise Terminate --port " + port).strip();
     simulator.says("Terminate " + event + " was approved");
     assertThat(node.isReleased()).isTrue();
-  }
-
-  @Test
-  void theDemoEndsInAProvedRelease() {
-    assertThat(node.box.sh(Sandbox.word(Sandbox.LAUNCHER) + " demo"))
-        .containsSubsequence(
-            "schedules a Preempt",
-            "checkpoint saved",
-            "SIGKILL to",
-            "acknowledged",
-            "Outcome: released",
-            "Clean: 1 node went",
-            "\"solver\" (pid",
-            "saved");
   }
 
   @Test

@@ -132,11 +132,11 @@ class HoldersIT {
 
   @Test
   void lateOutputFailsAndANeighbourWithTheSamePrefixIsSpared() {
-    Witness neighbour = node.mount("lustre2");
+    Witness otherProject = node.mount("lustre2");
     node.bystander("exec 3<${M}2/job/data; rest");
     node.evict();
     node.assertSealed("lustre");
-    assertThat(neighbour.isGone()).isFalse();
+    assertThat(otherProject.isGone()).isFalse();
   }
 
   @Test

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import lustreguard.testing.Await;
 import lustreguard.time.Clock;
 import lustreguard.time.Moment;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import org.junit.jupiter.api.Test;
 
 class EventWritersTest {
@@ -38,7 +38,7 @@ class EventWritersTest {
 
   @Test
   void aLateAnswerDoesNotMakeADeadWritersFilesFinished() throws IOException, InterruptedException {
-    EventWriters writers = new EventWriters(Crew.start(clock));
+    EventWriters writers = new EventWriters(ThreadPools.start(clock));
     Process writer = new ProcessBuilder("cat").start();
     int pid = (int) writer.pid();
     writers.of(Set.of(pid));

@@ -9,7 +9,7 @@ import java.util.Set;
 import lustreguard.testing.Node;
 import lustreguard.testing.Sandbox;
 import lustreguard.time.Clock;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -22,7 +22,7 @@ class ReopenIT {
   /** Prints the names of that many written files on the mount, in the order of their queueing. */
   public static void main(String[] args) throws IOException {
     Set<Device> devices = Set.of(MountTable.own().at(args[0]).orElseThrow().device());
-    WrittenFiles search = new WrittenFiles(Crew.start(Clock.SYSTEM));
+    WrittenFiles search = new WrittenFiles(ThreadPools.start(Clock.SYSTEM));
     List<WrittenFiles.File> files = List.of();
     while (files.size() < Integer.parseInt(args[1])) {
       files = search.on(devices).writers().stream().flatMap(one -> one.files().stream()).toList();

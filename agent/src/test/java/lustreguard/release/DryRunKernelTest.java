@@ -5,18 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import lustreguard.kernel.DryRunKernel;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Kernel;
-import lustreguard.kernel.LinuxKernel;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.SignalTarget;
 import lustreguard.lustre.LustreFiles;
+import lustreguard.node.DryRunKernel;
+import lustreguard.node.Holder;
+import lustreguard.node.Kernel;
+import lustreguard.node.LinuxKernel;
+import lustreguard.node.Role;
 import lustreguard.time.Clock;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,7 +28,7 @@ class DryRunKernelTest {
       node.addOst("OST%04x".formatted(index), 0);
     }
     assertThat(targetsOf(new DryRunKernel(node))).hasSize(65);
-    assertThat(targetsOf(DryRunKernel.forRehearsal(node, List.of())))
+    assertThat(targetsOf(DryRunKernel.forWarmUp(node, List.of())))
         .containsExactly(node.target("OST0000"), node.target("OST0001"), node.target("MDT0000"));
   }
 
@@ -36,10 +36,10 @@ class DryRunKernelTest {
   void aRehearsalsHoldersDieOfSigterm(@TempDir Path root) throws IOException {
     ProcessId id = new ProcessId(Integer.MAX_VALUE, -1);
     Holder holder = new Holder(new ProcessInfo(id, 1, 0, "nobody", false), "", "", Role.ORDINARY);
-    Kernel real = new LinuxKernel(Crew.start(Clock.SYSTEM), new LustreFiles(root), null);
+    Kernel real = new LinuxKernel(ThreadPools.start(Clock.SYSTEM), new LustreFiles(root), null);
     assertThat(real.signalTargets(List.of(id), 15).get(id)).isEqualTo(SignalTarget.ENDED);
     assertThat(
-            DryRunKernel.forRehearsal(real, List.of(holder))
+            DryRunKernel.forWarmUp(real, List.of(holder))
                 .signalTargets(List.of(id), 15)
                 .get(id)
                 .disposition())

@@ -18,16 +18,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import lustreguard.kernel.ClosedFiles;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Holders;
-import lustreguard.kernel.Kernel;
-import lustreguard.kernel.Resident;
-import lustreguard.kernel.Role;
-import lustreguard.kernel.Writer;
-import lustreguard.kernel.Writers;
 import lustreguard.linux.Device;
 import lustreguard.linux.Disposition;
+import lustreguard.linux.HolderCriteria;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.Mount;
@@ -40,8 +33,7 @@ import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.ProgramKind;
-import lustreguard.linux.Quarry;
-import lustreguard.linux.Relative;
+import lustreguard.linux.RelatedProcess;
 import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Unmount;
@@ -50,6 +42,14 @@ import lustreguard.lustre.LustreFiles;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 import lustreguard.lustre.WriteStats;
+import lustreguard.node.ClosedFiles;
+import lustreguard.node.Holder;
+import lustreguard.node.Holders;
+import lustreguard.node.Kernel;
+import lustreguard.node.NamespaceProcess;
+import lustreguard.node.Role;
+import lustreguard.node.Writer;
+import lustreguard.node.Writers;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.testing.Fixtures;
 
@@ -293,7 +293,7 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public List<Relative> relatives(Set<ProcessId> processes, Set<Integer> sessions) {
+  public List<RelatedProcess> relatives(Set<ProcessId> processes, Set<Integer> sessions) {
     return List.of();
   }
 
@@ -342,7 +342,7 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs) {
+  public Holders holders(String search, HolderCriteria criteria, boolean marksSlurmJobs) {
     return new Holders(
         liveness(job.id()) == Liveness.RUNNING ? List.of(job) : List.of(),
         Set.of(),
@@ -419,7 +419,7 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public List<Resident> residents() {
+  public List<NamespaceProcess> residents() {
     return List.of();
   }
 

@@ -16,7 +16,7 @@ import lustreguard.check.MountCheck;
 import lustreguard.events.Event;
 import lustreguard.eviction.Agent;
 import lustreguard.eviction.EventPolicy;
-import lustreguard.eviction.Outside;
+import lustreguard.eviction.ExternalServices;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
 import lustreguard.jobs.JobOptions;
@@ -33,7 +33,7 @@ import lustreguard.testing.Lines;
 import lustreguard.time.Clock;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Tick;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -67,14 +67,14 @@ class LustreReleaseTest {
         new Actions(loop, node, Store.NONE, JobOptions.NONE, SiteHooks.NONE, loop, false);
     Agent agent =
         new Agent(
-            new Agent.Orders(
+            new Agent.Options(
                 selection,
                 new EventPolicy(Duration.ZERO, Duration.ZERO),
                 ReleaseOptions.PLAIN,
                 Optional.empty(),
                 dryRun),
             actions,
-            new Outside(
+            new ExternalServices(
                 List.of(),
                 Optional.empty(),
                 vmName -> new EventRecord.NodeNames(vmName, "node"),
@@ -296,7 +296,7 @@ class LustreReleaseTest {
                     SavedState.NONE,
                     EVERY_MOUNT,
                     Path.of("/nowhere"),
-                    Crew.start(Clock.SYSTEM))
+                    ThreadPools.start(Clock.SYSTEM))
                 .run())
         .filteredOn(finding -> finding.level() == Finding.Level.PROBLEM)
         .extracting(Finding::message)

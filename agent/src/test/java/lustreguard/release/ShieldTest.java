@@ -109,7 +109,7 @@ class ShieldTest {
     vm.node.mounts.addAll(
         MountInfo.parse(
             "990 1 0:99 / /again rw - lustre 10.9.0.1@tcp:/lustrefs rw\n".getBytes(UTF_8)));
-    vm.loop.tell(() -> vm.agent.takeStock(vm.loop.now()));
+    vm.loop.tell(() -> vm.agent.readInventory(vm.loop.now()));
     assertThat(vm.secondOf(SYNC)).isLessThan(4.6);
   }
 

@@ -40,8 +40,8 @@ class UniqueFsidTest {
     return vm.node.mounts.get(vm.node.mounts.size() - 1);
   }
 
-  private FileSystem takeStock() {
-    vm.loop.tell(() -> vm.agent.takeStock(vm.loop.now()));
+  private FileSystem readInventory() {
+    vm.loop.tell(() -> vm.agent.readInventory(vm.loop.now()));
     vm.runTo(vm.loop.now().nanos() / 1e9 + 1);
     assertThat(vm.agent.guarded()).hasSize(1);
     return vm.agent.guarded().get(0);
@@ -50,23 +50,23 @@ class UniqueFsidTest {
   @Test
   void aDetachedClientsDeviceIsKeptEvenThroughARestart() {
     vm.node.mounts.remove(second);
-    assertThat(takeStock().devices()).containsExactly(first.device(), SECOND);
+    assertThat(readInventory().devices()).containsExactly(first.device(), SECOND);
     vm.start();
-    assertThat(takeStock().devices()).containsExactly(first.device(), SECOND);
+    assertThat(readInventory().devices()).containsExactly(first.device(), SECOND);
   }
 
   @Test
   void itIsDroppedWithItsClient() throws IOException {
     vm.node.mounts.remove(second);
     Files.delete(secondClient);
-    assertThat(takeStock().devices()).containsExactly(first.device());
+    assertThat(readInventory().devices()).containsExactly(first.device());
   }
 
   @Test
   void itIsDroppedWhenAnotherFileSystemHasTheNumber() {
     vm.node.mounts.remove(second);
     mount("/scratch", "tmpfs scratch");
-    assertThat(takeStock().devices()).containsExactly(first.device());
+    assertThat(readInventory().devices()).containsExactly(first.device());
   }
 
   @Test

@@ -14,7 +14,7 @@ import lustreguard.events.Document;
 import lustreguard.events.Event;
 import lustreguard.eviction.Agent;
 import lustreguard.eviction.EventPolicy;
-import lustreguard.eviction.Outside;
+import lustreguard.eviction.ExternalServices;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
 import lustreguard.jobs.JobOptions;
@@ -97,14 +97,14 @@ final class VirtualAgent {
         };
     agent =
         new Agent(
-            new Agent.Orders(
+            new Agent.Options(
                 new Selection(List.of(), List.of()),
                 new EventPolicy(Duration.ofSeconds(3), Duration.ofSeconds(20)),
                 options,
                 maxUnwritten,
                 dryRun),
             new Actions(loop, node, store, JobOptions.NONE, SiteHooks.NONE, loop, false),
-            new Outside(
+            new ExternalServices(
                 List.of(receiver),
                 Optional.of(id -> isAcknowledged = true),
                 name -> new EventRecord.NodeNames(name, "node"),
@@ -113,8 +113,8 @@ final class VirtualAgent {
             () -> {},
             log);
     agent.evictions().named(VM);
-    agent.takeStock(loop.now());
-    agent.raiseShield(shield).setPollInterval(pollInterval);
+    agent.readInventory(loop.now());
+    agent.startShield(shield).setPollInterval(pollInterval);
     agent.startTuning();
     loop.drive(agent);
     return this;

@@ -3,9 +3,9 @@ package lustreguard.simulation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.lustre.Parameter;
+import lustreguard.node.Role;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileList;
 import lustreguard.record.FileSystemReport;
@@ -61,7 +61,7 @@ final class FlushPromises {
   private static boolean isAtWork(ModelProcess process) {
     return process.liveness == Liveness.RUNNING
         && (process.role == Role.SCHEDULED_JOB
-            || (process.role.isAsked()
+            || (process.role.getsSigterm()
                 && !process.hidden
                 && process.holdsGuarded()
                 && process.holds.layers.isEmpty()

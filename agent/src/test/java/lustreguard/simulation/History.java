@@ -22,6 +22,7 @@ final class History implements Log {
 
   @Override
   public void write(Level level, String message) {
+    Coverage.logged(message);
     note(() -> "journal: " + message);
   }
 

@@ -5,7 +5,7 @@ import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProgramKind;
-import lustreguard.record.Closure;
+import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.SchedulerKind;
 
@@ -29,15 +29,19 @@ final class JobPromises {
   void beforeWarning(ModelJob job) {
     Promises.check(
         azure.noticed != null && job.asksForWarning, "jobs: a warning that nobody asked for");
-    Promises.check(job.warnedAt == null || promises.mayRepeatItself(), "jobs: a second warning");
-    Promises.check(
-        job.script.askedAt == null || !promises.isCalm(), "jobs: a warning after the SIGTERM");
+    if (!promises.mayRepeatItself()) {
+      Promises.check(job.warnedAt == null, "jobs: a second warning");
+    }
+    if (promises.isCalm()) {
+      Promises.check(job.script.askedAt == null, "jobs: a warning after the SIGTERM");
+    }
   }
 
   void beforeAgentsSigterm(ModelProcess process) {
     if (process.job != null) {
-      Promises.check(
-          process.kind != ProgramKind.LAUNCHER || !promises.isCalm(), "8: SIGTERM to a launcher");
+      if (promises.isCalm()) {
+        Promises.check(process.kind != ProgramKind.LAUNCHER, "8: SIGTERM to a launcher");
+      }
       checkNoSaveBreaks(process, promises.isCalm());
     }
   }
@@ -49,8 +53,9 @@ final class JobPromises {
             && !process.mayGetASecondSigterm
             && (cluster.kind == SchedulerKind.SLURM
                 || promises.saving.isOwedTime(process.job.application));
-    Promises.check(
-        process.askedAt == null || !isAvoidable, "2: a second SIGTERM, by the scheduler");
+    if (isAvoidable) {
+      Promises.check(process.askedAt == null, "2: a second SIGTERM, by the scheduler");
+    }
     checkNoSaveBreaks(process, isAvoidable);
     if (!process.mayGetASecondSigterm) {
       promises.checkCheckpointIsOver(process);
@@ -60,22 +65,24 @@ final class JobPromises {
   private static void checkNoSaveBreaks(ModelProcess process, boolean isAvoidable) {
     ModelProcess application = process.job.application;
     boolean isNeeded = process.startedBy == application || process.kind == ProgramKind.LAUNCHER;
-    Promises.check(
-        !isAvoidable
-            || !isNeeded
-            || application.disposition != Disposition.HANDLED
-            || application.liveness != Liveness.RUNNING,
-        "8: SIGTERM to a process that a save needs");
+    if (isAvoidable) {
+      Promises.check(
+          !isNeeded
+              || application.disposition != Disposition.HANDLED
+              || application.liveness != Liveness.RUNNING,
+          "8: SIGTERM to a process that a save needs");
+    }
   }
 
   void beforeSchedulersKill(ModelProcess process) {
     boolean mayYetSave = process.askedAt == null && process.disposition == Disposition.HANDLED;
-    Promises.check(
-        !isInControl()
-            || process.mayGetASecondSigterm
-            || azure.noticed == null
-            || !(mayYetSave || promises.saving.isOwedTime(process)),
-        "8: let the scheduler kill a job that was saving");
+    if (isInControl()) {
+      Promises.check(
+          process.mayGetASecondSigterm
+              || azure.noticed == null
+              || !(mayYetSave || promises.saving.isOwedTime(process)),
+          "8: let the scheduler kill a job that was saving");
+    }
   }
 
   /** An acknowledgement lets Azure take the VM at once. */
@@ -98,31 +105,34 @@ final class JobPromises {
         cluster.requeues
             && (cluster.mayTrace || cluster.wasAlwaysUp() || cluster.kind == SchedulerKind.SLURM);
     for (ModelJob job : cluster.jobs) {
-      Promises.check(
-          !canRequeue || !job.rerunnable || job.requeues + (job.hasSuccessor ? 1 : 0) == 1,
-          "jobs: its work is not queued exactly once");
-      Promises.check(
-          !canRequeue
-              || job.hasSuccessor
-              || cluster.kind != SchedulerKind.SLURM
-              || !(cluster.mayTrace || (cluster.wasAlwaysUp() && job.rerunnable))
-              || !(job.hasFreedItsDependant || job.hasLostItsDependant || job.isDependantPutOff),
-          "jobs: a dependant no longer waits for it as it did");
+      if (canRequeue) {
+        Promises.check(
+            !job.rerunnable || job.requeues + (job.hasSuccessor ? 1 : 0) == 1,
+            "jobs: its work is not queued exactly once");
+      }
+      if (canRequeue && (cluster.mayTrace || (cluster.wasAlwaysUp() && job.rerunnable))) {
+        Promises.check(
+            job.hasSuccessor
+                || cluster.kind != SchedulerKind.SLURM
+                || !(job.hasFreedItsDependant || job.hasLostItsDependant || job.isDependantPutOff),
+            "jobs: a dependant no longer waits for it as it did");
+      }
       Promises.check(
           job.isAlive() || paused.stream().noneMatch(it -> it.process().equals(job.supervisor())),
           "jobs: left the daemon of an ended job paused");
       ModelProcess application = job.application;
-      Promises.check(
-          !cluster.mayTrace
-              || application.askedAt != null
-              || job.warnedAt != null
-              || application.mayGetASecondSigterm
-              || application.disposition != Disposition.HANDLED,
-          "jobs: a process that would have saved got no SIGTERM");
+      if (cluster.mayTrace) {
+        Promises.check(
+            application.askedAt != null
+                || job.warnedAt != null
+                || application.mayGetASecondSigterm
+                || application.disposition != Disposition.HANDLED,
+            "jobs: a process that would have saved got no SIGTERM");
+      }
     }
   }
 
-  void beforeReport(Closure.Job recorded) {
+  void beforeReport(SchedulerReport.Job recorded) {
     ModelJob job = cluster.jobOf(recorded.id());
     Promises.check(
         !recorded.requeued() || (job.requeues > 0 && job.state != Job.State.REQUEUEING),

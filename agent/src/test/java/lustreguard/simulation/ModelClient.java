@@ -8,10 +8,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import lustreguard.kernel.ClosedFiles;
 import lustreguard.linux.ClosedFile;
 import lustreguard.linux.FileHandle;
 import lustreguard.linux.Owner;
+import lustreguard.node.ClosedFiles;
 import lustreguard.time.Moment;
 
 /**

@@ -4,18 +4,18 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProgramKind;
+import lustreguard.node.Role;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 
 /**
- * What Slurm, OpenPBS or Grid Engine does to the node's jobs, as docs/reference/schedulers.md has it from the
- * real ones. It decides nothing for the agent, and checks what jobs are promised.
+ * What Slurm, OpenPBS or Grid Engine does to the node's jobs, as docs/reference/schedulers.md has
+ * it from the real ones. It decides nothing for the agent, and checks what jobs are promised.
  */
 final class ModelCluster {
   static final Duration CHECKPOINT = Duration.ofSeconds(2);
@@ -163,10 +163,12 @@ final class ModelCluster {
     }
     world.history.note(() -> "job " + job.id + " is requeued");
     job.requeues++;
-    Promises.check(job.requeues == 1 || !promises.mayActOnALook(), "jobs: requeued twice");
-    Promises.check(
-        !job.hasSuccessor || !promises.isCalm() || promises.hasStopped,
-        "jobs: requeued beside its successor");
+    if (promises.mayActOnALook()) {
+      Promises.check(job.requeues == 1, "jobs: requeued twice");
+    }
+    if (promises.isCalm() && !promises.hasStopped) {
+      Promises.check(!job.hasSuccessor, "jobs: requeued beside its successor");
+    }
     if (kind == SchedulerKind.OPENPBS) {
       job.state = Job.State.REQUEUEING;
     } else {

@@ -16,15 +16,9 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import lustreguard.kernel.ClosedFiles;
-import lustreguard.kernel.Holder;
-import lustreguard.kernel.Holders;
-import lustreguard.kernel.Kernel;
-import lustreguard.kernel.Resident;
-import lustreguard.kernel.Role;
-import lustreguard.kernel.Writers;
 import lustreguard.linux.Device;
 import lustreguard.linux.Disposition;
+import lustreguard.linux.HolderCriteria;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.LoopDevice;
 import lustreguard.linux.Mount;
@@ -34,8 +28,7 @@ import lustreguard.linux.OtherNamespaces;
 import lustreguard.linux.Pause;
 import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
-import lustreguard.linux.Quarry;
-import lustreguard.linux.Relative;
+import lustreguard.linux.RelatedProcess;
 import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
 import lustreguard.linux.Superblocks;
@@ -44,6 +37,13 @@ import lustreguard.lustre.Client;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
 import lustreguard.lustre.WriteStats;
+import lustreguard.node.ClosedFiles;
+import lustreguard.node.Holder;
+import lustreguard.node.Holders;
+import lustreguard.node.Kernel;
+import lustreguard.node.NamespaceProcess;
+import lustreguard.node.Role;
+import lustreguard.node.Writers;
 
 /** Shows the {@link World} as the real edge shows a node, and carries out the agent's actions. */
 final class ModelKernel implements Kernel {
@@ -117,7 +117,8 @@ final class ModelKernel implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, Quarry quarry, boolean marksSlurmJobs) throws IOException {
+  public Holders holders(String search, HolderCriteria criteria, boolean marksSlurmJobs)
+      throws IOException {
     trouble.strike("search for holders");
     List<Holder> found = new ArrayList<>();
     Set<Integer> held = new HashSet<>();
@@ -125,7 +126,7 @@ final class ModelKernel implements Kernel {
     for (ModelProcess process : world.processes) {
       if (process.liveness != Liveness.GONE && world.loop.now().isBefore(process.unreadableUntil)) {
         unread.add(process.id.pid());
-      } else if (process.holds != null && !process.hidden && matches(process.holds, quarry)) {
+      } else if (process.holds != null && !process.hidden && matches(process.holds, criteria)) {
         Role role =
             process.role == Role.SCHEDULED_JOB && !marksSlurmJobs ? Role.ORDINARY : process.role;
         found.add(new Holder(process.info(), "user", "open file", role));
@@ -142,34 +143,34 @@ final class ModelKernel implements Kernel {
   }
 
   /** As the search of /proc judges a descriptor. A file in an overlay has a device of its own. */
-  private static boolean matches(ModelMount mount, Quarry quarry) {
-    Mount listed = quarry.mounts().get(mount.id);
-    if (listed == null && quarry.listed().test(mount.id)) {
+  private static boolean matches(ModelMount mount, HolderCriteria criteria) {
+    Mount listed = criteria.mounts().get(mount.id);
+    if (listed == null && criteria.listed().test(mount.id)) {
       return false;
     }
     Device device = mount.superblock.device;
     boolean isWanted =
-        quarry.devices().contains(device)
+        criteria.devices().contains(device)
             || (mount.superblock.isLustre()
-                && quarry.unseenLustre().filter(others -> !others.contains(device)).isPresent());
+                && criteria.unseenLustre().filter(others -> !others.contains(device)).isPresent());
     boolean isSame =
         listed != null
             && device.equals(listed.device())
             && mount.superblock.source.equals(listed.source());
-    boolean mayBeTheSame = !mount.layers.isEmpty() || quarry.sharedDevices().contains(device);
+    boolean mayBeTheSame = !mount.layers.isEmpty() || criteria.sharedDevices().contains(device);
     return isSame
         || (isWanted && mount.layers.isEmpty())
-        || (!mount.attached && mayBeTheSame && quarry.detachedIds().contains(mount.id));
+        || (!mount.attached && mayBeTheSame && criteria.detachedIds().contains(mount.id));
   }
 
   @Override
-  public List<Resident> residents() throws IOException {
+  public List<NamespaceProcess> residents() throws IOException {
     trouble.strike("list the processes");
     return world.processes.stream()
         .filter(process -> process.liveness != Liveness.GONE)
         .map(
             process ->
-                new Resident(
+                new NamespaceProcess(
                     process.info(),
                     "user",
                     process.namespace.identity.name(),
@@ -258,13 +259,14 @@ final class ModelKernel implements Kernel {
   }
 
   @Override
-  public List<Relative> relatives(Set<ProcessId> ids, Set<Integer> sessions) throws IOException {
+  public List<RelatedProcess> relatives(Set<ProcessId> ids, Set<Integer> sessions)
+      throws IOException {
     trouble.strike("read the process tree");
     return world.processes.stream()
         .filter(process -> process.liveness == Liveness.RUNNING)
         .map(
             it ->
-                new Relative(
+                new RelatedProcess(
                     it.id,
                     it.parentPid(),
                     it.session(),

@@ -3,13 +3,13 @@ package lustreguard.simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.ProgramKind;
 import lustreguard.linux.Signal;
+import lustreguard.node.Role;
 import lustreguard.time.Moment;
 
 /** One process in the model's kernel. */

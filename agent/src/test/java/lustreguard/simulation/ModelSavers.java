@@ -2,9 +2,9 @@ package lustreguard.simulation;
 
 import java.time.Duration;
 import java.util.SplittableRandom;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
+import lustreguard.node.Role;
 import lustreguard.time.GracePeriod;
 
 /**

@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 import lustreguard.inventory.GuardedClients;
 import lustreguard.inventory.Inventory;
 import lustreguard.inventory.InventoryKeeper;
+import lustreguard.inventory.InventoryReader;
 import lustreguard.inventory.Selection;
-import lustreguard.inventory.Stocktaking;
-import lustreguard.kernel.Kernel;
 import lustreguard.linux.Mount;
 import lustreguard.lustre.Parameter;
+import lustreguard.node.Kernel;
 import lustreguard.pacing.Pacing;
 import lustreguard.pacing.PacingActions;
 import lustreguard.state.Store;
@@ -62,7 +62,7 @@ class PacingTest {
             kernel,
             new Selection(List.of(), List.of()),
             Store.NONE,
-            Stocktaking.Memory.inherited(List.of()),
+            InventoryReader.Memory.inherited(List.of()),
             history);
     GuardedClients clients = new GuardedClients(loop, kernel);
     Tuning tuning = new Tuning(loop, kernel, Store.NONE, Tuned.NONE, history);

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.List;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Mount;
 import lustreguard.linux.Signal;
+import lustreguard.node.Role;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Victim;
@@ -35,7 +35,7 @@ final class Promises {
 
   boolean hasRestarted;
   boolean hasStopped;
-  ModelNeighbour neighbour;
+  ModelOtherProject otherProject;
 
   Promises(World world, ModelAzure azure, Trouble trouble, Duration shortestGrace) {
     this.world = world;
@@ -48,6 +48,7 @@ final class Promises {
   }
 
   static void check(boolean holds, String promise) {
+    Coverage.checked(promise);
     if (!holds) {
       throw new AssertionError(promise);
     }
@@ -63,9 +64,11 @@ final class Promises {
         (azure.mainIsPreempt || !eventId.equals("main"))
             ? !now.isBefore(azure.deadline)
             : isGraceOver(now);
-    check(
-        !isCalm() || isTimeUp || world.processes.stream().noneMatch(Promises::isRunningJob),
-        "jobs: acknowledged while a job still ran");
+    if (isCalm()) {
+      check(
+          isTimeUp || world.processes.stream().noneMatch(Promises::isRunningJob),
+          "jobs: acknowledged while a job still ran");
+    }
     jobs.beforeApproval();
   }
 
@@ -104,18 +107,19 @@ final class Promises {
     Moment end = (saving.isAuto ? reserve : now.plus(warningAndGrace).orEarlier(reserve));
     world.loop.after(
         now.until(end).plus(Saver.PATIENCE).plus(Duration.ofMillis(500)),
-        () ->
+        () -> {
+          if (isCalm() && !hasStopped) {
             check(
-                !isCalm()
-                    || hasStopped
-                    || world.processes.stream()
-                        .noneMatch(
-                            process ->
-                                isRunningJob(process)
-                                    && process.holdsGuarded()
-                                    && process.firstFoundAt != null
-                                    && !now.isBefore(process.unreadableUntil)),
-                "jobs: a job held the release past its budget"));
+                world.processes.stream()
+                    .noneMatch(
+                        process ->
+                            isRunningJob(process)
+                                && process.holdsGuarded()
+                                && process.firstFoundAt != null
+                                && !now.isBefore(process.unreadableUntil)),
+                "jobs: a job held the release past its budget");
+          }
+        });
   }
 
   void beforeSignal(ModelProcess process, Signal signal) {
@@ -131,26 +135,34 @@ final class Promises {
       jobs.beforeAgentsSigterm(process);
       checkCheckpointIsOver(process);
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
-      check(
-          process.askedAt == null || process.mayGetASecondSigterm || mayRepeatItself(),
-          "2: a second SIGTERM");
+      if (!mayRepeatItself()) {
+        check(process.askedAt == null || process.mayGetASecondSigterm, "2: a second SIGTERM");
+      }
       // One that could not be read until the jobs' time was up does not wait for them.
       boolean isLate = process.unreadableUntil.nanos() > 0 && isGraceOver(now);
-      check(
-          process.role != Role.FUSE_DAEMON || !isCalm() || isLate || !isAnyJobSaving(),
-          "2: ended a FUSE daemon before the jobs that it may serve");
+      if (isCalm()) {
+        check(
+            process.role != Role.FUSE_DAEMON || isLate || !isAnyJobSaving(),
+            "2: ended a FUSE daemon before the jobs that it may serve");
+      }
     } else if (holds) {
-      check(
-          !isCalm() || process.askedAt != null || !process.role.isJob() || process.parent != null,
-          "2: killed a holder that was never asked");
-      check(
-          !isCalm() || process.askedAt == null || isGraceOver(now),
-          "2: killed a holder before its grace period was over");
+      if (isCalm()) {
+        check(
+            process.askedAt != null || !process.role.isJob() || process.parent != null,
+            "2: killed a holder that was never asked");
+      }
+      if (isCalm()) {
+        check(
+            process.askedAt == null || isGraceOver(now),
+            "2: killed a holder before its grace period was over");
+      }
     } else {
       check(process.isSweepable(), "2: killed a system process on a guess");
-      check(
-          !isCalm() || !process.hidden || process.askedAt == null || isGraceOver(now),
-          "2: swept a job before its grace period was over");
+      if (isCalm()) {
+        check(
+            !process.hidden || process.askedAt == null || isGraceOver(now),
+            "2: swept a job before its grace period was over");
+      }
       check(couldFreeIt(process), "2: killed a process in vain");
     }
   }
@@ -223,12 +235,16 @@ final class Promises {
     check(
         isPutBack ? mount.superblock.dead : mount.keepsGuarded(),
         "4: unmounted another file system");
-    check(
-        !isCalm() || isGraceOver(world.loop.now()) || !isAnyJobSaving(),
-        "2: unmounted under a job's checkpoint");
-    check(
-        !isCalm() || isGraceOver(world.loop.now()) || !neighbour.hasWorkToDo(),
-        "2: unmounted before another project's hook had ended");
+    if (isCalm()) {
+      check(
+          isGraceOver(world.loop.now()) || !isAnyJobSaving(),
+          "2: unmounted under a job's checkpoint");
+    }
+    if (isCalm()) {
+      check(
+          isGraceOver(world.loop.now()) || !otherProject.hasWorkToDo(),
+          "2: unmounted before another project's hook had ended");
+    }
   }
 
   void beforeSeal(ModelMount below, String point) {

@@ -15,8 +15,8 @@ import lustreguard.events.Document;
 import lustreguard.events.Event;
 import lustreguard.eviction.Agent;
 import lustreguard.eviction.EventPolicy;
+import lustreguard.eviction.ExternalServices;
 import lustreguard.eviction.HookApproval;
-import lustreguard.eviction.Outside;
 import lustreguard.jobs.JobOptions;
 import lustreguard.journal.Log;
 import lustreguard.record.Destination;
@@ -107,14 +107,16 @@ final class Run {
     savers.draw();
     jetpackWatches = random.nextInt(5) == 0;
     listsOpenFiles = random.nextInt(5) == 0;
-    promises.neighbour = new ModelNeighbour(loop, random.split(), history, jetpackWatches);
+    promises.otherProject = new ModelOtherProject(loop, random.split(), history, jetpackWatches);
     world.onHostChange =
-        () -> loop.after(Duration.ofMillis(1), () -> loop.tell(() -> agent.takeStock(loop.now())));
+        () ->
+            loop.after(
+                Duration.ofMillis(1), () -> loop.tell(() -> agent.readInventory(loop.now())));
     start();
     poll();
     Promises.check(
         loop.runUntil(
-            () -> agent.hasTakenStock() && (agent.guarded().isEmpty() || store.has(Guarded.FILE)),
+            () -> agent.hasInventory() && (agent.guarded().isEmpty() || store.has(Guarded.FILE)),
             FINISHED_WITHIN),
         "3: the agent never took stock");
     if (promises.flush.hasShield && random.nextInt(10) == 0) {
@@ -308,16 +310,16 @@ final class Run {
     SavedState saved =
         store.health == ModelStore.Health.DEAD ? SavedState.NONE : SavedState.load(store);
     Actions actions = new Actions(loop, kernel, store, jobOptions(), this::runHooks, loop, false);
-    Outside outside =
-        new Outside(
+    ExternalServices outside =
+        new ExternalServices(
             List.of(new Receiver()),
             Optional.of(this::acknowledge),
             vmName -> new EventRecord.NodeNames(vmName, "node"),
             () -> jetpackWatches,
-            type -> promises.neighbour.exists());
+            type -> promises.otherProject.exists());
     agent =
         new Agent(
-            new Agent.Orders(
+            new Agent.Options(
                 scenario.selection(),
                 new EventPolicy(
                     savers.period(PREEMPT_GRACE, GracePeriod.AUTO_PREEMPT),
@@ -332,8 +334,8 @@ final class Run {
             () -> {},
             history);
     agent.evictions().named(ModelAzure.VM);
-    agent.takeStock(loop.now());
-    agent.raiseShield(
+    agent.readInventory(loop.now());
+    agent.startShield(
         new ShieldPolicy(
             ShieldPolicy.Mode.AUTO,
             Duration.ofSeconds(2),
@@ -379,8 +381,8 @@ final class Run {
   private void beJetpack(Document document) {
     Optional<Event> event =
         document.events().stream().filter(listed -> listed.id().equals("main")).findFirst();
-    if (approval == null && event.isPresent() && promises.neighbour.isDue()) {
-      promises.neighbour.run(agent.evictions());
+    if (approval == null && event.isPresent() && promises.otherProject.isDue()) {
+      promises.otherProject.run(agent.evictions());
       loop.tell(() -> approval = agent.evictions().hookBegan(event.get().type(), loop.now()));
     } else if (approval != null && approval.answer().isPresent()) {
       HookApproval ended = approval;
@@ -435,7 +437,7 @@ final class Run {
       Promises.check(
           mount.attached || isLeftToRestore(mount), "4: lost the mount at " + mount.point);
     }
-    for (String key : agent.books().ledger().reported()) {
+    for (String key : agent.eventHistory().handled().reported()) {
       Promises.check(
           records.stream()
               .anyMatch(record -> key.equals(record.event().id() + " " + record.outcome())),

@@ -73,21 +73,24 @@ final class SavingPromises {
     // Faults can hide a write, or a handler that has reset itself. They can hide no more.
     boolean isPlain =
         azure.mainIsPreempt && saver.dispositionInHandler == null && !promises.hasRestarted;
-    Promises.check(
-        !(promises.isCalm() || isPlain) || !isOwedTime(saver),
-        "8: killed a process that was saving, while the notice had time");
-    Promises.check(
-        !promises.isCalm() || process.job == null || !isInItsWarning(process.job),
-        "8: killed a job in its warning");
+    if (promises.isCalm() || isPlain) {
+      Promises.check(
+          !isOwedTime(saver), "8: killed a process that was saving, while the notice had time");
+    }
+    if (promises.isCalm()) {
+      Promises.check(
+          process.job == null || !isInItsWarning(process.job), "8: killed a job in its warning");
+    }
   }
 
   void beforeUnmount() {
-    Promises.check(
-        !promises.isCalm()
-            || world.processes.stream()
-                .noneMatch(
-                    it -> it.role.isJob() && isOwedTime(it) && it.unreadableUntil.nanos() == 0),
-        "8: unmounted under a save, while the notice had time");
+    if (promises.isCalm()) {
+      Promises.check(
+          world.processes.stream()
+              .noneMatch(
+                  it -> it.role.isJob() && isOwedTime(it) && it.unreadableUntil.nanos() == 0),
+          "8: unmounted under a save, while the notice had time");
+    }
   }
 
   void beforeSigterm(ModelProcess process) {
@@ -117,12 +120,13 @@ final class SavingPromises {
     }
     world.loop.after(
         grace.plus(PROMPTLY),
-        () ->
+        () -> {
+          if (isInSight(process)) {
             Promises.check(
-                !isInSight(process)
-                    || (isAuto
-                        && isWriting(process, world.loop.now().minus(GracePeriod.LONGEST_PAUSE))),
-                "8: a holder that was not saving outlasted its time"));
+                (isAuto && isWriting(process, world.loop.now().minus(GracePeriod.LONGEST_PAUSE))),
+                "8: a holder that was not saving outlasted its time");
+          }
+        });
   }
 
   private boolean isInSight(ModelProcess process) {
@@ -142,16 +146,17 @@ final class SavingPromises {
   void watchEachJobsClock() {
     world.loop.after(
         PROMPTLY,
-        () ->
+        () -> {
+          if (isUndisturbed()) {
             Promises.check(
-                !isUndisturbed()
-                    || world.processes.stream()
-                        .filter(process -> process.job != null && isOwedItsSigterm(process.job))
-                        .map(process -> process.job.application)
-                        .allMatch(
-                            process ->
-                                process.askedAt != null || process.liveness != Liveness.RUNNING),
-                "8: another job's warning delayed a SIGTERM"));
+                world.processes.stream()
+                    .filter(process -> process.job != null && isOwedItsSigterm(process.job))
+                    .map(process -> process.job.application)
+                    .allMatch(
+                        process -> process.askedAt != null || process.liveness != Liveness.RUNNING),
+                "8: another job's warning delayed a SIGTERM");
+          }
+        });
   }
 
   /** With no pause, only the node's DOWN can end a job that may not be rerun. */

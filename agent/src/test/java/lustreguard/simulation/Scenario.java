@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import lustreguard.inventory.Selection;
-import lustreguard.kernel.Role;
 import lustreguard.linux.Mount;
+import lustreguard.node.Role;
 import lustreguard.time.Moment;
 
 /** Draws a node: its mounts, namespaces and processes, and the agent's settings. */

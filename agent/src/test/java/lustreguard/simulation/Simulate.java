@@ -40,6 +40,7 @@ public final class Simulate {
           "simulate: up to seed %d in %.0f s, %d failures%n",
           done, (System.nanoTime() - start) / 1e9, failed);
     }
+    Coverage.counts().forEach((what, count) -> System.out.printf("%12d  %s%n", count, what));
     System.exit(failed == 0 ? 0 : 1);
   }
 

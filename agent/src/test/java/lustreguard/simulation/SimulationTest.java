@@ -21,6 +21,8 @@ class SimulationTest {
                     .map(seeds -> Simulate.replay(seeds.get(0)))
                     .collect(joining("\n\n")))
         .isEmpty();
+    assertThat(Coverage.counts())
+        .allSatisfy((what, count) -> assertThat(count).as(what).isPositive());
   }
 
   /** Each is too rare for the first 10,000. A change to what is drawn needs new seeds here. */

@@ -13,8 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StateDirectoryTest {
-  private static final Ledger LEDGER =
-      Ledger.EMPTY.withAcknowledged(KernelText.decode(new byte[] {'a', (byte) 0xFF}));
+  private static final HandledEvents LEDGER =
+      HandledEvents.EMPTY.withAcknowledged(KernelText.decode(new byte[] {'a', (byte) 0xFF}));
 
   @TempDir Path directory;
   private final Lines log = new Lines();
@@ -26,15 +26,15 @@ class StateDirectoryTest {
   @Test
   void stateOutlivesTheAgentButNotTheBoot() {
     store("boot 1").write("a.json", LEDGER);
-    assertThat(store("boot 1").read("a.json", Ledger.class)).contains(LEDGER);
-    assertThat(store("boot 2").read("a.json", Ledger.class)).isEmpty();
+    assertThat(store("boot 1").read("a.json", HandledEvents.class)).contains(LEDGER);
+    assertThat(store("boot 2").read("a.json", HandledEvents.class)).isEmpty();
   }
 
   @Test
   void aClearedFileIsNoDamage() {
     store("boot 1").write("a.json", LEDGER);
     store("boot 1").clear("a.json");
-    assertThat(store("boot 1").read("a.json", Ledger.class)).isEmpty();
+    assertThat(store("boot 1").read("a.json", HandledEvents.class)).isEmpty();
     assertThat(log.all()).isEmpty();
   }
 
@@ -42,7 +42,7 @@ class StateDirectoryTest {
   @ValueSource(strings = {"{\"n\":", "", "[]", "{\"bootId\":\"boot 1\",\"reported\":[]}"})
   void aDamagedFileIsAWarning(String content) throws IOException {
     Files.writeString(directory.resolve("a.json"), content);
-    assertThat(store("boot 1").read("a.json", Ledger.class)).isEmpty();
+    assertThat(store("boot 1").read("a.json", HandledEvents.class)).isEmpty();
     assertThat(log.all()).singleElement().asString().contains("a.json, which cannot be read");
   }
 }

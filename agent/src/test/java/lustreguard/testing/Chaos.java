@@ -35,7 +35,7 @@ public final class Chaos {
     SplittableRandom random = new SplittableRandom(seed);
     try (Node node = new Node().use(launcher).withRareDeviceNumber()) {
       node.set("grace-preempt", random.nextInt(300) + "ms").set("spare-user", "20003");
-      Witness neighbour = node.mount("lustre2");
+      Witness otherProject = node.mount("lustre2");
       BYSTANDERS.stream().filter(script -> random.nextBoolean()).forEach(node::bystander);
       Arrays.stream(Hold.values())
           .filter(hold -> random.nextInt(5) == 0)
@@ -62,7 +62,7 @@ public final class Chaos {
 
       node.assertAcknowledged(event);
       assertThat(node.azure.approvals).doesNotContainKey(foreign);
-      assertThat(neighbour.isGone()).isFalse();
+      assertThat(otherProject.isGone()).isFalse();
       assertThat(node.box.start("touch $DIR/lustre/late").status())
           .as("the mount point is sealed:\n%s", node.journal())
           .isNotZero();

@@ -66,11 +66,11 @@ class FanOutTest {
             return Instant.EPOCH;
           }
         };
-    AtomicBoolean wasAsked = new AtomicBoolean();
+    AtomicBoolean wasTerminated = new AtomicBoolean();
 
     new FanOut<String, Boolean>(racing, new Workers("test", 1), Duration.ofMillis(100))
-        .ask("key", key -> wasAsked.getAndSet(true));
+        .ask("key", key -> wasTerminated.getAndSet(true));
 
-    Await.until(wasAsked::get);
+    Await.until(wasTerminated::get);
   }
 }

@@ -15,7 +15,7 @@ class LoopTest {
   private static final Clock CLOCK = Clock.SYSTEM;
   private static final Workers WORKERS = new Workers("test", 1);
 
-  private final Loop loop = new Loop(new Crew(CLOCK, WORKERS, WORKERS, WORKERS));
+  private final Loop loop = new Loop(new ThreadPools(CLOCK, WORKERS, WORKERS, WORKERS));
   private final Thread timekeeper = new Thread(this::keepTime);
   private final AtomicInteger timedTurns = new AtomicInteger();
   private volatile boolean hasRung;

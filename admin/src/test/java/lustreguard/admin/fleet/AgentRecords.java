@@ -7,13 +7,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import lustreguard.events.Event;
-import lustreguard.record.Closure;
+import lustreguard.publish.ReportDirectory;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
 import lustreguard.record.ReleaseReport;
+import lustreguard.record.SchedulerReport;
 import lustreguard.record.Step;
-import lustreguard.report.ReportDirectory;
 import lustreguard.time.Clock;
 
 /** Writes records with the agent's own code, so that a change of format fails the drill's tests. */
@@ -42,7 +42,7 @@ final class AgentRecords {
             false,
             Instant.EPOCH,
             420,
-            new Closure("slurm", true, "", List.of(new Closure.Job("17", true))),
+            new SchedulerReport("slurm", true, "", List.of(new SchedulerReport.Job("17", true))),
             List.of(new Step("scheduler", 0, 40)),
             List.of(parts));
     try {

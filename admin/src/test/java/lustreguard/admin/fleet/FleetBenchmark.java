@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import lustreguard.admin.fleet.arm.Pace;
-import lustreguard.cli.CommandLines;
+import lustreguard.command.CommandLines;
 
 /** Times whole audits of a large fleet, each in a new JVM. Run it with scripts/bench-fleet. */
 public final class FleetBenchmark {

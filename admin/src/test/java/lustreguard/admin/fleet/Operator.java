@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import lustreguard.admin.fleet.arm.Pace;
 import lustreguard.admin.fleet.arm.Target;
-import lustreguard.cli.CommandLines;
+import lustreguard.command.CommandLines;
 import reactor.core.publisher.Mono;
 
 /** Runs the fleet commands against a fake, with a fixed credential. */

@@ -18,7 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import lustreguard.admin.AdminMain;
-import lustreguard.cli.CommandLines;
+import lustreguard.command.CommandLines;
 import lustreguard.record.Version;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

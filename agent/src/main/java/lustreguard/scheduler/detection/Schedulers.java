@@ -22,7 +22,7 @@ import lustreguard.scheduler.openpbs.OpenPbs;
 import lustreguard.scheduler.slurm.Slurm;
 import lustreguard.text.Text;
 import lustreguard.time.Deadline;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /**
  * Picks this node's scheduler each time that it is needed, and never waits for it past a deadline.
@@ -35,17 +35,17 @@ public final class Schedulers implements SchedulerSource {
   private final Set<SchedulerKind> candidates;
   private final NodeIdentity identity;
   private final Path lastingState;
-  private final Crew crew;
+  private final ThreadPools pools;
 
   /**
    * With one candidate it is used whether or not its daemon runs; with several, the one that does.
    */
   public Schedulers(
-      Set<SchedulerKind> candidates, NodeIdentity identity, Path lastingState, Crew crew) {
+      Set<SchedulerKind> candidates, NodeIdentity identity, Path lastingState, ThreadPools pools) {
     this.candidates = candidates;
     this.identity = identity;
     this.lastingState = lastingState;
-    this.crew = crew;
+    this.pools = pools;
   }
 
   @Override
@@ -64,7 +64,8 @@ public final class Schedulers implements SchedulerSource {
 
   /** Reopens the node only if an agent closed it, and it is still wanted once that is known. */
   public Reopening reopen(BooleanSupplier stillWanted, Deadline deadline) throws IOException {
-    return crew.side()
+    return pools
+        .side()
         .start(
             () -> {
               Optional<Found> found = find();
@@ -84,7 +85,8 @@ public final class Schedulers implements SchedulerSource {
   /** The scheduler in use, if any, and those of its commands that cannot be found. */
   public Optional<Map.Entry<SchedulerKind, List<String>>> inspect(Deadline deadline)
       throws IOException {
-    return crew.side()
+    return pools
+        .side()
         .start(
             () ->
                 find()
@@ -115,7 +117,7 @@ public final class Schedulers implements SchedulerSource {
             new Found(
                 kind,
                 Commands.locate(
-                    kind, daemon.filter(found -> Processes.sharesOwnRoot(found.pid())), crew)));
+                    kind, daemon.filter(found -> Processes.sharesOwnRoot(found.pid())), pools)));
       }
     }
     return Optional.empty();

@@ -86,7 +86,7 @@ public record GridEngine(Commands commands, String node, Path disabledQueues) im
 
   @Override
   public List<JobStep> steps() throws IOException {
-    return GridEngineSteps.find(commands.crew());
+    return GridEngineSteps.find(commands.pools());
   }
 
   @Override

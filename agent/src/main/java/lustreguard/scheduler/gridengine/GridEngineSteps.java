@@ -14,7 +14,7 @@ import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.Processes;
 import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.ProcessTree;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /** Finds Grid Engine's jobs in /proc. Each has a shepherd, whose child leads a session. */
 final class GridEngineSteps {
@@ -25,12 +25,12 @@ final class GridEngineSteps {
 
   private GridEngineSteps() {}
 
-  static List<JobStep> find(Crew crew) throws IOException {
+  static List<JobStep> find(ThreadPools pools) throws IOException {
     if (Processes.named(DAEMON::equals).isEmpty()) {
       return List.of();
     }
-    ProcessTree tree = new ProcessTree(crew, Processes::session);
-    return ProcessTree.ask(crew, tree.daemons(DAEMON), shepherd -> stepOf(shepherd, tree))
+    ProcessTree tree = new ProcessTree(pools, Processes::session);
+    return ProcessTree.ask(pools, tree.daemons(DAEMON), shepherd -> stepOf(shepherd, tree))
         .values()
         .stream()
         .flatMap(Optional::stream)

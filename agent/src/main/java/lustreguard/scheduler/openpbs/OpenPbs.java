@@ -36,7 +36,7 @@ public final class OpenPbs implements Scheduler {
     this.node = node;
     queue = new PbsQueue(commands);
     reruns = new Reruns(commands);
-    steps = new PbsSteps(commands.crew());
+    steps = new PbsSteps(commands.pools());
   }
 
   @Override

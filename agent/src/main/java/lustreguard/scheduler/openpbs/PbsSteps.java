@@ -13,19 +13,19 @@ import lustreguard.linux.Processes;
 import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.ProcessTree;
 import lustreguard.scheduler.SchedulerKind;
-import lustreguard.work.Crew;
+import lustreguard.work.ThreadPools;
 
 /** Finds OpenPBS's jobs in /proc. pbs_mom starts each task as a session of its own. */
 final class PbsSteps {
   private static final String JOB = "PBS_JOBID";
   private static final String TASK = "PBS_TASKNUM";
 
-  private final Crew crew;
+  private final ThreadPools pools;
   // The ids as the server gives them, by their numbers.
   private final Map<String, String> ids = new ConcurrentHashMap<>();
 
-  PbsSteps(Crew crew) {
-    this.crew = crew;
+  PbsSteps(ThreadPools pools) {
+    this.pools = pools;
   }
 
   void know(List<String> listed) {
@@ -34,13 +34,13 @@ final class PbsSteps {
 
   /** pbs_mom has other children too, such as its hooks. */
   List<JobStep> find() throws IOException {
-    ProcessTree tree = new ProcessTree(crew, Processes::session);
+    ProcessTree tree = new ProcessTree(pools, Processes::session);
     List<JobStep> steps = new ArrayList<>();
     for (ProcessInfo mom : tree.daemons(SchedulerKind.OPENPBS.nodeDaemon)) {
       Map<String, List<ProcessInfo>> ranks = new LinkedHashMap<>();
       Map<String, ProcessInfo> scripts = new LinkedHashMap<>();
       ProcessTree.ask(
-              crew,
+              pools,
               tree.childrenOf(mom),
               child -> Processes.environment(child.pid(), Set.of(JOB, TASK)))
           .forEach(

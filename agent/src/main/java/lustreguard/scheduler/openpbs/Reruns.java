@@ -43,7 +43,7 @@ final class Reruns {
         ids.stream().filter(id -> !answers.containsKey(id) && underway.add(id)).toList();
     if (arguments.addAll(fresh)) {
       commands
-          .crew()
+          .pools()
           .side()
           .start(
               () -> {

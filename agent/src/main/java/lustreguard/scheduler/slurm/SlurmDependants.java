@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import lustreguard.record.Closure;
+import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Answer;
 import lustreguard.scheduler.Dependant;
 import lustreguard.scheduler.Job;
@@ -66,7 +66,7 @@ record SlurmDependants(SlurmQueue queue) {
   }
 
   private static String singleton(String user, String name) {
-    return user + "/" + Text.shorten(name, Closure.Job.LONGEST_TEXT);
+    return user + "/" + Text.shorten(name, SchedulerReport.Job.LONGEST_TEXT);
   }
 
   private static List<String> waitsFor(List<String> row, Map<String, Set<String>> byReference) {

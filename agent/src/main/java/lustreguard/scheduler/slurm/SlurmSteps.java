@@ -21,8 +21,8 @@ import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.ProcessTree;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerKind;
-import lustreguard.work.Crew;
 import lustreguard.work.FanOut;
+import lustreguard.work.ThreadPools;
 
 /** Finds Slurm's job steps in /proc, so that they are known even when the controller is down. */
 record SlurmSteps(Commands commands, String node) {
@@ -48,14 +48,14 @@ record SlurmSteps(Commands commands, String node) {
     if (Processes.named(DAEMON::equals).isEmpty()) {
       return List.of();
     }
-    Crew crew = commands.crew();
-    ProcessTree tree = new ProcessTree(crew, SlurmSteps::stepGroupOf);
+    ThreadPools pools = commands.pools();
+    ProcessTree tree = new ProcessTree(pools, SlurmSteps::stepGroupOf);
     List<ProcessInfo> daemons = tree.daemons(DAEMON);
     Set<ProcessInfo> foreign = thoseOfOtherNodes(daemons, tree);
     Reach reach = reach(daemons);
     List<JobStep> steps = new ArrayList<>();
     // No user can make a daemon slow to read, and a step that is missed is not waited for.
-    new FanOut<ProcessInfo, Optional<JobStep>>(crew.clock(), crew.side(), Scheduler.LIMIT)
+    new FanOut<ProcessInfo, Optional<JobStep>>(pools.clock(), pools.side(), Scheduler.LIMIT)
         .ask(daemons, daemon -> describe(daemon, tree, reach))
         .forEach(
             (daemon, step) -> step.filter(it -> !foreign.contains(daemon)).ifPresent(steps::add));
@@ -86,7 +86,7 @@ record SlurmSteps(Commands commands, String node) {
       return Set.of();
     }
     Map<ProcessInfo, Optional<String>> sockets =
-        ProcessTree.ask(commands.crew(), daemons, daemon -> socketOf(daemon.pid()));
+        ProcessTree.ask(commands.pools(), daemons, daemon -> socketOf(daemon.pid()));
     return daemons.stream()
         .filter(
             daemon ->
@@ -155,7 +155,7 @@ record SlurmSteps(Commands commands, String node) {
     // The one that keeps slurmd's scope alive has no plugins, and any other may have just ended.
     List<ProcessInfo> some = daemons.subList(0, Math.min(4, daemons.size()));
     if (!ProcessTree.ask(
-            commands.crew(), some, it -> Processes.hasLoaded(it.pid(), "proctrack_cgroup.so"))
+            commands.pools(), some, it -> Processes.hasLoaded(it.pid(), "proctrack_cgroup.so"))
         .containsValue(true)) {
       return Reach.DESCENDANTS;
     }
@@ -169,7 +169,7 @@ record SlurmSteps(Commands commands, String node) {
         List.of(
             Path.of(main).resolveSibling("cgroup.conf"), Path.of("/run/slurm/conf/cgroup.conf"))) {
       Optional<String> text =
-          ProcessTree.ask(commands.crew(), List.of(file), Files::readString).values().stream()
+          ProcessTree.ask(commands.pools(), List.of(file), Files::readString).values().stream()
               .findFirst();
       if (text.isPresent()) {
         return SIGNAL_CHILDREN.matcher(text.get()).find();
@@ -182,7 +182,7 @@ record SlurmSteps(Commands commands, String node) {
   List<Job> jobsOf(List<JobStep> steps) {
     Map<JobStep, Job> known =
         ProcessTree.ask(
-            commands.crew(),
+            commands.pools(),
             steps.stream().filter(step -> !step.tasks().isEmpty()).toList(),
             step -> fromTask(step.job(), step.tasks().get(0).pid()));
     return steps.stream()

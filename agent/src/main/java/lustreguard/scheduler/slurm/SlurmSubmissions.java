@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import lustreguard.record.Closure;
+import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.Submission;
 import lustreguard.text.Text;
@@ -68,7 +68,7 @@ record SlurmSubmissions(SlurmQueue queue) {
           new Submission(
               row.get(0),
               row.get(1),
-              Text.shorten(row.get(2), Closure.Job.LONGEST_TEXT),
+              Text.shorten(row.get(2), SchedulerReport.Job.LONGEST_TEXT),
               SlurmQueue.orEmpty(row.get(3)),
               (int) Math.max(0, SlurmQueue.number(row.get(6))),
               beside));

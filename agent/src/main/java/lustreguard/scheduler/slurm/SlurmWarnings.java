@@ -43,7 +43,7 @@ final class SlurmWarnings {
 
   SlurmWarnings(Commands commands) {
     this.commands = commands;
-    threads = commands.crew().side();
+    threads = commands.pools().side();
   }
 
   Map<String, String> askedFor(List<Job> jobs, List<JobStep> steps, Deadline deadline) {
@@ -140,7 +140,7 @@ final class SlurmWarnings {
     Set<String> names = Set.of(Warning.VARIABLE, SBATCH_VARIABLE);
     Map<String, Map<String, String>> byJob = new HashMap<>();
     ProcessTree.<ProcessId, Map<String, String>>ask(
-            commands.crew(),
+            commands.pools(),
             processes.keySet(),
             id -> deadline.hasPassed() ? Map.of() : Processes.environment(id.pid(), names))
         .forEach(
@@ -167,7 +167,7 @@ final class SlurmWarnings {
     Map<String, String> scripts = new HashMap<>();
     if (spool.isPresent()) {
       ProcessTree.ask(
-              commands.crew(),
+              commands.pools(),
               jobs.stream().filter(job -> local.contains(job.id())).toList(),
               job ->
                   UserFiles.head(
@@ -197,7 +197,7 @@ final class SlurmWarnings {
             .map(ProcessId::pid)
             .limit(3)
             .toList();
-    return ProcessTree.ask(commands.crew(), daemons, SlurmSteps::socketOf).values().stream()
+    return ProcessTree.ask(commands.pools(), daemons, SlurmSteps::socketOf).values().stream()
         .flatMap(Optional::stream)
         .map(socket -> socket.substring(0, socket.lastIndexOf('/')))
         .findFirst();

@@ -6,10 +6,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import lustreguard.record.Closure;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
+import lustreguard.record.SchedulerReport;
 import lustreguard.text.JsonCodec;
 import lustreguard.text.Text;
 
@@ -54,7 +54,7 @@ public record NodeRecord(Path file, EventRecord content, Map<String, Object> jso
                   system.source(), String.join(", ", system.mountPoints()), system.outcome()));
       system.reasons().forEach(reason -> lines.add("    " + reason));
     }
-    for (Closure.Job job : content.scheduler().jobs()) {
+    for (SchedulerReport.Job job : content.scheduler().jobs()) {
       lines.add("  job " + job.id() + ": " + (job.requeued() ? "requeued" : "not requeued"));
     }
     lines.add("  record: " + file);

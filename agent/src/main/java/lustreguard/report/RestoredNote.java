@@ -1,6 +1,0 @@
-package lustreguard.report;
-
-import java.time.Instant;
-
-/** A node's word that Azure cancelled the event of this record, and that it is back at work. */
-public record RestoredNote(int format, Instant restoredAt) {}

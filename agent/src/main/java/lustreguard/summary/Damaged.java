@@ -1,4 +1,0 @@
-package lustreguard.summary;
-
-/** A file that could not be read, and why not. */
-record Damaged(String file, String reason) {}

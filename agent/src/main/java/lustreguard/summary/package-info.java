@@ -1,7 +1,0 @@
-/**
- * What is made of a whole {@code report-dir}: the {@code report} command's figures, text and page.
- */
-@NullMarked
-package lustreguard.summary;
-
-import org.jspecify.annotations.NullMarked;
