@@ -36,7 +36,7 @@ public final class Sigterms {
 
   private record Reading(List<ProcessId> processes, Call<JobActions.Reading> call) {}
 
-  private record KillBatch(List<ProcessId> processes, Call<Map<ProcessId, Boolean>> call) {}
+  private record SigtermBatch(List<ProcessId> processes, Call<Map<ProcessId, Boolean>> call) {}
 
   private final JobActions actions;
   private final SignalledProcesses signalled;
@@ -48,7 +48,7 @@ public final class Sigterms {
   private final List<Reading> readings = new ArrayList<>();
   private final List<Group> waiting = new ArrayList<>();
   private final List<ProcessId> due = new ArrayList<>();
-  private final List<KillBatch> batches = new ArrayList<>();
+  private final List<SigtermBatch> batches = new ArrayList<>();
   private final List<Delivery> deliveries = new ArrayList<>();
   // Each is paused until its SIGTERM has gone out, and for this long afterwards.
   private final Map<ProcessId, Duration> paused = new HashMap<>();
@@ -126,7 +126,7 @@ public final class Sigterms {
     }
     if (!due.isEmpty() && saver.isSettled(tick) && pauses.areSettled(wantedPauses())) {
       due.forEach(id -> signalled.of(id).sigterm = SignalledProcess.Sigterm.SENDING);
-      batches.add(new KillBatch(List.copyOf(due), actions.terminate(List.copyOf(due))));
+      batches.add(new SigtermBatch(List.copyOf(due), actions.terminate(List.copyOf(due))));
       due.clear();
       tick.wakeAt(tick.now().plus(PATIENCE));
     }
@@ -219,7 +219,7 @@ public final class Sigterms {
     waiting.add(group);
   }
 
-  private boolean accept(KillBatch batch, Moment now) {
+  private boolean accept(SigtermBatch batch, Moment now) {
     Map<ProcessId, Boolean> delivered = batch.call().value().orElse(Map.of());
     int ofJobs = 0;
     for (ProcessId id : batch.processes()) {
@@ -257,7 +257,7 @@ public final class Sigterms {
       tick.wakeAt(reading.call().started().plus(JobActions.READING_PATIENCE));
       settled = false;
     }
-    for (KillBatch batch : batches) {
+    for (SigtermBatch batch : batches) {
       settled &= batch.call().isSettled(tick, PATIENCE);
     }
     return settled;

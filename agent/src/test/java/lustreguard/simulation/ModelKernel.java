@@ -1,6 +1,7 @@
 package lustreguard.simulation;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -49,6 +50,7 @@ import lustreguard.node.Writers;
 final class ModelKernel implements Kernel {
   private final World world;
   private final Trouble trouble;
+  private final Set<String> refusals = new HashSet<>();
   private final Promises promises;
   private final ModelSysfs sysfs;
   Set<Pause> paused = Set.of();
@@ -221,8 +223,19 @@ final class ModelKernel implements Kernel {
   @Override
   public Map<Pause, String> pauseOnly(Set<Pause> wanted) {
     trouble.hang("pause");
-    keepPaused(wanted);
-    return Map.of();
+    Map<Pause, String> refused = new HashMap<>();
+    for (Pause pause : wanted) {
+      if (!paused.contains(pause) && refuses("a pause", pause.process())) {
+        refused.put(pause, "Operation not permitted");
+      }
+    }
+    keepPaused(wanted.stream().filter(pause -> !refused.containsKey(pause)).collect(toSet()));
+    return refused;
+  }
+
+  /** Once for every fifth process, in a run that has had a fault already. It draws nothing. */
+  private boolean refuses(String what, ProcessId id) {
+    return trouble.hasStruck() && id.pid() % 5 == 0 && refusals.add(what + id);
   }
 
   /** The kernel lifts every pause when the agent dies. */
@@ -284,6 +297,10 @@ final class ModelKernel implements Kernel {
     Map<ProcessId, Boolean> delivered = new HashMap<>();
     for (ProcessId id : ids) {
       ModelProcess process = process(id);
+      if (refuses(signal.name(), id)) {
+        process.missedItsSigterm |= signal == Signal.SIGTERM;
+        continue;
+      }
       delivered.put(id, process.liveness != Liveness.GONE);
       if (process.liveness != Liveness.GONE) {
         world.history.note(() -> signal + " reaches pid " + id.pid());

@@ -22,6 +22,9 @@ final class ModelProcess {
   ModelJob job;
   Liveness liveness = Liveness.RUNNING;
 
+  /** The call that was to send it gave no answer, so the agent cannot tell that it did not. */
+  boolean missedItsSigterm;
+
   /** How long it takes to finish when asked; null if it will not. */
   Duration checkpoint = Duration.ZERO;
 

@@ -53,11 +53,11 @@ final class SavingPromises {
         && world.processes.stream().anyMatch(this::mayBeTakenForSaving);
   }
 
-  /** An agent may have died between noting a SIGTERM and sending it. */
+  /** An agent may have died between noting a SIGTERM and sending it, or had no answer. */
   private boolean mayBeTakenForSaving(ModelProcess process) {
     return process.isSaving()
         || (process.job != null && isInItsWarning(process.job))
-        || (promises.hasRestarted
+        || ((promises.hasRestarted || process.missedItsSigterm)
             && process.disposition == Disposition.HANDLED
             && process.liveness == Liveness.RUNNING);
   }
