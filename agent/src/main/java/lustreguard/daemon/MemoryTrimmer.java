@@ -1,6 +1,5 @@
 package lustreguard.daemon;
 
-
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import lustreguard.linux.Host;

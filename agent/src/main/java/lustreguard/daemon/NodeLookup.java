@@ -1,6 +1,5 @@
 package lustreguard.daemon;
 
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;

@@ -158,7 +158,11 @@ final class Run {
     // A postponed event ends the pacing, and the writer may then leave any backlog.
     boolean wasPostponed =
         firstDeadline.flatMap(first -> azure.trueDeadline().filter(first::isBefore)).isPresent();
-    if (mustFinish && backlog.compareTo(LONG_BACKLOG) < 0 && !(wasPostponed && hasWriter())) {
+    // A restarted agent also gives the new notice to a process that it takes to be saving.
+    boolean mayTakeMinutes =
+        wasPostponed
+            && (hasWriter() || (promises.hasRestarted && promises.saving.isAnyTakenForSaving()));
+    if (mustFinish && backlog.compareTo(LONG_BACKLOG) < 0 && !mayTakeMinutes) {
       Promises.check(
           loop.runUntil(finished, FINISHED_WITHIN),
           "a release that could finish was never acknowledged");

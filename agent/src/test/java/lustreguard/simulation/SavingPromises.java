@@ -47,10 +47,13 @@ final class SavingPromises {
 
   /** Whether the release may still be waiting for a save. */
   boolean mayBeWaiting() {
-    return isAuto
-        && azure.noticed != null
+    return azure.noticed != null
         && world.loop.now().isBefore(azure.deadline.minus(NoticeTimes.RESERVE))
-        && world.processes.stream().anyMatch(this::mayBeTakenForSaving);
+        && isAnyTakenForSaving();
+  }
+
+  boolean isAnyTakenForSaving() {
+    return isAuto && world.processes.stream().anyMatch(this::mayBeTakenForSaving);
   }
 
   /** An agent may have died between noting a SIGTERM and sending it, or had no answer. */

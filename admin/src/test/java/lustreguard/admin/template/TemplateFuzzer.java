@@ -7,9 +7,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Searches for files that break {@link AnyFileTest}'s rule; docs/reference/templates.md has the command. Its
- * name keeps it out of the usual run, since Jazzer instruments the JVM that other tests share.
- * AnyFileTest replays its corpus there.
+ * Searches for files that break {@link AnyFileTest}'s rule; docs/reference/templates.md has the
+ * command. Its name keeps it out of the usual run, since Jazzer instruments the JVM that other
+ * tests share. AnyFileTest replays its corpus there.
  */
 class TemplateFuzzer {
   static Stream<byte[]> seeds() {
