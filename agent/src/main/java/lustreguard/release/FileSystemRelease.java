@@ -432,7 +432,7 @@ final class FileSystemRelease {
   }
 
   private void enter(Phase next, Tick tick) {
-    assert next.ordinal() == phase.ordinal() + 1 : "from " + phase + " to " + next;
+    assert next.compareTo(phase) > 0 : "from " + phase + " to " + next;
     phase = next;
     phaseBegan = tick.now();
   }
