@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 import lustreguard.text.Text;
 
 /**
- * What 1.0.0 moved out of a hook script, into a directory beside it: a file for each time that
- * somebody wrote or appended. One fragment can have the script's place back. The rest run beside
- * it.
+ * Migrates the first stored form of a hook script, which kept other projects' text in a directory
+ * beside it: a file for each time that somebody wrote or appended. One fragment can have the
+ * script's place back. The rest run beside it.
  */
 record HookFragments(Path script) {
   private Path directory() {
@@ -45,7 +45,7 @@ record HookFragments(Path script) {
   }
 
   /** The fragment that belongs in an empty script: the last that was written as a whole one. */
-  Optional<Path> main() throws IOException {
+  Optional<Path> primary() throws IOException {
     Map<Path, String> fragments = missingFrom("");
     return fragments.entrySet().stream()
         .filter(fragment -> fragments.size() == 1 || fragment.getValue().startsWith("#!"))
@@ -71,7 +71,7 @@ record HookFragments(Path script) {
         .collect(joining());
   }
 
-  /** A shell script keeps its old name in $0, by which it may find its neighbours. */
+  /** A shell script keeps its old name in $0, by which it may find the files beside it. */
   private List<String> commandFor(Path fragment, String content) {
     if (content.indexOf('\0') >= 0 || !HookText.isShell(content)) {
       return List.of(fragment.toString());

@@ -98,11 +98,11 @@ public final class HookScript {
       return false;
     }
     String theirs = HookText.theirs(found);
-    Optional<Path> main = theirs.isEmpty() ? fragments.main() : Optional.empty();
+    Optional<Path> primary = theirs.isEmpty() ? fragments.primary() : Optional.empty();
     Optional<String> wanted =
-        main.isPresent() ? withRelay(runnable(HookFile.read(main.get()))) : withRelay(theirs);
-    if (wanted.isEmpty() && main.isPresent()) {
-      main = Optional.empty();
+        primary.isPresent() ? withRelay(runnable(HookFile.read(primary.get()))) : withRelay(theirs);
+    if (wanted.isEmpty() && primary.isPresent()) {
+      primary = Optional.empty();
       wanted = withRelay("");
     }
     String text =
@@ -111,8 +111,8 @@ public final class HookScript {
     if (isWrong) {
       HookFile.write(file, text);
     }
-    if (main.isPresent()) {
-      fragments.forget(main.get());
+    if (primary.isPresent()) {
+      fragments.forget(primary.get());
     }
     knownToBeRight = text;
     return isWrong;
@@ -147,15 +147,16 @@ public final class HookScript {
 
   /** With no agent to run them, the script has to hold or call its {@link HookFragments}. */
   void takeBackFragments() throws IOException {
-    Optional<Path> main = Files.exists(file, NOFOLLOW_LINKS) ? Optional.empty() : fragments.main();
-    if (main.isPresent()) {
-      Files.copy(main.get(), file, StandardCopyOption.COPY_ATTRIBUTES);
-      fragments.forget(main.get());
+    Optional<Path> primary =
+        Files.exists(file, NOFOLLOW_LINKS) ? Optional.empty() : fragments.primary();
+    if (primary.isPresent()) {
+      Files.copy(primary.get(), file, StandardCopyOption.COPY_ATTRIBUTES);
+      fragments.forget(primary.get());
     }
     String theirs = HookFile.read(file);
     String calls = fragments.linesBeside(theirs);
     boolean isShell = theirs.indexOf('\0') < 0 && HookText.isShell(theirs);
-    if (!calls.isEmpty() || (main.isPresent() && isShell)) {
+    if (!calls.isEmpty() || (primary.isPresent() && isShell)) {
       HookFile.write(
           file, HookText.atTheTop(isShell ? theirs : MovedHook.take(file).caller(), calls));
     }

@@ -13,9 +13,9 @@ import java.util.stream.Collectors;
 import okio.ByteString;
 
 /**
- * The home of a hook that cannot take the agent's line, such as a binary or a link. It is a
- * directory beside jetpack's scripts, with a link to each of them, so the hook keeps its name, its
- * neighbours and what {@code ..} means.
+ * A hook that has been moved because it cannot take the agent's line, such as a binary or a link.
+ * It lies in a directory beside jetpack's scripts, with a link to each of them, so the hook keeps
+ * its name, its siblings and what {@code ..} means.
  */
 record MovedHook(Path scripts, Path hook) {
   private static final String PREFIX = "scripts.adopted-";
@@ -65,7 +65,7 @@ record MovedHook(Path scripts, Path hook) {
     return script.contains(HookText.word(hook));
   }
 
-  /** Neighbours come and go after the hook was adopted. */
+  /** Other scripts come and go after the hook was moved. */
   void linkSiblings() throws IOException {
     Set<Path> siblings =
         HookFile.list(scripts).stream().map(Path::getFileName).collect(Collectors.toSet());

@@ -24,7 +24,7 @@ import lustreguard.node.Role;
 record KernelWarmUp(Kernel kernel) {
   private static final int IMAGINED = 16;
 
-  /** Processes that cannot exist, so that the rehearsal has holders even on an idle node. */
+  /** Processes that cannot exist, so that the warm-up has holders even on an idle node. */
   static List<Holder> imaginaryHolders() {
     return IntStream.rangeClosed(1, IMAGINED)
         .mapToObj(n -> new ProcessInfo(new ProcessId(Processes.OWN_PID, -n), 1, 0, "nobody", false))

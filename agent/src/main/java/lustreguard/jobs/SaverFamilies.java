@@ -68,7 +68,7 @@ final class SaverFamilies {
     written = writtenNow;
   }
 
-  /** What one that was asked had written by the first survey may be from before the signal. */
+  /** What a signalled process had written by the first survey may be from before the signal. */
   private boolean hasWritten(RelatedProcess relative) {
     long before =
         written.getOrDefault(relative.id(), wasTerminated(relative) ? relative.written() : 0);

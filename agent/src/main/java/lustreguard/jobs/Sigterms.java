@@ -194,7 +194,7 @@ public final class Sigterms {
     if (process.sigterm == SignalledProcess.Sigterm.DUE) {
       due.add(process.id);
       process.askedAt = wasDeferred ? now : process.askedAt;
-      // A holder was saved as it was asked for.
+      // A holder was saved already, when its SIGTERM was requested.
       if (process.isOfAJob()) {
         saver.changed();
       }

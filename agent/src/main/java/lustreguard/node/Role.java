@@ -8,9 +8,11 @@ public enum Role {
   SCHEDULED_JOB,
   /** A hook, the site's or another project's, or one of the agent's commands. It is not asked. */
   OWN_CHILD,
-  /** It may be serving a job's code, so it is asked only when the jobs have ended. */
+  /** It may be serving a job's code, so it gets SIGTERM only when the jobs have ended. */
   FUSE_DAEMON,
-  /** Never asked, and killed only as the last holder: a daemon, or what started the agent. */
+  /**
+   * Gets no SIGTERM, and is killed only as the last holder: a daemon, or what started the agent.
+   */
   DAEMON,
   /** PID 1. */
   UNTOUCHABLE;

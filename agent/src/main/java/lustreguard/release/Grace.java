@@ -23,7 +23,7 @@ import lustreguard.time.Tick;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks one file system's holders to finish, and waits for each for as long as it may have. While
+ * Sends one file system's holders SIGTERM, and waits for each for as long as it may have. While
  * some are still saving or have their warning, it kills the others as their time runs out.
  */
 final class Grace {
@@ -53,7 +53,7 @@ final class Grace {
   private boolean sawItHeldOpen;
   private boolean hasWatched;
 
-  /** Asks those that the first look found, unless an earlier process has. */
+  /** Sends SIGTERM to those that the first look found, unless an earlier process has. */
   Grace(
       Actions actions,
       Jobs jobs,
@@ -183,7 +183,7 @@ final class Grace {
       lastSeenSaving = tick.now();
       return false;
     }
-    // A daemon that has served a save is asked only now, and has its time from here.
+    // A daemon that has served a save gets its SIGTERM only now, and has its time from here.
     return lastSeenSaving == null
         || look.running(Role.FUSE_DAEMON::equals).isEmpty()
         || tick.hasReached(budget.ownGraceEnd(lastSeenSaving));

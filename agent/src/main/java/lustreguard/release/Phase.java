@@ -7,7 +7,7 @@ public enum Phase {
    * being dropped already.
    */
   WAIT,
-  /** Finding the holders, to ask them to finish. */
+  /** Finding the holders, to send them SIGTERM. */
   SIGTERM,
   /** Waiting for them, the jobs and the hooks, each for its time. The mount stays, for saves. */
   GRACE,

@@ -14,7 +14,7 @@ import lustreguard.work.Call;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one process release at a time, so that no job is asked twice. Neither a dead disk nor a
+ * Lets one process release at a time, so that no job gets two SIGTERMs. Neither a dead disk nor a
  * process that hangs with the lock can hold a release up for longer than it would have waited.
  */
 final class ReleaseLock {

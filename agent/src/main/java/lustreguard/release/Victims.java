@@ -250,7 +250,7 @@ final class Victims {
       if (liveness == null) {
         maybeAlive.remove(id);
       } else if (liveness == Liveness.EXITING || killed.contains(id)) {
-        // One that was asked, let go and lives on does not count.
+        // One that had SIGTERM, let go and lives on does not count.
         exiting.add(id);
       }
     }

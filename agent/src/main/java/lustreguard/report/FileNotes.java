@@ -14,10 +14,10 @@ import lustreguard.publish.FilesNote;
 import lustreguard.publish.NoteKind;
 import lustreguard.record.OpenFile;
 
-/** Reads the notes of the files that departures may have left incomplete. */
+/** Reads the notes of the files that evicted nodes may have left incomplete. */
 record FileNotes(Folder folder) {
   /**
-   * One departure's.
+   * One node's.
    *
    * @param gaps why files may be missing from it
    * @param unread why this user cannot read the whole of it

@@ -64,7 +64,7 @@ record Folder(
     try {
       noteFiles = list(notes);
     } catch (NoSuchFileException none) {
-      // 1.0.0 wrote no notes.
+      // A folder may hold records alone.
     } catch (IOException e) {
       all.damaged.add(new Damaged(NoteKind.DIRECTORY, reason(e)));
     }

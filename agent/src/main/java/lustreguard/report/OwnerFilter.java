@@ -12,7 +12,8 @@ import lustreguard.record.OpenFile;
 import lustreguard.record.SchedulerReport;
 
 /**
- * Picks what concerns the job or the user that was asked about, out of departures and their files.
+ * Picks what concerns the job or the user that was asked about, out of the nodes that went and
+ * their files.
  */
 final class OwnerFilter {
   private final Optional<JobId> id;
@@ -78,7 +79,7 @@ final class OwnerFilter {
             || jobs.stream().anyMatch(job -> job.id().equals(file.job())));
   }
 
-  /** For a departure that it has kept. */
+  /** For a node that it has kept. */
   Optional<FileNotes.Note> note(NodeExit exit) {
     return Optional.ofNullable(notes.get(exit.key()));
   }

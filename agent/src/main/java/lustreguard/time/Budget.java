@@ -97,7 +97,7 @@ public final class Budget {
     return beforeReserve(requireNonNullElse(graceEnd, now.plus(grace)));
   }
 
-  /** For a process that was asked before the others, or after them. */
+  /** For a process that got SIGTERM before the others, or after them. */
   public Moment ownGraceEnd(Moment asked) {
     return earliest(asked, (period, end) -> end);
   }
