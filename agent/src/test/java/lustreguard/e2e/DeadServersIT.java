@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lustre is healthy, and the server of $DIR/shared is not. */
 @EndToEnd
+@Tag("system")
 class DeadServersIT {
   @AutoClose final Node node = new Node();
 
@@ -56,7 +57,6 @@ class DeadServersIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"state-dir", "report-dir"})
-  @Tag("system")
   void itMayHaveDiedBeforeTheAgentStarted(String setting) {
     Hold.OPEN_FILE.start(node);
     fuse.hang(server);

@@ -10,12 +10,14 @@ import lustreguard.testing.Program;
 import lustreguard.testing.Require;
 import lustreguard.testing.Sandbox;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the agent shares with the node's users and with other projects. */
 @EndToEnd
+@Tag("system")
 class SharesIT {
   @AutoClose final Node node = new Node();
 

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** Slips in a site's settings, and events that Azure takes back. */
 @EndToEnd
+@Tag("system")
 class SitesIT {
   @AutoClose final Node node = new Node();
 
@@ -78,7 +79,6 @@ class SitesIT {
   }
 
   @Test
-  @Tag("system")
   void aCancelledTerminateGivesTheNodeBackAndTheReportSaysSo() {
     String before = node.mounts();
     node.set("report-dir", node.box.path("reports")).startAgent();

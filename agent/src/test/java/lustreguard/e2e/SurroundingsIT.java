@@ -10,12 +10,14 @@ import lustreguard.testing.Hold;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the caller brings along: a umask, a PATH or none, and more files of settings. */
 @EndToEnd
+@Tag("system")
 class SurroundingsIT {
   @AutoClose final Node node = new Node();
 

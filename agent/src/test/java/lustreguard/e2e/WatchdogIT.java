@@ -8,11 +8,13 @@ import lustreguard.testing.FakeAzure;
 import lustreguard.testing.Node;
 import lustreguard.testing.NotifySocket;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @EndToEnd
+@Tag("system")
 class WatchdogIT {
   @AutoClose final Node node = new Node();
   private final NotifySocket systemd = NotifySocket.on(node);

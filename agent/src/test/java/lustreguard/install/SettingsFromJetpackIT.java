@@ -2,11 +2,13 @@ package lustreguard.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every shape in which jetpack may hand the real agent the template's keys. */
+@Tag("system")
 class SettingsFromJetpackIT {
   @ParameterizedTest
   @CsvSource(

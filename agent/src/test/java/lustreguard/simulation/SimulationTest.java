@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,7 +14,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SimulationTest {
   @Test
   void everyPromiseHoldsAndWhatCanFinishDoes() {
-    Map<String, List<Long>> failures = Simulate.failures(1, 10_000);
+    play(2_000);
+  }
+
+  @Test
+  @Tag("system")
+  void tenThousandSeedsReachEveryCheckAndRareBranch() {
+    play(10_000);
+    assertThat(Coverage.counts())
+        .allSatisfy((what, count) -> assertThat(count).as(what).isPositive());
+  }
+
+  private static void play(int seeds) {
+    Map<String, List<Long>> failures = Simulate.failures(1, seeds);
     assertThat(failures.keySet())
         .as(
             () ->
@@ -21,8 +34,6 @@ class SimulationTest {
                     .map(seeds -> Simulate.replay(seeds.get(0)))
                     .collect(joining("\n\n")))
         .isEmpty();
-    assertThat(Coverage.counts())
-        .allSatisfy((what, count) -> assertThat(count).as(what).isPositive());
   }
 
   /** Each is too rare for the first 10,000. A change to what is drawn needs new seeds here. */
