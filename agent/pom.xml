@@ -132,4 +132,41 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Mutation tests of the decisions: docs/development/README.md has the command. -->
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>${mutation.classes}</targetClasses>
+              <targetTests>lustreguard.eviction.*Test,lustreguard.jobs.*Test,lustreguard.proof.*Test,lustreguard.release.*Test,lustreguard.simulation.*Test</targetTests>
+              <excludedGroups>system</excludedGroups>
+              <excludedTestClasses>*IT</excludedTestClasses>
+              <avoidCallsTo>lustreguard.journal</avoidCallsTo>
+              <parseSurefireConfig>false</parseSurefireConfig>
+              <jvmArgs>-ea,-Dlustreguard.seeds=200,-Djava.util.concurrent.ForkJoinPool.common.parallelism=0</jvmArgs>
+              <threads>2</threads>
+              <outputFormats>CSV,XML</outputFormats>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+      <properties>
+        <mutation.classes>lustreguard.eviction.*,lustreguard.jobs.*,lustreguard.release.*,lustreguard.flush.*,lustreguard.tuning.*,lustreguard.proof.*</mutation.classes>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -10,23 +10,33 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
-  @Test
-  void everyPromiseHoldsAndWhatCanFinishDoes() {
-    play(2_000);
+  private static final int BATCH = 25;
+
+  /** In batches, so that a mutation test can stop at the first that fails. */
+  static LongStream firstSeeds() {
+    int seeds = Integer.getInteger("lustreguard.seeds", 2_000);
+    return LongStream.iterate(1, first -> first <= seeds, first -> first + BATCH);
+  }
+
+  @ParameterizedTest
+  @MethodSource("firstSeeds")
+  void everyPromiseHoldsAndWhatCanFinishDoes(long first) {
+    play(first, first + BATCH - 1);
   }
 
   @Test
   @Tag("system")
   void tenThousandSeedsReachEveryCheckAndRareBranch() {
-    play(10_000);
+    play(1, 10_000);
     assertThat(Coverage.counts())
         .allSatisfy((what, count) -> assertThat(count).as(what).isPositive());
   }
 
-  private static void play(int seeds) {
-    Map<String, List<Long>> failures = Simulate.failures(1, seeds);
+  private static void play(long first, long last) {
+    Map<String, List<Long>> failures = Simulate.failures(first, last);
     assertThat(failures.keySet())
         .as(
             () ->
