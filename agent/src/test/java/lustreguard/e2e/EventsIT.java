@@ -179,7 +179,7 @@ class EventsIT {
     }
     Program job = Hold.IGNORES_SIGTERM.start(node);
     String event = node.beginSlowEviction();
-    node.agent().says("asking");
+    node.agent().says("sending SIGTERM to");
     node.crashDuringGrace();
     // As if it had died between the first unmount and its seal.
     job.crash();
