@@ -135,7 +135,8 @@ final class Promises {
       jobs.beforeAgentsSigterm(process);
       checkCheckpointIsOver(process);
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
-      if (!mayRepeatItself()) {
+      // The kernel drops a signal to a process that has begun to exit.
+      if (!mayRepeatItself() && process.liveness == Liveness.RUNNING) {
         check(process.askedAt == null || process.mayGetASecondSigterm, "2: a second SIGTERM");
       }
       // One that could not be read until the jobs' time was up does not wait for them.

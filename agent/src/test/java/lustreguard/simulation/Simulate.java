@@ -33,7 +33,9 @@ public final class Simulate {
       for (Map.Entry<String, List<Long>> broken : failures(done + 1, last).entrySet()) {
         List<Long> found = broken.getValue();
         failed += found.size();
-        System.out.printf("%s: %d seeds, first %d%n", broken.getKey(), found.size(), found.get(0));
+        System.out.printf(
+            "%s: %d seeds, of which the first are %s%n",
+            broken.getKey(), found.size(), found.subList(0, Math.min(found.size(), 20)));
       }
       done = last;
       System.out.printf(
