@@ -314,7 +314,14 @@ public final class Flush {
     if (!isStuck && !forecast.isTooSlow(backlog)) {
       return;
     }
-    if (hasBacklog(target) && Target.isOst(target.name()) && !queues.containsKey(target.name())) {
+    // Scattered pages move only once a sync asks for them. Their rate until then says nothing of
+    // the
+    // link, and a window that was fitted to it would itself make them too slow.
+    boolean mayAwaitSync = !hasTriedSync && backlog.bytesPerSecond() == 0;
+    if (hasBacklog(target)
+        && !mayAwaitSync
+        && Target.isOst(target.name())
+        && !queues.containsKey(target.name())) {
       if (queues.isEmpty()) {
         log.warn(
             Text.bytes(forecast.unwritten())

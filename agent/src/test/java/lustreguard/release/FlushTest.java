@@ -67,6 +67,15 @@ class FlushTest {
   }
 
   @Test
+  void pagesThatWaitForASyncKeepTheirWholeWindow() {
+    vm.node.jobHasFinished = () -> vm.loop.now().nanos() > 2_500_000_000L;
+    vm.node.onSync = () -> vm.bandwidth = 300;
+    evict(600, 0, 9);
+    assertNothingIsLost();
+    assertThat(vm.node.deeds).noneMatch(deed -> deed.contains("RPCS"));
+  }
+
+  @Test
   void whatArrivesJustBeforeTheMarginIsNotGivenUp() {
     evict(2870, 100, 31);
     assertNothingIsLost();
