@@ -142,6 +142,12 @@ final class FlushPromises {
     }
   }
 
+  boolean isDeactivating() {
+    return clients().stream()
+        .flatMap(client -> client.osts.stream())
+        .anyMatch(ost -> ost.isAwaitedBy("deactivation"));
+  }
+
   /** For an agent that has stopped. */
   void checkAllIsPutBack() {
     for (ModelClient client : clients()) {

@@ -1,5 +1,6 @@
 package lustreguard.simulation;
 
+import java.time.Duration;
 import java.util.Set;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
@@ -8,9 +9,12 @@ import lustreguard.linux.ProgramKind;
 import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.SchedulerKind;
+import lustreguard.time.Moment;
 
 /** Promise 8 for a scheduler's jobs: none fares worse than under its scheduler alone. */
 final class JobPromises {
+  private static final Duration EXIT_IS_SEEN_WITHIN = Duration.ofMillis(250);
+
   private final World world;
   private final ModelAzure azure;
   private final Promises promises;
@@ -44,6 +48,24 @@ final class JobPromises {
       }
       checkNoSaveBreaks(process, promises.isCalm());
     }
+  }
+
+  /**
+   * Whether the scheduler has signalled it, and the agent may have had to stop waiting for word of
+   * that. A second SIGTERM is then the lesser harm beside none.
+   */
+  boolean isOrderUnseen(ModelProcess process) {
+    ModelJob job = process.job;
+    if (job == null || !job.isOrdered) {
+      return false;
+    }
+    boolean isAnswerOnItsWay = promises.isRecent(job.orderedAt);
+    if (promises.mayActOnALook()) {
+      // With no pause, it waits for the node's DOWN, and that for the other jobs' saves.
+      return isAnswerOnItsWay && !job.rerunnable && !cluster.mayTrace;
+    }
+    // OpenPBS does not answer a requeue, and the look that would show it may fail.
+    return isAnswerOnItsWay || cluster.kind == SchedulerKind.OPENPBS;
   }
 
   void beforeSchedulersSigterm(ModelProcess process) {
@@ -91,9 +113,10 @@ final class JobPromises {
         && promises.isCalm()
         && cluster.wasAlwaysUp()
         && world.loop.now().isBefore(azure.deadline)) {
+      Moment seenBy = world.loop.now().minus(EXIT_IS_SEEN_WITHIN);
       Promises.check(
           cluster.jobs.stream()
-              .noneMatch(job -> job.state == Job.State.REQUEUEING && !job.isAlive()),
+              .noneMatch(job -> job.state == Job.State.REQUEUEING && job.hadEndedBy(seenBy)),
           "8: acknowledged before a job was back in the queue");
     }
   }

@@ -206,6 +206,7 @@ final class ModelCluster {
       return;
     }
     job.isOrdered = true;
+    job.orderedAt = world.loop.now();
     job.sigtermIsDue = true;
     world.loop.after(Duration.ofMillis(1), () -> catchUp(job));
     world.loop.after(

@@ -41,6 +41,8 @@ final class ModelJob {
   /** The scheduler has taken it off the node. */
   boolean isOrdered;
 
+  Moment orderedAt;
+
   boolean sigtermIsDue;
   boolean sigkillIsDue;
 
@@ -63,6 +65,10 @@ final class ModelJob {
 
   ProcessId supervisor() {
     return new ProcessId(10_000 + script.id.pid(), 1);
+  }
+
+  boolean hadEndedBy(Moment moment) {
+    return processes.stream().allMatch(it -> it.exitedAt != null && it.exitedAt.isBefore(moment));
   }
 
   boolean isAlive() {

@@ -62,6 +62,7 @@ final class ModelProcess {
   Moment firstFoundAt;
   Moment heldUntil;
   Moment askedAt;
+  Moment exitedAt;
   final List<Signal> signals = new ArrayList<>();
 
   ModelProcess(int pid, long uid, ModelNamespace namespace) {

@@ -53,7 +53,9 @@ final class ModelSysfs {
   void dropLocks(String target) throws IOException {
     Superblock superblock = clientOf(target);
     ModelOst ost = superblock.client.ost(target).orElse(null);
-    if (ost == null || !ost.isAwaitedBy("drop")) {
+    // A call that was blocked is made again, and must then send nothing more.
+    boolean isNew = ost == null || !ost.isAwaitedBy("drop");
+    if (isNew) {
       promises.beforeDrop(superblock, ost);
       trouble.fail("drop locks");
     }
@@ -63,7 +65,9 @@ final class ModelSysfs {
     if (ost == null) {
       superblock.client.hasMdtLocks = false;
     } else {
-      ost.sendAllAtOnce();
+      if (isNew) {
+        ost.sendAllAtOnce();
+      }
       superblock.client.writeOut("drop", List.of(ost));
       ost.hasLocks = ost.dirty > 0;
     }

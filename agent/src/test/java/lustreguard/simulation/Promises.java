@@ -137,10 +137,15 @@ final class Promises {
       check(process.role != Role.DAEMON, "2: SIGTERM to a daemon");
       // The kernel drops a signal to a process that has begun to exit.
       if (!mayRepeatItself() && process.liveness == Liveness.RUNNING) {
-        check(process.askedAt == null || process.mayGetASecondSigterm, "2: a second SIGTERM");
+        check(
+            process.askedAt == null || process.mayGetASecondSigterm || jobs.isOrderUnseen(process),
+            "2: a second SIGTERM");
       }
-      // One that could not be read until the jobs' time was up does not wait for them.
-      boolean isLate = process.unreadableUntil.nanos() > 0 && isGraceOver(now);
+      // It waits for no job whose time is up, nor for any if it could not be read until then.
+      boolean isLate =
+          isGraceOver(now)
+              && (process.unreadableUntil.nanos() > 0
+                  || world.processes.stream().noneMatch(saving::isOwedTime));
       if (isCalm()) {
         check(
             process.role != Role.FUSE_DAEMON || isLate || !isAnyJobSaving(),
@@ -173,7 +178,7 @@ final class Promises {
     return process.heldUntil != null && (trouble.hasStruck() || isRecent(process.heldUntil));
   }
 
-  private boolean isRecent(Moment moment) {
+  boolean isRecent(Moment moment) {
     return world.loop.now().isBefore(moment.plus(trouble.hasStruck() ? STALE : SLACK));
   }
 

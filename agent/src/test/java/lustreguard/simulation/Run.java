@@ -147,8 +147,12 @@ final class Run {
     }
     BooleanSupplier finished = () -> azure.acknowledged.contains("main");
     loop.runUntil(finished, EVENTFUL_FOR);
-    awaitSavers();
-    loop.runUntil(() -> azure.noticed == null || hasOutcome(), OUTCOME_WITHIN.minus(EVENTFUL_FOR));
+    do {
+      awaitSavers();
+      loop.runUntil(
+          () -> azure.noticed == null || hasOutcome() || promises.saving.mayBeWaiting(),
+          OUTCOME_WITHIN.minus(EVENTFUL_FOR));
+    } while (promises.saving.mayBeWaiting() && !hasOutcome());
     if (staying.isPresent() && !trouble.hasStruck() && !promises.hasRestarted) {
       Promises.check(hasOutcome() || !backlog.isZero(), "3: no outcome in time");
       if (mustFinish && !backlog.isZero()) {
@@ -158,13 +162,16 @@ final class Run {
     // A postponed event ends the pacing, and the writer may then leave any backlog.
     boolean wasPostponed =
         firstDeadline.flatMap(first -> azure.trueDeadline().filter(first::isBefore)).isPresent();
-    // A restarted agent also gives the new notice to a process that it takes to be saving.
-    boolean mayTakeMinutes =
-        wasPostponed
-            && (hasWriter() || (promises.hasRestarted && promises.saving.isAnyTakenForSaving()));
+    boolean mayTakeMinutes = wasPostponed && hasWriter();
     if (mustFinish && backlog.compareTo(LONG_BACKLOG) < 0 && !mayTakeMinutes) {
+      // A process whose SIGTERM may or may not have gone out is taken to be saving, for minutes.
+      // A restarted agent also gives it the whole of a postponed notice.
       Promises.check(
-          loop.runUntil(finished, FINISHED_WITHIN),
+          loop.runUntil(finished, FINISHED_WITHIN)
+              || promises.saving.mayBeWaiting()
+              || (promises.hasRestarted
+                  && promises.saving.isAnyTakenForSaving()
+                  && azure.trueDeadline().filter(loop.now()::isBefore).isPresent()),
           "a release that could finish was never acknowledged");
       if (cluster != null && !trouble.hasStruck() && !promises.hasRestarted) {
         loop.runUntil(() -> false, loop.now().until(eventsBegan.plus(SEEN_OUT_WITHIN)));
@@ -229,6 +236,8 @@ final class Run {
   private void checkLustreIsPutBack() {
     loop.runUntil(() -> false, loop.now().until(new Moment(TROUBLED_FOR.toNanos())));
     azure.cancelAll();
+    // Lustre returns from a deactivation only when the RPCs in flight have arrived.
+    loop.runUntil(() -> !promises.flush.isDeactivating(), FINISHED_WITHIN);
     loop.runUntil(() -> false, PUT_BACK_WITHIN);
     if (!promises.hasForgotten) {
       promises.flush.checkOnlyTheShieldsLimitsAreLeft();

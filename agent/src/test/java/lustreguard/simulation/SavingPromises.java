@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Liveness;
+import lustreguard.linux.ProgramKind;
 import lustreguard.record.SaveFate;
 import lustreguard.record.Victim;
 import lustreguard.time.GracePeriod;
@@ -59,10 +60,21 @@ final class SavingPromises {
   /** An agent may have died between noting a SIGTERM and sending it, or had no answer. */
   private boolean mayBeTakenForSaving(ModelProcess process) {
     return process.isSaving()
-        || (process.job != null && isInItsWarning(process.job))
+        || (process.job != null && (isInItsWarning(process.job) || mayStillBeSaving(process)))
         || ((promises.hasRestarted || process.missedItsSigterm)
             && process.disposition == Disposition.HANDLED
             && process.liveness == Liveness.RUNNING);
+  }
+
+  /**
+   * A job that requeues itself on its warning gets a SIGTERM that the agent does not see. A
+   * launcher stays for as long as its ranks on other nodes save.
+   */
+  private static boolean mayStillBeSaving(ModelProcess process) {
+    return process.liveness == Liveness.RUNNING
+        && ((process.job.warnedAt != null && process.mayGetASecondSigterm)
+            || (process.kind == ProgramKind.LAUNCHER
+                && process.job.script.disposition == Disposition.HANDLED));
   }
 
   private static boolean isInItsWarning(ModelJob job) {
@@ -136,6 +148,8 @@ final class SavingPromises {
     return isUndisturbed()
         && process.liveness == Liveness.RUNNING
         && (process.job == null || process.job.script.disposition != Disposition.HANDLED)
+        // The agent counts from the moment that it learns of such a job's SIGTERM.
+        && !process.mayGetASecondSigterm
         && process.holdsGuarded()
         && process.firstFoundAt != null
         && process.unreadableUntil.nanos() == 0;

@@ -157,6 +157,7 @@ final class World {
     }
     catchUp();
     process.liveness = Liveness.EXITING;
+    process.exitedAt = loop.now();
     onExit.accept(process);
     processes.stream().filter(child -> child.parent == process).toList().forEach(this::exit);
     loop.after(Duration.ofMillis(random.nextInt(20)), () -> finishExiting(process));
