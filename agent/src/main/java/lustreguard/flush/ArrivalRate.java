@@ -17,6 +17,8 @@ final class ArrivalRate {
   private static final Duration LONGEST_GROUP = Duration.ofSeconds(3);
 
   private static final int AGREES = 3;
+  // A log's few pages take as long as the wait for a sync, whatever the link.
+  private static final long ENOUGH_TO_TIME = 256 << 10;
 
   private record Level(long bytes, Moment at) {}
 
@@ -51,7 +53,8 @@ final class ArrivalRate {
       groupBytes = endOfLastGroup.bytes() - latest.bytes();
       double timed = groupBytes * 1e9 / Math.max(1, nanos);
       // A writer that refills at once hides nearly all arrivals, and then the average disagrees.
-      bytesPerSecond = average.atLeast() > 0 && average.atLeast() < AGREES * timed ? timed : 0;
+      boolean agrees = average.atLeast() > 0 && average.atLeast() < AGREES * timed;
+      bytesPerSecond = agrees && groupBytes >= ENOUGH_TO_TIME ? timed : 0;
       endOfLastGroup = latest;
       groupBegan = null;
     }

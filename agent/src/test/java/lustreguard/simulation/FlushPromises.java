@@ -100,7 +100,8 @@ final class FlushPromises {
               .allMatch(
                   end ->
                       end.minus(NoticeTimes.FLUSH_MARGIN).minus(CLOCK_ERROR).isBefore(written)
-                          || deadline.get().plus(STALE).plus(STALE).isBefore(end)),
+                          // It has been postponed since the last poll.
+                          || deadline.get().plus(CLOCK_ERROR).isBefore(end)),
           "7: gave up data that could have been written in time");
     }
   }
