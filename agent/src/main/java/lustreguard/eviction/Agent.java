@@ -179,6 +179,9 @@ public final class Agent implements Machine {
     }
     evictions.advance(tick);
     inventory.advance(tick);
+    if (!evictions.isReleasing()) {
+      inventory.retakeIfIncomplete(tick);
+    }
     writes.advance(tick, evictions.isReleasing());
     if (isTuning) {
       lustre.advance(

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the latest {@link Inventory}, takes a newer one on demand, and saves what is guarded. */
 public final class InventoryKeeper implements Machine {
   private static final Duration RETRY = Duration.ofMillis(100);
+  private static final Duration RETRY_WHILE_IDLE = Duration.ofSeconds(5);
 
   /** An inventory, which shows the node as it was at some time after it was begun. */
   public record Taken(Inventory inventory, Inventory.Scope scope, Moment begun) {}
@@ -79,6 +80,13 @@ public final class InventoryKeeper implements Machine {
       probe.ask(tick, () -> take(wanted.get()));
     }
     return Optional.empty();
+  }
+
+  /** For an idle node, where only a change of the mounts would otherwise bring the next. */
+  public void retakeIfIncomplete(Tick tick) {
+    if (latest != null && !latest.inventory().unknown().isEmpty()) {
+      since(latest.begun().plus(RETRY_WHILE_IDLE), () -> Inventory.Scope.IDLE, tick);
+    }
   }
 
   private Call<Answer> take(Inventory.Scope scope) {
