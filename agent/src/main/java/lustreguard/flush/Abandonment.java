@@ -1,6 +1,7 @@
 package lustreguard.flush;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingLong;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import lustreguard.journal.Log;
 import lustreguard.lustre.Parameter;
 import lustreguard.lustre.Target;
@@ -189,15 +189,20 @@ final class Abandonment {
     return all;
   }
 
+  /**
+   * Where a target is given up again, the first try may have discarded nothing, or all but the RPCs
+   * in flight. The larger figure covers both.
+   */
   private List<Abandoned> withEarlier() {
-    List<Abandoned> now =
-        losses.values().stream()
-            .map(loss -> new Abandoned(loss.target.label(), loss.target.dirtyBytes()))
-            .toList();
-    // What has to be given up again was not given up the first time.
-    Set<String> again = now.stream().map(Abandoned::target).collect(toSet());
-    return Stream.concat(
-            earlier.stream().filter(loss -> !again.contains(loss.target())), now.stream())
+    Map<String, Long> bytes = new LinkedHashMap<>();
+    losses
+        .values()
+        .forEach(loss -> bytes.merge(loss.target.label(), loss.target.dirtyBytes(), Long::sum));
+    earlier.stream()
+        .collect(groupingBy(Abandoned::target, LinkedHashMap::new, summingLong(Abandoned::bytes)))
+        .forEach((target, before) -> bytes.merge(target, before, Math::max));
+    return bytes.entrySet().stream()
+        .map(entry -> new Abandoned(entry.getKey(), entry.getValue()))
         .toList();
   }
 }

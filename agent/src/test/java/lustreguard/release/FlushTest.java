@@ -291,4 +291,17 @@ class FlushTest {
     assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.UNCONFIRMED);
     assertThat(vm.lastRecord().abandonedBytes()).isGreaterThan(3900 * VirtualAgent.MIB);
   }
+
+  @Test
+  void aSuccessorThatGivesUpTheLastRpcsStillReportsTheWholeLoss() {
+    evict(4096, 10, 21);
+    vm.secondOf(GIVE_UP);
+    vm.fill(32);
+    vm.bandwidth = 0.1;
+    vm.node.lastUnmount = () -> {};
+    vm.start();
+    vm.secondOf(() -> vm.node.deeds.stream().filter(GIVE_UP::equals).count() == 2);
+    vm.runTo(30);
+    assertThat(vm.lastRecord().abandonedBytes()).isGreaterThan(3900 * VirtualAgent.MIB);
+  }
 }
