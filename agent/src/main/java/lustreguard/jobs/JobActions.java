@@ -59,6 +59,12 @@ public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock c
     static final Reading NONE = new Reading(Map.of(), Map.of());
   }
 
+  /** What some jobs' processes would do with their warning, and with SIGTERM. */
+  record WarningReading(
+      Map<ProcessId, SignalTarget> onWarning, Map<ProcessId, SignalTarget> onSigterm) {
+    static final WarningReading NONE = new WarningReading(Map.of(), Map.of());
+  }
+
   /** Each group's processes from the first that still runs, and those before it that crashed. */
   record Exits<K>(Map<K, List<ProcessId>> running, Set<ProcessId> crashed) {}
 
@@ -117,14 +123,14 @@ public record JobActions(Calls calls, Kernel kernel, JobOptions options, Clock c
         });
   }
 
-  /** By the number of the signal. */
-  Call<Map<ProcessId, SignalTarget>> readSignalTargets(Map<Integer, List<ProcessId>> processes) {
+  /** Takes those to warn, by the number of the signal, and all of their jobs' processes. */
+  Call<WarningReading> readForWarning(Map<Integer, List<ProcessId>> warned, List<ProcessId> all) {
     return calls.start(
         Calls.Lane.RELEASE,
         () -> {
           Map<ProcessId, SignalTarget> targets = new HashMap<>();
-          processes.forEach((signal, ids) -> targets.putAll(kernel.signalTargets(ids, signal)));
-          return targets;
+          warned.forEach((signal, ids) -> targets.putAll(kernel.signalTargets(ids, signal)));
+          return new WarningReading(targets, kernel.signalTargets(all, Signal.SIGTERM.number));
         });
   }
 

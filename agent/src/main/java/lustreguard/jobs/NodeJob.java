@@ -1,12 +1,16 @@
 package lustreguard.jobs;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import lustreguard.linux.Disposition;
 import lustreguard.linux.Pause;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.SignalTarget;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Warning;
@@ -32,6 +36,9 @@ final class NodeJob {
   private Moment phaseBegan;
   Optional<Warning> warning = Optional.empty();
   @Nullable Moment warnedAt;
+
+  /** It may have other jobs' processes too. */
+  Map<ProcessId, SignalTarget> onSigtermBeforeWarning = Map.of();
 
   /** Set if it was signalled while the scheduler still took it for running. */
   @Nullable Instant firstSignalAt;
@@ -141,6 +148,26 @@ final class NodeJob {
     heldExits.forEach(it -> wanted.add(new Pause(it, Pause.Threads.MAIN)));
     heldSignals.forEach(it -> wanted.add(new Pause(it, Pause.Threads.ALL_BUT_MAIN)));
     return wanted;
+  }
+
+  /**
+   * A process that had a handler before the warning, and ignores SIGTERM now, is shielding its
+   * save. Its handler may be running, if the job has requeued itself.
+   */
+  JobActions.Reading withHiddenHandlers(JobActions.Reading reading) {
+    Map<ProcessId, SignalTarget> targets = new HashMap<>();
+    for (ProcessId id : processes()) {
+      SignalTarget now = reading.targets().get(id);
+      SignalTarget before = onSigtermBeforeWarning.get(id);
+      if (now != null) {
+        boolean isHidden =
+            before != null
+                && before.disposition() == Disposition.HANDLED
+                && now.disposition() == Disposition.IGNORED;
+        targets.put(id, isHidden ? now.with(Disposition.HANDLED) : now);
+      }
+    }
+    return new JobActions.Reading(targets, reading.pipes());
   }
 
   void noteFirstSignal(Instant now) {

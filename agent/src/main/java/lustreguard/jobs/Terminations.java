@@ -103,7 +103,7 @@ final class Terminations {
       return;
     }
     if (!readings.containsKey(job)) {
-      accept(job, call.value().orElse(JobActions.Reading.NONE));
+      accept(job, job.withHiddenHandlers(call.value().orElse(JobActions.Reading.NONE)));
     }
     if (!context.pauses().areSettled(job.wantedPauses())) {
       return;

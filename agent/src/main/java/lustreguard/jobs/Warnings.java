@@ -39,7 +39,7 @@ final class Warnings {
   private final Sigterms sigterms;
   private final Dependants dependants;
   private final WarningClocks clocks;
-  private final Map<NodeJob, Call<Map<ProcessId, SignalTarget>>> readings = new HashMap<>();
+  private final Map<NodeJob, Call<JobActions.WarningReading>> readings = new HashMap<>();
   private final List<NodeJob> toSend = new ArrayList<>();
   private final List<Local> locals = new ArrayList<>();
   private final List<Remote> remotes = new ArrayList<>();
@@ -174,19 +174,22 @@ final class Warnings {
   /** Before the signal, since a handler may hide itself once it runs. */
   private void read(List<NodeJob> jobs) {
     if (!jobs.isEmpty()) {
-      Call<Map<ProcessId, SignalTarget>> call =
-          context.actions().readSignalTargets(targetsBySignal(jobs));
+      List<ProcessId> all = jobs.stream().flatMap(job -> job.processes().stream()).toList();
+      Call<JobActions.WarningReading> call =
+          context.actions().readForWarning(targetsBySignal(jobs), all);
       jobs.forEach(job -> readings.put(job, call));
     }
   }
 
   private void prepare(NodeJob job, Tick tick) {
-    Call<Map<ProcessId, SignalTarget>> reading = requireNonNull(readings.get(job));
+    Call<JobActions.WarningReading> reading = requireNonNull(readings.get(job));
     if (!reading.isSettled(tick, JobActions.READING_PATIENCE)
         || !context.pauses().areSettled(job.wantedPauses())) {
       return;
     }
-    Map<ProcessId, SignalTarget> targets = reading.value().orElse(Map.of());
+    JobActions.WarningReading found = reading.value().orElse(JobActions.WarningReading.NONE);
+    Map<ProcessId, SignalTarget> targets = found.onWarning();
+    job.onSigtermBeforeWarning = found.onSigterm();
     if (job.phase() == SavedJob.Phase.WARNED) {
       readings.remove(job);
       clocks.start(job, targets, tick);

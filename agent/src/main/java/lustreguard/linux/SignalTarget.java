@@ -20,6 +20,10 @@ public record SignalTarget(
   private static final long SIGINT = 1 << 1;
   private static final long SIGQUIT = 1 << 2;
 
+  public SignalTarget with(Disposition other) {
+    return new SignalTarget(other, session, parentPid, kind, ignoresKeyboard);
+  }
+
   /** This can block: it reads a shell's arguments from its memory. */
   public static SignalTarget read(ProcessId id, int signal) throws IOException {
     try (Fd process = Proc.ROOT.open(Integer.toString(id.pid()))) {
