@@ -3,6 +3,7 @@ package lustreguard.simulation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import lustreguard.linux.Liveness;
 import lustreguard.lustre.Parameter;
 import lustreguard.node.Role;
@@ -25,11 +26,13 @@ final class FlushPromises {
   private final World world;
   private final ModelAzure azure;
   private final Trouble trouble;
+  private final BooleanSupplier hasForgotten;
   final boolean mayAbandon;
   final boolean hasShield;
   final boolean paces;
 
-  FlushPromises(World world, ModelAzure azure, Trouble trouble) {
+  FlushPromises(World world, ModelAzure azure, Trouble trouble, BooleanSupplier hasForgotten) {
+    this.hasForgotten = hasForgotten;
     this.world = world;
     this.azure = azure;
     this.trouble = trouble;
@@ -74,7 +77,9 @@ final class FlushPromises {
   }
 
   void beforeWrite(ModelOst ost, Parameter parameter, long value) {
-    Promises.check(value <= ost.site.get(parameter), "9: raised the site's " + parameter);
+    Promises.check(
+        value <= ost.site.get(parameter) || hasForgotten.getAsBoolean(),
+        "9: raised the site's " + parameter);
     Promises.check(value > 0 || parameter == Parameter.ACTIVE, "7: set " + parameter + " to 0");
   }
 
@@ -141,6 +146,19 @@ final class FlushPromises {
         Promises.check(hasShield || ost.parameters.equals(ost.site), "9: left " + ost.parameters);
       }
     }
+  }
+
+  /**
+   * A fault can have it unmounted before it is synced. Scattered pages then wait for the kernel's
+   * periodic writeback, which the model lacks.
+   */
+  boolean awaitsWriteback() {
+    return trouble.hasStruck()
+        && !mayAbandon
+        && world.mounts.stream().noneMatch(mount -> mount.attached && mount.keepsGuarded())
+        && clients().stream()
+            .flatMap(client -> client.osts.stream())
+            .anyMatch(ost -> ost.isScattered && ost.dirty > 0 && !ost.isSending());
   }
 
   boolean isDeactivating() {

@@ -8,6 +8,7 @@ import lustreguard.linux.Pause;
 import lustreguard.linux.ProgramKind;
 import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Job;
+import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.time.Moment;
 
@@ -28,6 +29,15 @@ final class JobPromises {
 
   private boolean isInControl() {
     return promises.isCalm() && !promises.hasStopped && cluster.mayTrace;
+  }
+
+  /** With no pause, a job that may not be rerun first waits for the signal of the node's DOWN. */
+  Duration waitForTheNodesEnd() {
+    boolean waits =
+        cluster != null
+            && !cluster.mayTrace
+            && cluster.jobs.stream().anyMatch(job -> !job.rerunnable);
+    return waits ? Scheduler.LIMIT : Duration.ZERO;
   }
 
   void beforeWarning(ModelJob job) {
@@ -91,6 +101,7 @@ final class JobPromises {
       Promises.check(
           !isNeeded
               || application.disposition != Disposition.HANDLED
+              || application.hidesItsSave()
               || application.liveness != Liveness.RUNNING,
           "8: SIGTERM to a process that a save needs");
     }

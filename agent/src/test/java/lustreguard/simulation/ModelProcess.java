@@ -83,6 +83,11 @@ final class ModelProcess {
     return disposition == Disposition.HANDLED && askedAt != null && liveness == Liveness.RUNNING;
   }
 
+  /** Its job has had it signalled unseen, and it now shows what one that would merely die does. */
+  boolean hidesItsSave() {
+    return mayGetASecondSigterm && askedAt != null && dispositionInHandler == Disposition.DEFAULT;
+  }
+
   int parentPid() {
     ModelProcess above = parent == null ? startedBy : parent;
     return above == null ? 1 : above.id.pid();

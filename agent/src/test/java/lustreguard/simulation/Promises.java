@@ -44,7 +44,7 @@ final class Promises {
     this.shortestGrace = shortestGrace;
     saving = new SavingPromises(world, azure, this);
     jobs = new JobPromises(world, azure, this);
-    flush = new FlushPromises(world, azure, trouble);
+    flush = new FlushPromises(world, azure, trouble, () -> hasForgotten);
   }
 
   static void check(boolean holds, String promise) {
@@ -104,7 +104,10 @@ final class Promises {
   void watchTheBudget(Duration warningAndGrace) {
     Moment now = world.loop.now();
     Moment reserve = azure.deadline.minus(NoticeTimes.RESERVE);
-    Moment end = (saving.isAuto ? reserve : now.plus(warningAndGrace).orEarlier(reserve));
+    Moment end =
+        saving.isAuto
+            ? reserve
+            : now.plus(warningAndGrace).plus(jobs.waitForTheNodesEnd()).orEarlier(reserve);
     world.loop.after(
         now.until(end).plus(Saver.PATIENCE).plus(Duration.ofMillis(500)),
         () -> {

@@ -168,6 +168,7 @@ final class Run {
       // A restarted agent also gives it the whole of a postponed notice.
       Promises.check(
           loop.runUntil(finished, FINISHED_WITHIN)
+              || promises.flush.awaitsWriteback()
               || promises.saving.mayBeWaiting()
               || (promises.hasRestarted
                   && promises.saving.isAnyTakenForSaving()

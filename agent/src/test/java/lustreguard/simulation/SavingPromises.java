@@ -36,6 +36,7 @@ final class SavingPromises {
     Moment now = world.loop.now();
     return isAuto
         && process.isSaving()
+        && !process.hidesItsSave()
         && now.plus(SLACK).isBefore(azure.deadline.minus(NoticeTimes.RESERVE))
         && (azure.mainIsPreempt || isWriting(process, now));
   }

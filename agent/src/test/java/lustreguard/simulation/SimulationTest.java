@@ -57,7 +57,12 @@ class SimulationTest {
     "793361, a job that ended before its SIGTERM is not recorded as having had one",
     "589361, a holder that is found late during the flush is asked first",
     "617514, with no saved state the seal says which Lustre a container still has",
-    "108427, a FUSE daemon that is found late is asked"
+    "108427, a FUSE daemon that is found late is asked",
+    "38402, pages that wait for a sync are not made too slow by a short window",
+    "143290, the arrival of one page does not have a backlog given up",
+    "202474, a loss is not forgotten when a successor gives up the last RPCs",
+    "195055, an idle node takes an incomplete inventory again",
+    "163286, a handler that hides itself after the job's own requeue is still a save"
   })
   void rareSeedsHold(long seed, String what) {
     assertThat(Simulate.replay(seed)).as(what).endsWith("every promise held");
