@@ -97,7 +97,7 @@ public record ReleaseReport(
         + names
         + "; "
         + Text.count(killed.size() - byForce, "process")
-        + " ended on SIGTERM, "
+        + " got only SIGTERM, "
         + byForce
         + " killed"
         + (cutShort == 0 ? "" : ", " + cutShort + " while saving")

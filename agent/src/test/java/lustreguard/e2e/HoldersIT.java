@@ -65,7 +65,7 @@ class HoldersIT {
                 + " \\([0-9.]+ s left\\) .*SIGTERM to pid "
                 + polite.pid()
                 + ", user root, command \"sleep\"")
-        .contains("SIGKILL to pid " + stubborn.pid(), "1 process ended on SIGTERM, 1 killed")
+        .contains("SIGKILL to pid " + stubborn.pid(), "1 process got only SIGTERM, 1 killed")
         .doesNotContain("SIGKILL to pid " + polite.pid() + ",");
   }
 
