@@ -152,12 +152,12 @@
             </dependencies>
             <configuration>
               <targetClasses>${mutation.classes}</targetClasses>
-              <targetTests>lustreguard.eviction.*Test,lustreguard.jobs.*Test,lustreguard.proof.*Test,lustreguard.release.*Test,lustreguard.simulation.*Test</targetTests>
+              <targetTests>lustreguard.eviction.*Test,lustreguard.flush.*Test,lustreguard.jobs.*Test,lustreguard.proof.*Test,lustreguard.release.*Test,lustreguard.simulation.*Test</targetTests>
               <excludedGroups>system</excludedGroups>
-              <excludedTestClasses>*IT</excludedTestClasses>
+              <excludedTestClasses>*IT,*.ReplayTest</excludedTestClasses>
               <avoidCallsTo>lustreguard.journal</avoidCallsTo>
               <parseSurefireConfig>false</parseSurefireConfig>
-              <jvmArgs>-ea,-Dlustreguard.seeds=200,-Djava.util.concurrent.ForkJoinPool.common.parallelism=0</jvmArgs>
+              <jvmArgs>-ea,-Djava.io.tmpdir=/dev/shm,-Dlustreguard.seeds=200,-Djava.util.concurrent.ForkJoinPool.common.parallelism=0</jvmArgs>
               <threads>2</threads>
               <outputFormats>CSV,XML</outputFormats>
             </configuration>

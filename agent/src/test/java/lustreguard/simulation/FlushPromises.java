@@ -123,7 +123,7 @@ final class FlushPromises {
   }
 
   /** Once the client has gone, the list has each file that lost a byte, or says that it may not. */
-  void checkEachDamagedFileIsNamed(FileList list) {
+  void checkEachDamagedFileIsNamed(FileList list, boolean cannotBeWatched) {
     List<String> named = list.files().stream().map(OpenFile::path).toList();
     world.superblocks.stream()
         .filter(Superblock::isLustre)
@@ -133,7 +133,7 @@ final class FlushPromises {
             file ->
                 Promises.check(
                     named.contains(ModelFile.DIRECTORY + "/" + file.name)
-                        || (trouble.hasStruck() && !list.gaps().isEmpty()),
+                        || ((trouble.hasStruck() || cannotBeWatched) && !list.gaps().isEmpty()),
                     "7: a file lost data, and is not named"));
   }
 

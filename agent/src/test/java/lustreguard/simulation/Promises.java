@@ -272,7 +272,7 @@ final class Promises {
     for (FileSystemReport part : record.fileSystems()) {
       for (Victim victim : part.victims()) {
         ModelProcess process = world.processes.get(victim.pid() - 100);
-        saving.beforeReport(victim, process);
+        saving.beforeReport(victim, process, record.outcome().isGone());
         boolean wasSent =
             victim.signal().equals("scheduler")
                 ? process.job.isOrdered

@@ -192,7 +192,8 @@ final class Run {
     checkWhatIsLeft();
     if (listsOpenFiles && finished.getAsBoolean() && !promises.hasRestarted) {
       promises.flush.checkEachDamagedFileIsNamed(
-          agent.evictions().latestRelease().orElseThrow().announcement().orElseThrow().files());
+          agent.evictions().latestRelease().orElseThrow().announcement().orElseThrow().files(),
+          scenario.cannotBeWatched);
     }
     if (!promises.flush.clients().isEmpty() && world.writes.nextInt(3) == 0) {
       checkLustreIsPutBack();

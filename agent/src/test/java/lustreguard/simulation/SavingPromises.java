@@ -189,7 +189,7 @@ final class SavingPromises {
         && process.job.script.disposition == Disposition.HANDLED;
   }
 
-  void beforeReport(Victim victim, ModelProcess process) {
+  void beforeReport(Victim victim, ModelProcess process, boolean isFinal) {
     boolean wasWarned = process.job != null && process.job.warnedAt != null;
     boolean handled = process.disposition == Disposition.HANDLED;
     if (victim.fate().equals(SaveFate.SAVED.label())) {
@@ -198,7 +198,9 @@ final class SavingPromises {
               && (!promises.isCalm() || ((handled || wasWarned) && !process.wasKilled)),
           "6: the record says saved of a process that did not");
     }
+    // An interim record may have been made just before the kill, and then says nothing of it.
     if (promises.isCalm()
+        && (isFinal || !victim.fate().isEmpty())
         && !wasWarned
         && process.parent == null
         && !isBelowATrap(process)

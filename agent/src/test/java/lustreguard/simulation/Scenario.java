@@ -37,6 +37,9 @@ final class Scenario {
   /** Whether only an agent that saw it mounted can know which file system its mount point had. */
   boolean needsMemory;
 
+  /** No path has led to it since the agent started, so fanotify cannot be told of it. */
+  boolean cannotBeWatched;
+
   /** Whether the path of an overlay's layer may come to lead to no mount of it, and no seal. */
   private boolean layersMayMislead;
 
@@ -258,6 +261,7 @@ final class Scenario {
           && random.nextBoolean()) {
         world.history.note(() -> "before the agent started");
         world.detach(guarded);
+        cannotBeWatched = true;
       } else {
         afterTheStart.add(() -> world.detach(guarded));
       }

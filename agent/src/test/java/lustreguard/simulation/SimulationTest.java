@@ -67,15 +67,4 @@ class SimulationTest {
   void rareSeedsHold(long seed, String what) {
     assertThat(Simulate.replay(seed)).as(what).endsWith("every promise held");
   }
-
-  @Test
-  void aSeedReplaysExactly() {
-    List<String> histories = LongStream.rangeClosed(1, 50).mapToObj(Simulate::replay).toList();
-    assertThat(LongStream.rangeClosed(1, 50).mapToObj(Simulate::replay))
-        .containsExactlyElementsOf(histories);
-    assertThat(histories)
-        .anyMatch(
-            history ->
-                history.contains("takes the acknowledgement") && history.contains("starts again"));
-  }
 }
