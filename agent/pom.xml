@@ -152,7 +152,7 @@
             </dependencies>
             <configuration>
               <targetClasses>${mutation.classes}</targetClasses>
-              <targetTests>lustreguard.eviction.*Test,lustreguard.flush.*Test,lustreguard.jobs.*Test,lustreguard.proof.*Test,lustreguard.release.*Test,lustreguard.simulation.*Test</targetTests>
+              <targetTests>${mutation.tests}</targetTests>
               <excludedGroups>system</excludedGroups>
               <excludedTestClasses>*IT,*.ReplayTest</excludedTestClasses>
               <avoidCallsTo>lustreguard.journal</avoidCallsTo>
@@ -166,6 +166,7 @@
       </build>
       <properties>
         <mutation.classes>lustreguard.eviction.*,lustreguard.jobs.*,lustreguard.release.*,lustreguard.flush.*,lustreguard.tuning.*,lustreguard.proof.*</mutation.classes>
+        <mutation.tests>lustreguard.eviction.*Test,lustreguard.flush.*Test,lustreguard.jobs.*Test,lustreguard.proof.*Test,lustreguard.release.*Test,lustreguard.tuning.*Test,lustreguard.simulation.*Test</mutation.tests>
       </properties>
     </profile>
   </profiles>

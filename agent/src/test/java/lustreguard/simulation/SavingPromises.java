@@ -86,9 +86,12 @@ final class SavingPromises {
 
   void beforeKill(ModelProcess process) {
     ModelProcess saver = requireNonNullElse(process.parent, process);
-    // Faults can hide a write, or a handler that has reset itself. They can hide no more.
+    // Faults can hide a write, a handler that has reset itself, or the scheduler's SIGTERM.
     boolean isPlain =
-        azure.mainIsPreempt && saver.dispositionInHandler == null && !promises.hasRestarted;
+        azure.mainIsPreempt
+            && saver.dispositionInHandler == null
+            && !saver.mayGetASecondSigterm
+            && !promises.hasRestarted;
     if (promises.isCalm() || isPlain) {
       Promises.check(
           !isOwedTime(saver), "8: killed a process that was saving, while the notice had time");
@@ -205,7 +208,8 @@ final class SavingPromises {
         && process.parent == null
         && !isBelowATrap(process)
         && process.wasKilled
-        && process.askedAt != null) {
+        && process.askedAt != null
+        && !process.exitedAt.isBefore(process.askedAt)) {
       Promises.check(
           victim.wasCutShort() == handled, "6: the record mistakes whether a save was cut short");
     }
