@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import lustreguard.lustre.Parameter;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Progress;
+import lustreguard.state.SavedState;
 import lustreguard.state.Tuned;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -182,6 +183,23 @@ class TuningTest {
     assertThat(Progress.load(vm.store).orElseThrow().released())
         .singleElement()
         .satisfies(saved -> assertThat(saved.points()).containsExactly("/lustre"));
+  }
+
+  @Test
+  void anOstThatRefusesToBeDeactivatedIsNotReportedAsGivenUp() {
+    evictWithTooMuch();
+    vm.runTo(16.5);
+    vm.node.failingWrites = Integer.MAX_VALUE;
+    vm.runTo(21);
+    assertThat(vm.log.with("cannot give up " + OST + ": Cannot allocate memory")).hasSize(1);
+    assertThat(vm.lastRecord().abandonedBytes()).isZero();
+  }
+
+  @Test
+  void aStoppingAgentWaitsUntilStateDirSaysThatAllIsPutBack() {
+    vm.start().runTo(0.1);
+    stop();
+    assertThat(SavedState.load(vm.store).tuned()).isEqualTo(Tuned.NONE);
   }
 
   @Test
