@@ -64,6 +64,9 @@ class SigtermPlanTest {
     "a trap that may signal mpirun, 2:1 shell saves; 3:2 launcher bg; 4:3, NOW SERVES LATER",
     "srun, 2:1 shell; 3:2 launcher; 5:4 saves rank; 6:4 rank, NOW SERVES NOW LATER",
     "a trap that waits for srun, 2:1 shell saves; 3:2 launcher; 5:4 rank, NOW SERVES NOW",
+    "a feeder, 2:1 shell; 3:1 shell saves; 4:3 >a; 5:3 saves <a, LATER NOW LATER NOW",
+    "an inherited input, 2:1 saves >a; 3:1 <a; 4:3 <a, NOW SERVES LATER",
+    "a wrapper under srun, 3:1 launcher; 5:4 shell rank; 6:5 saves rank, SERVES NOW NOW",
     "a server that the save may need, 2:1 saves; 3:1, NOW LATER"
   })
   void inAJob(String what, String processes, String choices) {
@@ -74,6 +77,8 @@ class SigtermPlanTest {
   @CsvSource({
     "strangers, 2:1 saves; 3:1; 4:1 launcher, NOW NOW NOW",
     "workers, 2:1 shell; 3:2 saves; 4:3; 5:3 saves, NOW NOW LATER NOW",
+    "mpirun with ranks that die, 2:1 launcher; 3:2, NEVER NOW",
+    "two runs, 2:1 launcher; 3:2 saves; 4:2; 5:1 launcher; 6:5, SERVES NOW LATER NEVER NOW",
     "mpirun, 2:1 launcher; 3:2 saves >a; 4:1 <a, SERVES NOW SERVES"
   })
   void amongHoldersOfNoJob(String what, String processes, String choices) {

@@ -1,0 +1,153 @@
+package lustreguard.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import lustreguard.events.Event;
+import lustreguard.record.SchedulerReport;
+import lustreguard.scheduler.Interruption;
+import lustreguard.scheduler.JobStep;
+import lustreguard.simulation.ModelStore;
+import lustreguard.simulation.VirtualLoop;
+import lustreguard.state.Progress;
+import lustreguard.state.Saver;
+import lustreguard.testing.Lines;
+import lustreguard.time.Budget;
+import lustreguard.time.GracePeriod;
+import lustreguard.time.Moment;
+import lustreguard.time.Tick;
+
+/** The real {@link Jobs} on virtual time, for an event that comes at second 0. */
+final class ScriptedEviction {
+  final ScriptedKernel kernel = new ScriptedKernel();
+  final ScriptedScheduler scheduler = new ScriptedScheduler(kernel);
+  final List<String> deeds = kernel.deeds;
+  final Lines log = new Lines();
+  GracePeriod grace = GracePeriod.AUTO_PREEMPT;
+  GracePeriod checkpoint = GracePeriod.AUTO_WARNING;
+  int notice = 30;
+  boolean requeues = true;
+  boolean mayTrace = true;
+  Jobs jobs;
+
+  // What a release was told in the latest turn.
+  boolean isReadyForTheRecord;
+  boolean awaitsScheduler;
+  boolean needsCommands;
+  boolean isAtWork;
+  boolean hasStopped;
+
+  private final VirtualLoop loop = kernel.loop;
+  private final ModelStore store = new ModelStore();
+  private Budget budget;
+  private Saver saver;
+  private boolean isStopping;
+
+  /** A job on this node alone, whose script has the first of these pids, as has the job. */
+  ScriptedScheduler.Entry job(int... pids) {
+    IntStream.of(pids).skip(1).forEach(pid -> kernel.process(pid).childOf(pids[0]));
+    return scheduler.job(pids[0]).step(JobStep.Kind.SCRIPT, pids);
+  }
+
+  ScriptedKernel.Process process(int pid) {
+    return kernel.process(pid);
+  }
+
+  /** In the place of the agent that is running, if one is. The kernel lifts that one's pauses. */
+  ScriptedEviction start() {
+    kernel.pauseOnly(Set.of());
+    Optional<Progress> saved = Progress.load(store);
+    budget = new Budget(grace, Optional.of(new Moment(Duration.ofSeconds(notice).toNanos())));
+    saver = new Saver(loop, store, Progress.FILE, tick -> progress());
+    JobOptions options =
+        new JobOptions(named -> Optional.of(scheduler), checkpoint, requeues, mayTrace);
+    Interruption why = new Interruption("Preempt", Instant.EPOCH);
+    jobs =
+        new Jobs(
+            new JobActions(loop, kernel.asKernel(), options, loop),
+            new Jobs.Start(why, true, saved, saved, new Moment(0)),
+            budget,
+            saver,
+            log,
+            loop.now());
+    // A machine of its own, so that the loop drops the calls of the one before.
+    Jobs own = jobs;
+    loop.drive(tick -> turn(own, tick));
+    return this;
+  }
+
+  private void turn(Jobs own, Tick tick) {
+    if (isStopping) {
+      hasStopped = own.stop(tick);
+      return;
+    }
+    own.advance(tick);
+    if (own.areHandedOver()) {
+      budget.beginGrace(tick.now());
+    }
+    saver.advance(tick);
+    isReadyForTheRecord = own.areReadyForTheRecord(tick);
+    awaitsScheduler = own.awaitScheduler(tick);
+    needsCommands = own.needTheirCommands(tick);
+    isAtWork = own.areAtWork(tick);
+  }
+
+  private Progress progress() {
+    return new Progress(
+        Event.standingFor("Preempt"),
+        null,
+        false,
+        Instant.EPOCH,
+        0,
+        jobs.schedulerReport(),
+        jobs.steps(),
+        List.of(),
+        0,
+        null,
+        List.of(),
+        List.of(),
+        null,
+        jobs.saved(),
+        jobs.signalled().savers());
+  }
+
+  /** As when the event is cancelled. */
+  void stop() {
+    loop.tell(() -> isStopping = true);
+  }
+
+  void runTo(double second) {
+    loop.runUntil(() -> false, loop.now().until(new Moment((long) (second * 1e9))));
+  }
+
+  double secondOf(BooleanSupplier condition) {
+    assertThat(loop.runUntil(condition, Duration.ofMinutes(2)))
+        .as(() -> deeds + "\n" + String.join("\n", log.all()))
+        .isTrue();
+    return kernel.second();
+  }
+
+  double secondOf(String deed) {
+    return secondOf(() -> deeds.contains(deed));
+  }
+
+  /** The job in the record, once that may be made. */
+  SchedulerReport.Job recorded(int id) {
+    secondOf(() -> isReadyForTheRecord && !jobs.areRunning());
+    return jobs.schedulerReport().jobs().stream()
+        .filter(job -> job.id().equals(Integer.toString(id)))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Every SIGTERM so far, the scheduler's too. */
+  List<String> sigterms() {
+    return deeds.stream().filter(deed -> deed.contains("SIGTERM")).toList();
+  }
+}

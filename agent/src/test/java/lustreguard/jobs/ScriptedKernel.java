@@ -1,0 +1,201 @@
+package lustreguard.jobs;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import lustreguard.linux.Disposition;
+import lustreguard.linux.Liveness;
+import lustreguard.linux.Pause;
+import lustreguard.linux.Pipes;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProgramKind;
+import lustreguard.linux.RelatedProcess;
+import lustreguard.linux.Signal;
+import lustreguard.linux.SignalTarget;
+import lustreguard.node.Kernel;
+import lustreguard.simulation.VirtualLoop;
+
+/** Processes that do what a test has set up. It has only the calls that {@link Jobs} makes. */
+final class ScriptedKernel {
+  /** One process. It dies of any signal, unless the test says otherwise. */
+  final class Process {
+    final ProcessId id;
+    int parent = 1;
+    int session = 1;
+    ProgramKind kind = ProgramKind.OTHER;
+    Disposition onSigterm = Disposition.DEFAULT;
+    Disposition onWarning = Disposition.DEFAULT;
+    Runnable afterSigterm = this::exit;
+    Runnable afterWarning = this::exit;
+    boolean isRunning = true;
+    boolean hasCrashed;
+    double writesUntil;
+
+    Process(int pid) {
+      id = new ProcessId(pid, pid);
+    }
+
+    Process savesFor(double seconds) {
+      onSigterm = Disposition.HANDLED;
+      afterSigterm = () -> after(seconds, this::exit);
+      return this;
+    }
+
+    Process savesOnWarningFor(double seconds) {
+      onWarning = Disposition.HANDLED;
+      afterWarning = () -> after(seconds, this::exit);
+      return this;
+    }
+
+    Process ignoresSigterm() {
+      onSigterm = Disposition.IGNORED;
+      afterSigterm = () -> {};
+      return this;
+    }
+
+    Process is(ProgramKind other) {
+      kind = other;
+      return this;
+    }
+
+    Process childOf(int pid) {
+      parent = pid;
+      return this;
+    }
+
+    void exit() {
+      if (isRunning) {
+        isRunning = false;
+        did("exit " + id.pid());
+      }
+    }
+  }
+
+  final VirtualLoop loop = new VirtualLoop(() -> 100_000);
+  final List<String> deeds = new ArrayList<>();
+  Set<Pause> paused = Set.of();
+
+  /** Why no pause takes hold, or null. */
+  String pauseProblem;
+
+  private final Map<Integer, Process> processes = new LinkedHashMap<>();
+
+  Process process(int pid) {
+    return processes.computeIfAbsent(pid, Process::new);
+  }
+
+  double second() {
+    return loop.now().nanos() / 1e9;
+  }
+
+  void after(double seconds, Runnable action) {
+    loop.after(Duration.ofNanos((long) (seconds * 1e9)), action);
+  }
+
+  void did(String deed) {
+    deeds.add(deed);
+  }
+
+  boolean isPaused(int pid, Pause.Threads threads) {
+    return paused.contains(new Pause(new ProcessId(pid, pid), threads));
+  }
+
+  /** Any call but those below fails the test. */
+  Kernel asKernel() {
+    return (Kernel)
+        Proxy.newProxyInstance(
+            Kernel.class.getClassLoader(),
+            new Class<?>[] {Kernel.class},
+            (proxy, method, arguments) ->
+                ScriptedKernel.class
+                    .getDeclaredMethod(method.getName(), method.getParameterTypes())
+                    .invoke(this, arguments));
+  }
+
+  Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> ids, int signal) {
+    return ids.stream()
+        .distinct()
+        .collect(toMap(id -> id, id -> target(process(id.pid()), signal)));
+  }
+
+  private static SignalTarget target(Process it, int signal) {
+    Disposition shown = signal == Signal.SIGTERM.number ? it.onSigterm : it.onWarning;
+    return it.isRunning
+        ? new SignalTarget(shown, it.session, it.parent, it.kind, false)
+        : SignalTarget.ENDED;
+  }
+
+  Map<ProcessId, Pipes> pipes(Collection<ProcessId> ids) {
+    return ids.stream().distinct().collect(toMap(id -> id, id -> Pipes.NONE));
+  }
+
+  Set<ProcessId> warn(List<ProcessId> ids, int signal) {
+    for (ProcessId id : ids) {
+      Process process = process(id.pid());
+      did((signal == Signal.SIGTERM.number ? "SIGTERM " : "warn ") + id.pid());
+      (signal == Signal.SIGTERM.number ? process.afterSigterm : process.afterWarning).run();
+    }
+    return Set.copyOf(ids);
+  }
+
+  Map<ProcessId, Boolean> signal(List<ProcessId> ids, Signal signal) {
+    Map<ProcessId, Boolean> delivered = new HashMap<>();
+    for (ProcessId id : ids) {
+      Process process = process(id.pid());
+      delivered.put(id, process.isRunning);
+      did(signal + " " + id.pid());
+      process.afterSigterm.run();
+    }
+    return delivered;
+  }
+
+  Map<Pause, String> pauseOnly(Set<Pause> wanted) {
+    if (pauseProblem != null) {
+      return wanted.stream().collect(toMap(pause -> pause, pause -> pauseProblem));
+    }
+    wanted.stream().filter(it -> !paused.contains(it)).forEach(it -> did("pause " + name(it)));
+    paused.stream().filter(it -> !wanted.contains(it)).forEach(it -> did("resume " + name(it)));
+    paused = Set.copyOf(wanted);
+    return Map.of();
+  }
+
+  private static String name(Pause pause) {
+    return pause.process().pid() + " " + pause.threads();
+  }
+
+  Liveness liveness(ProcessId id) {
+    return process(id.pid()).isRunning ? Liveness.RUNNING : Liveness.GONE;
+  }
+
+  boolean hasCrashed(ProcessId id) {
+    return process(id.pid()).hasCrashed;
+  }
+
+  List<RelatedProcess> relatives(Set<ProcessId> ids, Set<Integer> sessions) {
+    return processes.values().stream()
+        .filter(it -> it.isRunning && (isAtOrBelow(it, ids) || sessions.contains(it.session)))
+        .map(
+            it ->
+                new RelatedProcess(
+                    it.id,
+                    it.parent,
+                    it.session,
+                    false,
+                    (long) (1000 * Math.min(second(), it.writesUntil)),
+                    false))
+        .toList();
+  }
+
+  private boolean isAtOrBelow(Process process, Set<ProcessId> ids) {
+    Process parent = processes.get(process.parent);
+    return ids.contains(process.id) || (parent != null && isAtOrBelow(parent, ids));
+  }
+}
