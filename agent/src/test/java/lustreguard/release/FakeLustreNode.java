@@ -161,6 +161,14 @@ final class FakeLustreNode implements Kernel {
     }
   }
 
+  /** Puts back what the last unmount has taken out. */
+  void mountAgain() {
+    for (Path gone : find("/gone-[^/]*")) {
+      String name = gone.getFileName().toString().substring("gone-".length());
+      assertThat(gone.toFile().renameTo(root.resolve("sys/fs/lustre/" + name).toFile())).isTrue();
+    }
+  }
+
   /** A new OST of the first client, as when the file system grows. */
   void addOst(String name, long unwritten) throws IOException {
     String target = target("OST0000").replace("OST0000", name);

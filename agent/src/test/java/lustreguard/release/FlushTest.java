@@ -3,6 +3,7 @@ package lustreguard.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -290,6 +291,36 @@ class FlushTest {
         .containsSubsequence(RECONNECT, "unmount /lustre");
     assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.UNCONFIRMED);
     assertThat(vm.lastRecord().abandonedBytes()).isGreaterThan(3900 * VirtualAgent.MIB);
+  }
+
+  @Test
+  void aSuccessorThatFindsTheTargetDeactivatedWaitsForItsConnection() throws IOException {
+    evict(4096, 10, 21);
+    vm.secondOf(GIVE_UP);
+    vm.node.failingWrites = Integer.MAX_VALUE;
+    vm.start().runTo(18.9);
+    assertThat(vm.node.deeds).noneMatch(deed -> deed.startsWith("unmount"));
+    vm.node.failingWrites = 0;
+    vm.secondOf(() -> vm.isAcknowledged);
+    assertThat(vm.lastRecord().abandonedBytes()).isPositive();
+  }
+
+  @Test
+  void withNoStateToReadTheUnmountLeavesTheConnectionHalfASecond() throws IOException {
+    for (Path state : vm.node.find(".*OST0000.*/ost_server_uuid")) {
+      Files.delete(state);
+    }
+    evict(4096, 10, 21);
+    double activated = vm.secondOf(RECONNECT);
+    assertThat(vm.secondOf("unmount") - activated).isBetween(0.5, 0.8);
+  }
+
+  @Test
+  void theMdtGivesBackItsLocksFirstAndAnOstThatIsDownLast() throws IOException {
+    vm.node.write(".*OST0000.*/ost_server_uuid", OST + "_UUID\tDISCONN");
+    evict(0, 0, 31);
+    vm.runTo(1.1);
+    assertThat(vm.node.drops).startsWith("lustrefs-MDT0000", "lustrefs-OST0001", OST);
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.util.function.BooleanSupplier;
 import lustreguard.events.Document;
 import lustreguard.events.Event;
 import lustreguard.eviction.Agent;
+import lustreguard.eviction.Cancellations;
 import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.ExternalServices;
 import lustreguard.hooks.SiteHooks;
@@ -21,6 +22,9 @@ import lustreguard.jobs.JobOptions;
 import lustreguard.lustre.Parameter;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
+import lustreguard.record.FileList;
+import lustreguard.record.NoteDestination;
+import lustreguard.record.Underway;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.simulation.ModelStore;
 import lustreguard.simulation.VirtualLoop;
@@ -35,15 +39,30 @@ final class VirtualAgent {
   private static final String VM = "hpc_1";
   private static final Duration STEP = Duration.ofMillis(100);
 
+  /** What a request meets on its way. */
+  interface Fault {
+    void strike() throws IOException;
+  }
+
   final VirtualLoop loop = new VirtualLoop(() -> 100_000);
   final Lines log = new Lines();
   final List<EventRecord> records = new ArrayList<>();
+  final List<Underway> notes = new ArrayList<>();
+  final List<FileList> fileLists = new ArrayList<>();
   final FakeLustreNode node;
   final String ost;
   ReleaseOptions options = new ReleaseOptions(true, false);
   Optional<Duration> maxUnwritten = Optional.empty();
   ShieldPolicy shield = ShieldPolicy.OFF;
   Duration pollInterval = Duration.ofSeconds(1);
+  EventPolicy policy = new EventPolicy(Duration.ofSeconds(3), Duration.ofSeconds(20));
+  SiteHooks hooks = SiteHooks.NONE;
+  Cancellations.Restorer restorer;
+  boolean jetpackWatches;
+  boolean isPolled = true;
+  Fault onReport = () -> {};
+  Fault onAcknowledge = () -> {};
+  int acknowledgements;
   boolean dryRun;
   boolean isAcknowledged;
   Agent agent;
@@ -64,7 +83,7 @@ final class VirtualAgent {
 
   private void poll() {
     loop.after(pollInterval, this::poll);
-    if (agent != null) {
+    if (agent != null && isPolled) {
       loop.tell(
           () ->
               agent
@@ -83,32 +102,16 @@ final class VirtualAgent {
 
   /** In the place of the one that is running, if there is one. */
   VirtualAgent start() {
-    Destination receiver =
-        new Destination() {
-          @Override
-          public String name() {
-            return "the receiver";
-          }
-
-          @Override
-          public void send(EventRecord record, Deadline deadline) {
-            records.add(record);
-          }
-        };
     agent =
         new Agent(
             new Agent.Options(
-                new Selection(List.of(), List.of()),
-                new EventPolicy(Duration.ofSeconds(3), Duration.ofSeconds(20)),
-                options,
-                maxUnwritten,
-                dryRun),
-            new Actions(loop, node, store, JobOptions.NONE, SiteHooks.NONE, loop, false),
+                new Selection(List.of(), List.of()), policy, options, maxUnwritten, dryRun),
+            new Actions(loop, node, store, JobOptions.NONE, hooks, loop, false),
             new ExternalServices(
-                List.of(receiver),
-                Optional.of(id -> isAcknowledged = true),
+                List.of(new Receiver()),
+                Optional.of(this::acknowledge),
                 name -> new EventRecord.NodeNames(name, "node"),
-                () -> false),
+                () -> jetpackWatches),
             SavedState.load(store),
             () -> {},
             log);
@@ -116,8 +119,51 @@ final class VirtualAgent {
     agent.readInventory(loop.now());
     agent.startShield(shield).setPollInterval(pollInterval);
     agent.startTuning();
+    if (restorer != null) {
+      agent.restoreWhenCancelled(restorer);
+    }
     loop.drive(agent);
     return this;
+  }
+
+  private void acknowledge(String eventId) throws IOException {
+    acknowledgements++;
+    onAcknowledge.strike();
+    isAcknowledged = true;
+  }
+
+  private class Receiver implements NoteDestination {
+    @Override
+    public String name() {
+      return "the receiver";
+    }
+
+    @Override
+    public void send(EventRecord record, Deadline deadline) throws IOException {
+      onReport.strike();
+      write(record);
+    }
+
+    @Override
+    public void write(EventRecord record) {
+      records.add(record);
+    }
+
+    @Override
+    public void note(Underway release, Optional<FileList> files) {
+      notes.add(release);
+      files.ifPresent(fileLists::add);
+    }
+
+    @Override
+    public Destination forOpenFiles(FileList files) {
+      return new Receiver() {
+        @Override
+        public void send(EventRecord record, Deadline deadline) {
+          fileLists.add(files);
+        }
+      };
+    }
   }
 
   void fill(long mebibytes) {
@@ -126,17 +172,17 @@ final class VirtualAgent {
 
   /** Lists a Preempt for that second since the boot, or with no date if it is negative. */
   void preemptAt(long second) {
+    list(event("1", "Preempt", second));
+  }
+
+  Event event(String id, String type, long second) {
     Instant boot = loop.wallTime().minusNanos(loop.now().nanos());
-    listed =
-        List.of(
-            new Event(
-                "1",
-                "Preempt",
-                "Scheduled",
-                second < 0 ? null : boot.plusSeconds(second),
-                List.of(VM),
-                "",
-                ""));
+    Instant due = second < 0 ? null : boot.plusSeconds(second);
+    return new Event(id, type, "Scheduled", due, List.of(VM), "", "");
+  }
+
+  void list(Event... events) {
+    listed = List.of(events);
   }
 
   void cancel() {
