@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import lustreguard.events.Event;
 import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
@@ -17,7 +16,6 @@ import lustreguard.record.NoticeGiven;
 import lustreguard.record.Outcome;
 import lustreguard.record.Trouble;
 import lustreguard.record.Underway;
-import lustreguard.simulation.VirtualLoop;
 import lustreguard.time.GracePeriod;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -43,21 +41,13 @@ class EvictionTest {
     return vm.secondOf(() -> vm.isAcknowledged);
   }
 
-  /** For a call that is to return only at that second. */
-  private void blockUntil(double second) {
-    BooleanSupplier isTime = () -> vm.loop.now().nanos() >= second * 1e9;
-    if (!isTime.getAsBoolean()) {
-      throw new VirtualLoop.Blocked(isTime);
-    }
-  }
-
   private static void refuse() throws IOException {
     throw new IOException("HTTP 500");
   }
 
   private void letAfterHookRunUntil(double second) {
     vm.hooks =
-        (phase, environment, deadline, log) -> blockUntil(phase.equals("after") ? second : 0);
+        (phase, environment, deadline, log) -> vm.blockUntil(phase.equals("after") ? second : 0);
   }
 
   private void callJetpacksHook(String type) {
@@ -97,7 +87,7 @@ class EvictionTest {
   @ParameterizedTest
   @CsvSource({"2, 2", "100, 3"})
   void theAcknowledgementWaitsForTheRecordButOnlyForTwoSeconds(double arrives, double second) {
-    vm.onReport = () -> blockUntil(arrives);
+    vm.onReport = () -> vm.blockUntil(arrives);
     vm.start().preemptAt(31);
     assertThat(acknowledgedAt()).isBetween(second, second + 0.3);
   }
@@ -115,7 +105,7 @@ class EvictionTest {
 
   @Test
   void anAcknowledgementWithNoAnswerIsRepeatedAfterFiveSeconds() {
-    vm.onAcknowledge = () -> blockUntil(1000);
+    vm.onAcknowledge = () -> vm.blockUntil(1000);
     vm.start().preemptAt(31);
     assertThat(vm.secondOf(() -> vm.acknowledgements == 2)).isBetween(6.5, 6.7);
   }

@@ -78,6 +78,12 @@ final class FakeLustreNode implements Kernel {
   /** When the holder ends after its SIGTERM. */
   BooleanSupplier jobHasFinished = () -> true;
 
+  /** Whether the holder gets out of the kernel once it has been killed. */
+  BooleanSupplier mayExit = () -> true;
+
+  List<Holder> tracers = List.of();
+  List<NamespaceProcess> residents = List.of();
+  int refusedKills;
   boolean hasJobs;
   boolean isCovered;
   int listings;
@@ -363,26 +369,36 @@ final class FakeLustreNode implements Kernel {
   public Liveness liveness(ProcessId process) {
     boolean hasEnded =
         deeds.contains("SIGKILL") || (deeds.contains("SIGTERM") && jobHasFinished.getAsBoolean());
-    return hasEnded ? Liveness.GONE : Liveness.RUNNING;
+    if (!hasEnded) {
+      return Liveness.RUNNING;
+    }
+    return !process.equals(job.id()) || mayExit.getAsBoolean() ? Liveness.GONE : Liveness.EXITING;
   }
 
   @Override
   public Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal) {
-    return Map.of(job.id(), deeds.add(signal.name()));
+    if (signal == Signal.SIGKILL && refusedKills-- > 0) {
+      return Map.of();
+    }
+    return processes.stream()
+        .collect(
+            toMap(id -> id, id -> deeds.add(signal + (id.equals(job.id()) ? "" : " " + id.pid()))));
   }
 
   @Override
   public List<Holder> tracersOf(List<ProcessId> stuck) {
-    return List.of();
+    return tracers;
   }
 
   @Override
   public List<ProcessId> thaw(List<ProcessId> stuck) {
+    deeds.add("thaw");
     return List.of();
   }
 
   @Override
   public List<String> abortFuseBlocking(List<ProcessId> stuck) {
+    deeds.add("abort FUSE");
     return List.of();
   }
 
@@ -428,7 +444,7 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public List<NamespaceProcess> residents() {
-    return List.of();
+    return residents;
   }
 
   @Override

@@ -189,6 +189,14 @@ final class VirtualAgent {
     listed = List.of();
   }
 
+  /** For a call that is to return only at that second. */
+  void blockUntil(double second) {
+    BooleanSupplier isTime = () -> loop.now().nanos() >= second * 1e9;
+    if (!isTime.getAsBoolean()) {
+      throw new VirtualLoop.Blocked(isTime);
+    }
+  }
+
   void runTo(double second) {
     loop.runUntil(() -> false, loop.now().until(new Moment((long) (second * 1e9))));
   }

@@ -17,6 +17,12 @@ public final class ModelStore implements Store {
   private final Map<String, Object> files = new HashMap<>();
   Health health = Health.WELL;
 
+  /** Whether another process is releasing. */
+  public boolean isLockedElsewhere;
+
+  /** Whether the agent has the lock. */
+  public boolean isLocked;
+
   private void reach() {
     if (health == Health.DEAD) {
       throw VirtualLoop.Blocked.forEver();
@@ -35,6 +41,17 @@ public final class ModelStore implements Store {
     if (health == Health.WELL) {
       files.put(name, content);
     }
+  }
+
+  @Override
+  public boolean tryLock() {
+    isLocked = !isLockedElsewhere;
+    return isLocked;
+  }
+
+  @Override
+  public void unlock() {
+    isLocked = false;
   }
 
   boolean has(String name) {

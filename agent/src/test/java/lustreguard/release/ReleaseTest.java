@@ -1,0 +1,195 @@
+package lustreguard.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
+import lustreguard.node.Holder;
+import lustreguard.node.NamespaceProcess;
+import lustreguard.node.Role;
+import lustreguard.record.Outcome;
+import lustreguard.record.Step;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What stands in a release's way, and what it tells hooks. The notice comes at second 1. */
+class ReleaseTest {
+  private final Map<String, Map<String, String>> environments = new HashMap<>();
+  private final List<String> hookRuns = new ArrayList<>();
+  private VirtualAgent vm;
+
+  @BeforeEach
+  void mount(@TempDir Path root) throws IOException {
+    vm = new VirtualAgent(root, "2.15");
+    vm.hooks =
+        (phase, environment, deadline, log) -> {
+          hookRuns.add(phase);
+          environments.put(phase, environment);
+        };
+  }
+
+  private static ProcessInfo process(int pid) {
+    return new ProcessInfo(new ProcessId(pid, 1), 1, 20001, "other", false);
+  }
+
+  /** Nothing that a search shows holds it after the unmount. */
+  private void hideAHolder() {
+    vm.node.lastUnmount = () -> {};
+    vm.node.residents =
+        List.of(
+            new NamespaceProcess(process(50), "user", "mnt:[1]", true),
+            new NamespaceProcess(process(60), "root", "mnt:[1]", false));
+  }
+
+  @Test
+  void hooksAreToldOfTheEventAndRunOnceThoughTheAgentRestarts() {
+    vm.start().preemptAt(31);
+    vm.runTo(2);
+    vm.start().runTo(5);
+    assertThat(hookRuns).containsExactly("before", "after");
+    assertThat(environments.get("before"))
+        .containsEntry("LUSTRE_GUARD_SECONDS_LEFT", "29")
+        .containsEntry("LUSTRE_GUARD_GRACE_SECONDS", "3")
+        .containsEntry("LUSTRE_GUARD_MOUNTS", "/lustre")
+        .doesNotContainKey("LUSTRE_GUARD_OUTCOME");
+    assertThat(environments.get("after")).containsEntry("LUSTRE_GUARD_OUTCOME", "released");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 2", "100, 4"})
+  void aBeforeHookKeepsTheMountForTheGraceAtMost(double ends, double second) {
+    vm.hooks = (phase, environment, deadline, log) -> vm.blockUntil(ends);
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf("unmount")).isBetween(second, second + 0.3);
+  }
+
+  @Test
+  void aKilledHolderThatCannotExitIsThawedAndThenHasItsFuseAborted() {
+    hideAHolder();
+    vm.node.mayExit = () -> false;
+    vm.start().preemptAt(31);
+    double unmounted = vm.secondOf("unmount");
+    assertThat(vm.secondOf("thaw") - unmounted).isBetween(0.25, 0.5);
+    assertThat(vm.secondOf("abort FUSE") - unmounted).isBetween(1.0, 1.3);
+    vm.runTo(6);
+    assertThat(vm.lastRecord().summary()).contains("pid 4711 has not finished exiting");
+    assertThat(vm.node.deeds).as("the cause is known").doesNotContain("SIGKILL 50");
+  }
+
+  @Test
+  void aTracerIsLetRunForASecondBeforeItIsKilled() {
+    vm.node.lastUnmount = () -> {};
+    vm.node.mayExit = () -> false;
+    vm.node.tracers = List.of(new Holder(process(70), "user", "a tracer", Role.ORDINARY));
+    vm.start().preemptAt(31);
+    double continued = vm.secondOf("SIGCONT 70");
+    assertThat(vm.secondOf("SIGKILL 70") - continued).isBetween(1.0, 1.6);
+    assertThat(vm.node.deeds).containsOnlyOnce("SIGCONT 70");
+  }
+
+  @Test
+  void onlyOrdinaryUsersAreSweptAndOnlyAfterAQuietSecond() {
+    hideAHolder();
+    vm.start().preemptAt(31);
+    double unmounted = vm.secondOf("unmount");
+    assertThat(vm.secondOf("SIGKILL 50") - unmounted).isBetween(1.0, 1.4);
+    vm.runTo(6);
+    assertThat(vm.node.deeds).doesNotContain("SIGKILL 60", "thaw", "abort FUSE");
+    assertThat(vm.lastRecord().summary()).contains("something that /proc does not show holds it");
+    assertThat(vm.lastRecord().fileSystems().get(0).steps())
+        .extracting(Step::name)
+        .containsOnlyOnce("sweep");
+  }
+
+  @Test
+  void nobodyIsSweptForAnEventThatIsNoLongerListed() {
+    hideAHolder();
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    vm.cancel();
+    vm.runTo(10);
+    assertThat(vm.node.deeds).doesNotContain("SIGKILL 50");
+  }
+
+  @Test
+  void nobodyIsSweptWhileAServerDoesNotAnswer() throws IOException {
+    hideAHolder();
+    vm.node.silence("OST0000", "DISCONN");
+    vm.start().preemptAt(31);
+    vm.runTo(8);
+    assertThat(vm.node.deeds).contains("unmount /lustre").doesNotContain("SIGKILL 50");
+  }
+
+  @Test
+  void aKillThatIsRefusedIsSaidOnceAndSentAgain() {
+    vm.node.jobHasFinished = () -> false;
+    vm.node.lastUnmount = () -> {};
+    vm.node.refusedKills = 3;
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf("SIGKILL")).isLessThan(5.5);
+    assertThat(vm.log.with("cannot send SIGKILL to pid 4711")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 3", "100, 6"})
+  void anotherProcessesReleaseIsWaitedForButNotBeyondItsOwnTime(double unlocks, double second) {
+    vm.store.isLockedElsewhere = true;
+    vm.loop.after(Duration.ofSeconds((long) unlocks), () -> vm.store.isLockedElsewhere = false);
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf("SIGTERM")).isBetween(second, second + 0.1);
+    assertThat(vm.log.with("another process is releasing")).hasSize(1);
+  }
+
+  @Test
+  void theLockIsHeldUntilTheOutcome() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    vm.runTo(3.9);
+    assertThat(vm.store.isLocked).isTrue();
+    vm.runTo(5);
+    assertThat(vm.store.isLocked).isFalse();
+  }
+
+  @Test
+  void aClientThatWentWhileNoAgentRanIsNotCalledReleased() {
+    vm.node.lastUnmount = () -> {};
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    vm.node.remove("llite|osc|mdc");
+    vm.start().secondOf(() -> vm.isAcknowledged);
+    assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.UNCONFIRMED);
+    assertThat(vm.lastRecord().summary()).contains("while the agent was not running");
+  }
+
+  @Test
+  void aSuccessorKeepsTheGracePeriodsEndAndTheVictims() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    vm.runTo(2.5);
+    assertThat(vm.start().secondOf("SIGKILL")).isBetween(4.0, 4.1);
+    vm.secondOf(() -> vm.isAcknowledged);
+    assertThat(vm.node.deeds).containsOnlyOnce("SIGTERM");
+    assertThat(vm.lastRecord().durationMs()).isBetween(3000L, 3200L);
+    assertThat(vm.lastRecord().summary()).contains("1 killed, 1 while saving");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"31, 4", "10, 2.5"})
+  void whatIsStillHeldIsReportedSoonerAsTheDeadlineNears(long deadline, double second) {
+    vm.node.lastUnmount = () -> {};
+    vm.start().preemptAt(deadline);
+    assertThat(vm.secondOf(() -> !vm.records.isEmpty())).isBetween(second, second + 0.1);
+    assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.LOCKS_DROPPED);
+    assertThat(vm.isAcknowledged).isFalse();
+  }
+}
