@@ -55,7 +55,7 @@ final class ScriptedEviction {
     return scheduler.job(pids[0]).step(JobStep.Kind.SCRIPT, pids);
   }
 
-  ScriptedKernel.Process process(int pid) {
+  ScriptedKernel.ScriptedProcess process(int pid) {
     return kernel.process(pid);
   }
 

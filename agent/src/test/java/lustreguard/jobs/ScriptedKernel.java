@@ -26,7 +26,7 @@ import lustreguard.simulation.VirtualLoop;
 /** Processes that do what a test has set up. It has only the calls that {@link Jobs} makes. */
 final class ScriptedKernel {
   /** One process. It dies of any signal, unless the test says otherwise. */
-  final class Process {
+  final class ScriptedProcess {
     final ProcessId id;
     int parent = 1;
     int session = 1;
@@ -39,34 +39,34 @@ final class ScriptedKernel {
     boolean hasCrashed;
     double writesUntil;
 
-    Process(int pid) {
+    ScriptedProcess(int pid) {
       id = new ProcessId(pid, pid);
     }
 
-    Process savesFor(double seconds) {
+    ScriptedProcess savesFor(double seconds) {
       onSigterm = Disposition.HANDLED;
       afterSigterm = () -> after(seconds, this::exit);
       return this;
     }
 
-    Process savesOnWarningFor(double seconds) {
+    ScriptedProcess savesOnWarningFor(double seconds) {
       onWarning = Disposition.HANDLED;
       afterWarning = () -> after(seconds, this::exit);
       return this;
     }
 
-    Process ignoresSigterm() {
+    ScriptedProcess ignoresSigterm() {
       onSigterm = Disposition.IGNORED;
       afterSigterm = () -> {};
       return this;
     }
 
-    Process is(ProgramKind other) {
+    ScriptedProcess is(ProgramKind other) {
       kind = other;
       return this;
     }
 
-    Process childOf(int pid) {
+    ScriptedProcess childOf(int pid) {
       parent = pid;
       return this;
     }
@@ -86,10 +86,10 @@ final class ScriptedKernel {
   /** Why no pause takes hold, or null. */
   String pauseProblem;
 
-  private final Map<Integer, Process> processes = new LinkedHashMap<>();
+  private final Map<Integer, ScriptedProcess> processes = new LinkedHashMap<>();
 
-  Process process(int pid) {
-    return processes.computeIfAbsent(pid, Process::new);
+  ScriptedProcess process(int pid) {
+    return processes.computeIfAbsent(pid, ScriptedProcess::new);
   }
 
   double second() {
@@ -126,7 +126,7 @@ final class ScriptedKernel {
         .collect(toMap(id -> id, id -> target(process(id.pid()), signal)));
   }
 
-  private static SignalTarget target(Process it, int signal) {
+  private static SignalTarget target(ScriptedProcess it, int signal) {
     Disposition shown = signal == Signal.SIGTERM.number ? it.onSigterm : it.onWarning;
     return it.isRunning
         ? new SignalTarget(shown, it.session, it.parent, it.kind, false)
@@ -139,7 +139,7 @@ final class ScriptedKernel {
 
   Set<ProcessId> warn(List<ProcessId> ids, int signal) {
     for (ProcessId id : ids) {
-      Process process = process(id.pid());
+      ScriptedProcess process = process(id.pid());
       did((signal == Signal.SIGTERM.number ? "SIGTERM " : "warn ") + id.pid());
       (signal == Signal.SIGTERM.number ? process.afterSigterm : process.afterWarning).run();
     }
@@ -149,7 +149,7 @@ final class ScriptedKernel {
   Map<ProcessId, Boolean> signal(List<ProcessId> ids, Signal signal) {
     Map<ProcessId, Boolean> delivered = new HashMap<>();
     for (ProcessId id : ids) {
-      Process process = process(id.pid());
+      ScriptedProcess process = process(id.pid());
       delivered.put(id, process.isRunning);
       did(signal + " " + id.pid());
       process.afterSigterm.run();
@@ -194,8 +194,8 @@ final class ScriptedKernel {
         .toList();
   }
 
-  private boolean isAtOrBelow(Process process, Set<ProcessId> ids) {
-    Process parent = processes.get(process.parent);
+  private boolean isAtOrBelow(ScriptedProcess process, Set<ProcessId> ids) {
+    ScriptedProcess parent = processes.get(process.parent);
     return ids.contains(process.id) || (parent != null && isAtOrBelow(parent, ids));
   }
 }
