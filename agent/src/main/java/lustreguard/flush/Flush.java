@@ -315,8 +315,7 @@ public final class Flush {
       return;
     }
     // Scattered pages move only once a sync asks for them. Their rate until then says nothing of
-    // the
-    // link, and a window that was fitted to it would itself make them too slow.
+    // the link, and a window that was fitted to it would itself make them too slow.
     boolean mayAwaitSync = !hasTriedSync && backlog.bytesPerSecond() == 0;
     if (hasBacklog(target)
         && !mayAwaitSync

@@ -111,10 +111,10 @@ final class FlushPromises {
     }
   }
 
-  void beforeReport(EventRecord record, boolean hasForgotten) {
+  void beforeReport(EventRecord record, boolean mayHaveForgotten) {
     long discarded = discarded();
     long told = record.fileSystems().stream().mapToLong(FileSystemReport::abandonedBytes).sum();
-    if (record.outcome().isGone() && !hasForgotten) {
+    if (record.outcome().isGone() && !mayHaveForgotten) {
       Promises.check(told >= discarded, "6: the record hides data that was given up");
       Promises.check(
           discarded == 0 || record.outcome() == Outcome.UNCONFIRMED,

@@ -66,7 +66,7 @@ final class JobPromises {
    */
   boolean isOrderUnseen(ModelProcess process) {
     ModelJob job = process.job;
-    if (job == null || !job.isOrdered) {
+    if (job == null || !job.isOrdered()) {
       return false;
     }
     boolean isAnswerOnItsWay = promises.isRecent(job.orderedAt);

@@ -141,7 +141,7 @@ final class ModelCluster {
 
   /** What a job does once the scheduler has taken it back is its own affair. */
   private void actOnSignal(ModelJob job) {
-    if (!isUp() || job.isOrdered || job.hasSuccessor || !requeues) {
+    if (!isUp() || job.isOrdered() || job.hasSuccessor || !requeues) {
       return;
     }
     if (job.onSignal == ModelJob.OnSignal.SUBMITS_SUCCESSOR) {
@@ -202,10 +202,9 @@ final class ModelCluster {
   }
 
   private void takeOff(ModelJob job) {
-    if (job.isOrdered) {
+    if (job.isOrdered()) {
       return;
     }
-    job.isOrdered = true;
     job.orderedAt = world.loop.now();
     job.sigtermIsDue = true;
     world.loop.after(Duration.ofMillis(1), () -> catchUp(job));

@@ -39,8 +39,6 @@ final class ModelJob {
   boolean runsElsewhere;
 
   /** The scheduler has taken it off the node. */
-  boolean isOrdered;
-
   Moment orderedAt;
 
   boolean sigtermIsDue;
@@ -65,6 +63,10 @@ final class ModelJob {
 
   ProcessId supervisor() {
     return new ProcessId(10_000 + script.id.pid(), 1);
+  }
+
+  boolean isOrdered() {
+    return orderedAt != null;
   }
 
   boolean hadEndedBy(Moment moment) {

@@ -46,7 +46,7 @@ record ModelScheduler(ModelCluster cluster, Trouble trouble) implements Schedule
     if (trouble.strikes("answer an order")) {
       // The agent cannot know whether the scheduler has signalled these.
       cluster.jobs.stream()
-          .filter(job -> job.isOrdered)
+          .filter(job -> job.isOrdered())
           .forEach(job -> job.processes.forEach(process -> process.mayGetASecondSigterm = true));
       throw new IOException("the answer is lost");
     }

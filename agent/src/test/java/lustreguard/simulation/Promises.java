@@ -275,7 +275,7 @@ final class Promises {
         saving.beforeReport(victim, process, record.outcome().isGone());
         boolean wasSent =
             victim.signal().equals("scheduler")
-                ? process.job.isOrdered
+                ? process.job.isOrdered()
                 : process.signals.contains(Signal.valueOf(victim.signal()));
         check(wasSent, "6: the record names a signal that was not sent");
       }
