@@ -84,4 +84,26 @@ class DependantsTest {
     vm.start().secondOf("tie again 50");
     assertThat(vm.deeds).containsOnlyOnce("warn 10");
   }
+
+  @Test
+  void eachIsPutBackAsItsOwnJobFared() {
+    vm.job(20).warning = "B:USR1";
+    vm.process(20).savesOnWarningFor(1);
+    scheduler.dependants.add(new Dependant("60", "afterok:20", 0, List.of("20")));
+    scheduler.submissions.add(new Submission("77", "ada", "wrf", "", 20, Set.of()));
+    scheduler.failing.addAll(List.of("tie again", "let start"));
+    vm.start().runTo(5);
+    scheduler.failing.clear();
+    vm.secondOf(() -> vm.jobs.saved().dependants().isEmpty());
+    assertThat(Set.copyOf(vm.deeds))
+        .filteredOn(deed -> deed.matches("tie again.*|let start.*"))
+        .containsExactlyInAnyOrder("tie again 50", "let start 60");
+  }
+
+  @Test
+  void thoseThatCannotBePutOffAreCounted() {
+    scheduler.dependantsLeftOut = 2;
+    vm.start().secondOf("warn 10");
+    assertThat(vm.log.with("2 pending jobs had too long a dependency to keep")).hasSize(1);
+  }
 }

@@ -105,7 +105,7 @@ class RequeuesTest {
     vm.start().secondOf("SIGTERM 10");
     job.state = Job.State.COMPLETING;
     vm.runTo(2);
-    assertThat(vm.deeds.stream().filter("look 10"::equals).count()).isBetween(2L, 20L);
+    assertThat(vm.count("look 10")).isBetween(2L, 20L);
     assertThat(vm.isReadyForTheRecord).isFalse();
     job.state = Job.State.EXITED;
     assertThat(vm.recorded(10).requeued()).isTrue();
@@ -139,7 +139,7 @@ class RequeuesTest {
     assertThat(vm.recorded(10).requeued()).isFalse();
     assertThat(vm.secondOf(() -> !vm.awaitsScheduler)).isBetween(7.0, 7.1);
     assertThat(vm.log.with("could not tell the scheduler (slurm)")).hasSize(1);
-    assertThat(vm.deeds.stream().filter("down"::equals).count()).isBetween(3L, 40L);
+    assertThat(vm.count("down")).isBetween(3L, 40L);
     scheduler.failing.clear();
     assertThat(vm.secondOf("requeued 10")).isLessThan(12.2);
     assertThat(vm.sigterms()).containsExactly("SIGTERM 10");
@@ -225,11 +225,81 @@ class RequeuesTest {
     assertThat(vm.jobs.schedulerReport().note()).contains("close failed");
     assertThat(vm.awaitsScheduler).isFalse();
     vm.runTo(10);
-    assertThat(vm.deeds.stream().filter("close"::equals).count()).isBetween(3L, 30L);
+    assertThat(vm.count("close")).isBetween(3L, 30L);
     // The scheduler has not seen it exit, and so has let no dependant start.
     assertThat(vm.kernel.isPaused(1010, Pause.Threads.MAIN)).isTrue();
     scheduler.failing.clear();
     vm.secondOf("resume 1010 MAIN");
     assertThat(vm.deeds).containsSubsequence("requeued 10", "resume 1010 MAIN");
+  }
+
+  @Test
+  void aNoteThatTheSchedulerRefusesIsTriedAgainOnlyOnceTheJobHasChanged() {
+    vm.job(10);
+    scheduler.failing.add("tell");
+    vm.start().runTo(10);
+    assertThat(vm.deeds)
+        .filteredOn(deed -> deed.matches("tell.*|requeued.*"))
+        .containsExactly("tell 10", "requeued 10", "tell 10");
+  }
+
+  @Test
+  void theRequeueWaitsForTheOwnersNoteButOnlyBriefly() {
+    vm.job(10);
+    scheduler.hanging.add("tell");
+    assertThat(vm.start().secondOf("requeued 10")).isBetween(0.7, 0.8);
+  }
+
+  @Test
+  void aLookThatHangsIsRepeated() {
+    vm.job(10);
+    vm.process(10).savesFor(1);
+    scheduler.hanging.add("look");
+    vm.start().secondOf("look 10");
+    scheduler.hanging.clear();
+    assertThat(vm.secondOf("requeued 10")).isBetween(3.5, 4.5);
+  }
+
+  @Test
+  void aJobThatHasRequeuedItselfIsNotRequeuedAgain() {
+    ScriptedScheduler.Entry job = vm.job(10);
+    vm.process(10).savesFor(1);
+    vm.start().secondOf("SIGTERM 10");
+    job.state = Job.State.QUEUED;
+    assertThat(vm.recorded(10).requeued()).isTrue();
+    assertThat(vm.deeds).doesNotContain("requeue 10", "requeued 10");
+  }
+
+  @Test
+  void aJobThatWouldOnlyDieDoesNotWaitForAnothersSave() {
+    vm.job(10);
+    vm.job(20);
+    vm.process(10).savesFor(8);
+    assertThat(vm.start().secondOf("requeued 20")).isLessThan(0.1);
+    assertThat(vm.secondOf("down")).isBetween(8.0, 8.3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 0", "false, 8"})
+  void aJobWithOnlyRanksHereIsRequeuedAloneOnlyIfItHasProcesses(
+      boolean hasProcesses, double second) {
+    scheduler.canHoldSignals = false;
+    vm.job(10);
+    vm.process(10).savesFor(8);
+    ScriptedScheduler.Entry wide = scheduler.job(20);
+    wide.nodes = 2;
+    if (hasProcesses) {
+      wide.step(JobStep.Kind.RANKS, 21);
+    }
+    assertThat(vm.start().secondOf("requeued 20")).isBetween(second, second + 0.3);
+  }
+
+  @Test
+  void aNodeThatIsBeingClosedAgainIsNotReadyToBeReopened() {
+    scheduler.kind = SchedulerKind.GRIDENGINE;
+    scheduler.hanging.add("keep closed");
+    vm.start().secondOf("keep closed");
+    vm.stop();
+    assertThat(vm.secondOf(() -> vm.hasStopped)).isBetween(2.5, 2.6);
   }
 }

@@ -10,9 +10,11 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import lustreguard.events.Event;
+import lustreguard.linux.ProcessId;
 import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Interruption;
 import lustreguard.scheduler.JobStep;
+import lustreguard.scheduler.Scheduler;
 import lustreguard.simulation.ModelStore;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.Progress;
@@ -22,6 +24,7 @@ import lustreguard.time.Budget;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
+import lustreguard.work.Machine;
 
 /** The real {@link Jobs} on virtual time, for an event that comes at second 0. */
 final class ScriptedEviction {
@@ -34,7 +37,11 @@ final class ScriptedEviction {
   int notice = 30;
   boolean requeues = true;
   boolean mayTrace = true;
+  boolean isSchedulerThere = true;
   Jobs jobs;
+
+  /** What else a release does in each turn. */
+  Machine inEachTurn = tick -> {};
 
   // What a release was told in the latest turn.
   boolean isReadyForTheRecord;
@@ -66,7 +73,11 @@ final class ScriptedEviction {
     budget = new Budget(grace, Optional.of(new Moment(Duration.ofSeconds(notice).toNanos())));
     saver = new Saver(loop, store, Progress.FILE, tick -> progress());
     JobOptions options =
-        new JobOptions(named -> Optional.of(scheduler), checkpoint, requeues, mayTrace);
+        new JobOptions(
+            named -> Optional.<Scheduler>of(scheduler).filter(it -> isSchedulerThere),
+            checkpoint,
+            requeues,
+            mayTrace);
     Interruption why = new Interruption("Preempt", Instant.EPOCH);
     jobs =
         new Jobs(
@@ -91,6 +102,7 @@ final class ScriptedEviction {
     if (own.areHandedOver()) {
       budget.beginGrace(tick.now());
     }
+    inEachTurn.advance(tick);
     saver.advance(tick);
     isReadyForTheRecord = own.areReadyForTheRecord(tick);
     awaitsScheduler = own.awaitScheduler(tick);
@@ -122,15 +134,25 @@ final class ScriptedEviction {
     loop.tell(() -> isStopping = true);
   }
 
+  /** Runs to that second, by when all that a successor needs must have been saved. */
   void runTo(double second) {
-    loop.runUntil(() -> false, loop.now().until(new Moment((long) (second * 1e9))));
+    loop.runTo(second);
+    if (!isStopping) {
+      Progress.load(store)
+          .ifPresent(
+              saved -> {
+                // A warning is saved before it is sent, and so has an earlier time there.
+                assertThat(saved.savedJobs().orElseThrow())
+                    .usingRecursiveComparison()
+                    .ignoringFields("jobs.warnedNanos")
+                    .isEqualTo(jobs.saved());
+                assertThat(saved.savers()).containsAll(jobs.signalled().savers());
+              });
+    }
   }
 
   double secondOf(BooleanSupplier condition) {
-    assertThat(loop.runUntil(condition, Duration.ofMinutes(2)))
-        .as(() -> deeds + "\n" + String.join("\n", log.all()))
-        .isTrue();
-    return kernel.second();
+    return loop.secondOf(condition, () -> deeds + "\n" + String.join("\n", log.all()));
   }
 
   double secondOf(String deed) {
@@ -144,6 +166,21 @@ final class ScriptedEviction {
         .filter(job -> job.id().equals(Integer.toString(id)))
         .findFirst()
         .orElseThrow();
+  }
+
+  boolean isSpared(int pid) {
+    return jobs.saves().isSpared(process(pid).id);
+  }
+
+  /** As a release does for the holders that are in no job. */
+  void terminateHolders(int... pids) {
+    List<ProcessId> ids = IntStream.of(pids).mapToObj(pid -> process(pid).id).toList();
+    ids.forEach(id -> jobs.signalled().startClock(id, loop.now()));
+    loop.tell(() -> jobs.sigterms().terminateHolders(ids));
+  }
+
+  long count(String deed) {
+    return deeds.stream().filter(deed::equals).count();
   }
 
   /** Every SIGTERM so far, the scheduler's too. */

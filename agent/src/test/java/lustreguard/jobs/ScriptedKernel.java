@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,10 @@ final class ScriptedKernel {
     Runnable afterWarning = this::exit;
     boolean isRunning = true;
     boolean hasCrashed;
+    boolean takesOthersAlong;
+    boolean refusesSignals;
     double writesUntil;
+    Pipes pipes = Pipes.NONE;
 
     ScriptedProcess(int pid) {
       id = new ProcessId(pid, pid);
@@ -81,7 +85,9 @@ final class ScriptedKernel {
 
   final VirtualLoop loop = new VirtualLoop(() -> 100_000);
   final List<String> deeds = new ArrayList<>();
+  final Set<String> hanging = new HashSet<>();
   Set<Pause> paused = Set.of();
+  int surveys;
 
   /** Why no pause takes hold, or null. */
   String pauseProblem;
@@ -93,7 +99,7 @@ final class ScriptedKernel {
   }
 
   double second() {
-    return loop.now().nanos() / 1e9;
+    return loop.second();
   }
 
   void after(double seconds, Runnable action) {
@@ -114,10 +120,14 @@ final class ScriptedKernel {
         Proxy.newProxyInstance(
             Kernel.class.getClassLoader(),
             new Class<?>[] {Kernel.class},
-            (proxy, method, arguments) ->
-                ScriptedKernel.class
-                    .getDeclaredMethod(method.getName(), method.getParameterTypes())
-                    .invoke(this, arguments));
+            (proxy, method, arguments) -> {
+              if (hanging.contains(method.getName())) {
+                throw VirtualLoop.Blocked.forEver();
+              }
+              return ScriptedKernel.class
+                  .getDeclaredMethod(method.getName(), method.getParameterTypes())
+                  .invoke(this, arguments);
+            });
   }
 
   Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> ids, int signal) {
@@ -134,7 +144,7 @@ final class ScriptedKernel {
   }
 
   Map<ProcessId, Pipes> pipes(Collection<ProcessId> ids) {
-    return ids.stream().distinct().collect(toMap(id -> id, id -> Pipes.NONE));
+    return ids.stream().distinct().collect(toMap(id -> id, id -> process(id.pid()).pipes));
   }
 
   Set<ProcessId> warn(List<ProcessId> ids, int signal) {
@@ -150,9 +160,11 @@ final class ScriptedKernel {
     Map<ProcessId, Boolean> delivered = new HashMap<>();
     for (ProcessId id : ids) {
       ScriptedProcess process = process(id.pid());
-      delivered.put(id, process.isRunning);
-      did(signal + " " + id.pid());
-      process.afterSigterm.run();
+      if (!process.refusesSignals) {
+        delivered.put(id, process.isRunning);
+        did(signal + " " + id.pid());
+        process.afterSigterm.run();
+      }
     }
     return delivered;
   }
@@ -180,18 +192,25 @@ final class ScriptedKernel {
   }
 
   List<RelatedProcess> relatives(Set<ProcessId> ids, Set<Integer> sessions) {
+    surveys++;
     return processes.values().stream()
-        .filter(it -> it.isRunning && (isAtOrBelow(it, ids) || sessions.contains(it.session)))
+        .filter(it -> it.isRunning && (isRelated(it, ids) || sessions.contains(it.session)))
         .map(
             it ->
                 new RelatedProcess(
                     it.id,
                     it.parent,
                     it.session,
-                    false,
+                    it.takesOthersAlong,
                     (long) (1000 * Math.min(second(), it.writesUntil)),
                     false))
         .toList();
+  }
+
+  private boolean isRelated(ScriptedProcess process, Set<ProcessId> ids) {
+    return isAtOrBelow(process, ids)
+        || processes.values().stream()
+            .anyMatch(it -> ids.contains(it.id) && isAtOrBelow(it, Set.of(process.id)));
   }
 
   private boolean isAtOrBelow(ScriptedProcess process, Set<ProcessId> ids) {

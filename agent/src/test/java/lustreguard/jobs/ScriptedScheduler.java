@@ -43,6 +43,7 @@ final class ScriptedScheduler implements Scheduler {
     int runs;
     int nodes = 1;
     String warning = "";
+    String leader = "";
 
     Entry(int id) {
       this.id = Integer.toString(id);
@@ -57,8 +58,21 @@ final class ScriptedScheduler implements Scheduler {
       return this;
     }
 
+    void reachesOnlyItsTasks() {
+      steps.replaceAll(
+          it ->
+              new JobStep(
+                  id,
+                  it.kind(),
+                  it.supervisor(),
+                  it.session(),
+                  it.tasks(),
+                  it.processes(),
+                  it.tasks()));
+    }
+
     Job facts() {
-      return new Job(id, "ada", "wrf", "", "", state, rerunnable, runs, nodes, "", "");
+      return new Job(id, "ada", "wrf", "", leader, state, rerunnable, runs, nodes, "", "");
     }
 
     void requeue() {
@@ -92,7 +106,9 @@ final class ScriptedScheduler implements Scheduler {
   final List<Submission> submissions = new ArrayList<>();
   final List<Dependant> dependants = new ArrayList<>();
   Closing closing = new Closing(true, "");
+  int dependantsLeftOut;
   boolean wasOpened;
+  boolean canHoldSignals = true;
 
   private final ScriptedKernel kernel;
   private final Map<String, Entry> entries = new LinkedHashMap<>();
@@ -130,7 +146,7 @@ final class ScriptedScheduler implements Scheduler {
 
   @Override
   public boolean canHoldSignals() {
-    return kind == SchedulerKind.SLURM;
+    return canHoldSignals && kind == SchedulerKind.SLURM;
   }
 
   @Override
@@ -255,7 +271,7 @@ final class ScriptedScheduler implements Scheduler {
   @Override
   public Dependant.Search dependantsOf(List<Job> jobs, Deadline deadline) throws IOException {
     run("find dependants", jobs);
-    return new Dependant.Search(dependants, 0);
+    return new Dependant.Search(dependants, dependantsLeftOut);
   }
 
   @Override

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.Pause;
-import lustreguard.linux.ProcessId;
+import lustreguard.linux.Pipes;
 import lustreguard.linux.ProgramKind;
 import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.SchedulerKind;
@@ -19,17 +20,13 @@ class TerminationsTest {
   private final ScriptedEviction vm = new ScriptedEviction();
   private final ScriptedScheduler scheduler = vm.scheduler;
 
-  private boolean isSpared(int pid) {
-    return vm.jobs.saves().isSpared(vm.process(pid).id);
-  }
-
   @Test
   void aSaverIsSignalledFirstAndItsWorkerAfterwards() {
     vm.job(10, 11);
     vm.process(10).savesFor(8);
     vm.start().runTo(7.9);
     assertThat(vm.sigterms()).containsExactly("SIGTERM 10");
-    assertThat(isSpared(10) && isSpared(11)).isTrue();
+    assertThat(vm.isSpared(10) && vm.isSpared(11)).isTrue();
     assertThat(vm.isReadyForTheRecord).isFalse();
     assertThat(vm.isAtWork).isTrue();
     assertThat(vm.recorded(10).fate()).isEqualTo("saved");
@@ -51,7 +48,7 @@ class TerminationsTest {
     vm.process(10).savesFor(100);
     assertThat(vm.start().secondOf("requeued 10")).isBetween(25.0, 25.1);
     assertThat(vm.sigterms()).containsExactly("SIGTERM 10");
-    assertThat(isSpared(10)).isFalse();
+    assertThat(vm.isSpared(10)).isFalse();
   }
 
   @Test
@@ -177,7 +174,7 @@ class TerminationsTest {
     vm.runTo(1);
     vm.start().runTo(7);
     assertThat(vm.kernel.isPaused(1010, Pause.Threads.MAIN)).isTrue();
-    assertThat(isSpared(10)).isTrue();
+    assertThat(vm.isSpared(10)).isTrue();
     assertThat(vm.recorded(10).fate()).isEqualTo("saved");
     assertThat(vm.sigterms()).containsExactly("SIGTERM 10");
     assertThat(vm.deeds).containsOnlyOnce("close", "requeued 10");
@@ -205,44 +202,96 @@ class TerminationsTest {
     assertThat(vm.deeds).isSubsetOf("list", "steps", "pause 1010 MAIN", "resume 1010 MAIN");
   }
 
-  @ParameterizedTest
-  @CsvSource({"0, 20", "25, 35"})
-  void onATerminateASaveHasTimeWhileItOrItsHelperWrites(double writesUntil, double end) {
-    vm.grace = GracePeriod.AUTO_OTHER;
-    vm.notice = 300;
-    vm.job(10);
-    vm.process(10).savesFor(1000);
-    vm.start().secondOf("SIGTERM 10");
-    vm.process(15).childOf(10).writesUntil = writesUntil;
-    vm.runTo(19);
-    assertThat(isSpared(15)).isTrue();
-    assertThat(vm.secondOf(() -> !isSpared(10))).isBetween(end, end + 0.3);
-    assertThat(isSpared(15)).isFalse();
-  }
-
-  @ParameterizedTest
-  @CsvSource({"10, true", "99, false"})
-  void whatASaverLeavesBehindInItsSessionMayFinishTheSave(int session, boolean isWaitedFor) {
-    vm.job(10);
-    vm.process(10).savesFor(1);
-    vm.start().secondOf("SIGTERM 10");
-    vm.process(15).session = session;
-    vm.process(15).writesUntil = 6;
-    vm.runTo(15);
-    assertThat(isSpared(15)).isEqualTo(isWaitedFor);
-    vm.runTo(16.5);
-    assertThat(isSpared(15)).isFalse();
+  @Test
+  void aSuccessorSendsNoSecondSigtermToAJobThatIgnoredTheFirst() {
+    vm.job(10).rerunnable = false;
+    vm.process(10).ignoresSigterm();
+    vm.start().runTo(1);
+    vm.start().runTo(2.5);
+    assertThat(vm.sigterms()).containsExactly("SIGTERM 10");
+    assertThat(vm.kernel.isPaused(1010, Pause.Threads.MAIN)).isTrue();
   }
 
   @Test
-  void aHelperThatIsKilledUnderASaveHasCutItShort() {
+  void aSuccessorDoesNotGuessHowAWorkerEndedThatHadYetToBeSignalled() {
+    vm.job(10, 11);
+    vm.process(10).savesFor(3);
+    vm.start().runTo(1);
+    vm.process(11).exit();
+    assertThat(vm.start().recorded(10).fate()).isEmpty();
+  }
+
+  @Test
+  void theReaderOfASaversPipeGetsNoSigterm() {
+    vm.job(10, 11, 12);
+    vm.process(10).is(ProgramKind.SHELL);
+    vm.process(11).savesFor(2).pipes = new Pipes("", Set.of("pipe"));
+    vm.process(12).pipes = new Pipes("pipe", Set.of());
+    vm.start().runTo(2.9);
+    assertThat(vm.sigterms()).containsExactly("SIGTERM 10", "SIGTERM 11");
+    assertThat(vm.isSpared(12)).isTrue();
+  }
+
+  @Test
+  void aScriptAboveSrunIsPausedUntilTheRanksHaveSaved() {
+    vm.job(10, 11, 12).step(JobStep.Kind.RANKS, 13);
+    vm.process(10).is(ProgramKind.SHELL).savesFor(10);
+    vm.process(11).is(ProgramKind.SHELL);
+    vm.process(12).is(ProgramKind.LAUNCHER).childOf(11);
+    vm.process(13).savesFor(2);
+    vm.start().runTo(1.9);
+    assertThat(vm.kernel.isPaused(11, Pause.Threads.ALL)).isTrue();
+    assertThat(vm.secondOf("SIGTERM 11")).isBetween(2.0, 2.2);
+    assertThat(vm.secondOf("resume 11 ALL")).isLessThan(2.3);
+  }
+
+  @Test
+  void aRankThatOnlyComputesLivesUntilTheOneThatSavesHasEnded() {
+    vm.job(10).step(JobStep.Kind.RANKS, 12, 13);
+    vm.process(10).is(ProgramKind.SHELL).savesFor(10);
+    vm.process(12).savesFor(2);
+    assertThat(vm.start().secondOf("SIGTERM 13")).isBetween(2.0, 2.2);
+    assertThat(vm.log.with("sent SIGTERM"))
+        .containsExactly("info: sent SIGTERM to 2 processes of the jobs");
+  }
+
+  @Test
+  void aWorkerWhoseSigtermCameLateHasItsTimeFromThen() {
+    vm.grace = GracePeriod.AUTO_OTHER;
+    vm.notice = 300;
+    vm.job(10, 11).step(JobStep.Kind.RANKS, 12);
+    vm.process(10).savesFor(8);
+    vm.process(11).savesFor(1000);
+    scheduler.job(10).reachesOnlyItsTasks();
+    assertThat(vm.start().secondOf("SIGTERM 11")).isBetween(8.0, 8.3);
+    assertThat(vm.secondOf(() -> !vm.isSpared(11))).isBetween(28.0, 28.3);
+  }
+
+  @Test
+  void aSigtermThatIsRefusedIsSaidAndNotTakenForDelivered() {
+    vm.process(30).refusesSignals = true;
+    vm.start().terminateHolders(30, 31);
+    vm.runTo(1);
+    assertThat(vm.log.with("SIGTERM")).containsExactly("warning: cannot send SIGTERM to pid 30");
+    assertThat(vm.jobs.sigterms().deliveries())
+        .containsExactly(new Sigterms.Delivery(vm.process(31).id, false));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"signalTargets, 0.5", "signal, 1", "pauseOnly, 1"})
+  void aCallToTheKernelThatHangsHoldsUpTheHandOverOnlySoLong(String call, double second) {
+    vm.job(10).rerunnable = false;
+    vm.process(10).savesFor(5);
+    vm.kernel.hanging.add(call);
+    assertThat(vm.start().secondOf(vm.jobs::areHandedOver)).isBetween(second, second + 0.1);
+  }
+
+  @Test
+  void aSupervisorThatHasAlreadyGoneIsNoCauseForAWarning() {
+    vm.kernel.pauseProblem = "ptrace: No such process (errno 3)";
     vm.job(10);
     vm.process(10).savesFor(2);
-    vm.start().secondOf("SIGTERM 10");
-    ProcessId helper = vm.process(15).childOf(10).id;
-    vm.runTo(1);
-    vm.jobs.saves().willKill(List.of(helper));
-    vm.jobs.signalled().of(helper).sawKill(true);
-    assertThat(vm.recorded(10).fate()).isEqualTo("cut-short");
+    vm.start().recorded(10);
+    assertThat(vm.log.with("cannot pause")).isEmpty();
   }
 }

@@ -15,6 +15,7 @@ import lustreguard.record.Step;
 import lustreguard.scheduler.Job;
 import lustreguard.scheduler.JobStep;
 import lustreguard.time.GracePeriod;
+import lustreguard.time.Moment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -189,7 +190,7 @@ class WarningsTest {
     vm.process(12).exit();
     vm.runTo(15);
     assertThat(vm.deeds).doesNotContain("down");
-    assertThat(vm.deeds.stream().filter("look 10"::equals).count()).isBetween(40L, 61L);
+    assertThat(vm.count("look 10")).isBetween(40L, 61L);
     job.state = Job.State.EXITED;
     assertThat(vm.secondOf("requeued 10")).isLessThan(15.5);
   }
@@ -212,6 +213,33 @@ class WarningsTest {
     vm.start().secondOf("warn 10");
     vm.process(11).onSigterm = Disposition.IGNORED;
     vm.runTo(8);
-    assertThat(vm.jobs.saves().isSpared(vm.process(11).id)).isTrue();
+    assertThat(vm.isSpared(11)).isTrue();
+  }
+
+  @Test
+  void aScriptHasOneMoreSecondOnceItsRanksHaveSaved() {
+    jobWithRanks("USR1").nodes = 1;
+    vm.process(12).savesOnWarningFor(15);
+    assertThat(vm.start().secondOf(() -> !vm.sigterms().isEmpty())).isBetween(15.5, 16.2);
+  }
+
+  @Test
+  void onlyThoseSignalledDuringAWarningHaveAGracePeriodOfTheirOwn() {
+    warnedJob(5);
+    vm.start().runTo(1);
+    vm.terminateHolders(30);
+    vm.runTo(8);
+    vm.terminateHolders(31);
+    assertThat(vm.jobs.earlyGraceEnd(vm.process(30).id)).contains(new Moment(4_000_000_000L));
+    assertThat(vm.jobs.earlyGraceEnd(vm.process(31).id)).isEmpty();
+    assertThat(vm.jobs.steps()).allMatch(step -> step.endMs() >= 5000);
+  }
+
+  @Test
+  void aWarningThatHangsGivesWayToSigterm() {
+    warnedJob(1);
+    vm.kernel.hanging.add("warn");
+    assertThat(vm.start().secondOf(() -> !vm.sigterms().isEmpty())).isBetween(2.5, 2.6);
+    assertThat(vm.recorded(10).warning()).isEmpty();
   }
 }

@@ -1,7 +1,5 @@
 package lustreguard.release;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +29,6 @@ import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;
 import lustreguard.testing.Lines;
 import lustreguard.time.Deadline;
-import lustreguard.time.Moment;
 
 /** The agent on virtual time, on a {@link FakeLustreNode} with one client. */
 final class VirtualAgent {
@@ -198,15 +195,12 @@ final class VirtualAgent {
   }
 
   void runTo(double second) {
-    loop.runUntil(() -> false, loop.now().until(new Moment((long) (second * 1e9))));
+    loop.runTo(second);
   }
 
   /** Returns the second since the boot at which the condition came to hold. */
   double secondOf(BooleanSupplier condition) {
-    assertThat(loop.runUntil(condition, Duration.ofMinutes(3)))
-        .as(() -> String.join("\n", log.all()))
-        .isTrue();
-    return loop.now().nanos() / 1e9;
+    return loop.secondOf(condition, () -> String.join("\n", log.all()));
   }
 
   double secondOf(String deed) {

@@ -1,11 +1,14 @@
 package lustreguard.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.PriorityQueue;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import lustreguard.time.Clock;
 import lustreguard.time.Moment;
 import lustreguard.time.Tick;
@@ -129,6 +132,21 @@ public final class VirtualLoop implements Calls, Clock {
       machine.advance(tick);
       alarm = tick.alarm().orElse(null);
     }
+  }
+
+  /** Since the boot. */
+  public double second() {
+    return nanos / 1e9;
+  }
+
+  public void runTo(double second) {
+    runUntil(() -> false, now().until(new Moment((long) (second * 1e9))));
+  }
+
+  /** When the condition came to hold. If it never does, the test fails with that history. */
+  public double secondOf(BooleanSupplier condition, Supplier<String> history) {
+    assertThat(runUntil(condition, Duration.ofMinutes(3))).as(history).isTrue();
+    return second();
   }
 
   /** Returns whether the condition held before that much time had passed. */
