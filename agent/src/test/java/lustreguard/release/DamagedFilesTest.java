@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import lustreguard.linux.ClosedFile;
 import lustreguard.linux.Device;
 import lustreguard.linux.FileHandle;
@@ -22,10 +25,13 @@ import lustreguard.node.ClosedFiles;
 import lustreguard.node.Writer;
 import lustreguard.record.FileList;
 import lustreguard.record.OpenFile;
+import lustreguard.simulation.VirtualLoop;
 import lustreguard.time.Moment;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The notice comes with the poll at second 1, and the node's one holder has pid 4711. */
 class DamagedFilesTest {
@@ -171,5 +177,105 @@ class DamagedFilesTest {
     vm.options = new ReleaseOptions(true, false);
     assertThat(evict(4000).isEmpty()).isTrue();
     assertThat(vm.node.watched).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "OVERFLOW, faster than the agent could follow",
+    "LATE_START, before the agent watched it",
+    "UNWATCHED, was not watched"
+  })
+  void afterALossEachGapOfAWatchIsSaid(WriteGap gap, String words) {
+    watchKnows(Set.of(gap, WriteGap.CUT));
+    FileList list = evict(4000);
+    assertThat(list.gaps()).singleElement().asString().contains(words);
+    assertThat(list.cut()).isTrue();
+  }
+
+  @Test
+  void theNewestComeFirstAndAnUnknownDirectoryIsSaidOnce() {
+    ClosedFile[] files =
+        Stream.of("old", "new")
+            .map(
+                name ->
+                    new ClosedFile(
+                        handle(name),
+                        Optional.empty(),
+                        name,
+                        new Owner(20001, "6"),
+                        99,
+                        true,
+                        BEFORE))
+            .toArray(ClosedFile[]::new);
+    watchKnows(Set.of(), files);
+    FileList list = evict(4000);
+    assertThat(list.files().stream().map(OpenFile::path))
+        .containsExactly("/lustre/.../new", "/lustre/.../old");
+    assertThat(list.gaps()).singleElement().asString().contains("could not be looked up");
+  }
+
+  @Test
+  void ofASaversFilesOnlyThoseThatWereOpenAtTheNoticeAreNamed() {
+    vm.node.jobHasFinished = vm.from(3);
+    vm.node.writers = List.of(writer(HOLDER, 20001, "log"));
+    vm.loop.after(
+        Duration.ofMillis(1200),
+        () ->
+            vm.node.writers =
+                List.of(writer(HOLDER, 20001, "log"), writer(HOLDER, 20001, "checkpoint")));
+    watchKnows(
+        Set.of(),
+        closed("log", "log", HOLDER, false, DURING),
+        closed("checkpoint", "checkpoint", HOLDER, false, DURING));
+    assertThat(evict(0).files().stream().map(OpenFile::path)).containsExactly("/lustre/log");
+    assertThat(vm.log.with("1 file may be incomplete"))
+        .singleElement()
+        .asString()
+        .startsWith("info");
+  }
+
+  @Test
+  void aSearchForWritersThatHangsDelaysTheSigtermBrieflyAndLeavesAGap() {
+    holderHasToBeKilled();
+    watchKnows(Set.of());
+    vm.node.faults.put("writers", () -> vm.blockUntil(1000));
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf("SIGTERM")).isBetween(1.25, 1.3);
+    vm.secondOfRecord();
+    assertThat(vm.fileLists)
+        .last()
+        .matches(
+            list -> list.gaps().equals(List.of("not every process's open files could be read")));
+  }
+
+  @Test
+  void watchesThatHangDelayTheUnmountAndTheRecordByHalfASecondEach() {
+    vm.node.answersWithClosed =
+        () -> {
+          throw VirtualLoop.Blocked.forEver();
+        };
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf("unmount")).isBetween(1.5, 1.6);
+    assertThat(vm.secondOfRecord()).isBetween(2.0, 2.1);
+  }
+
+  @Test
+  void aWatchThatFailsIsTriedAgainAtEverLongerIntervalsAndSaidOnce() {
+    List<Long> tries = new ArrayList<>();
+    vm.node.faults.put(
+        "watchWrites",
+        () -> {
+          tries.add(Math.round(vm.loop.second()));
+          throw new IOException("Function not implemented");
+        });
+    vm.start().runTo(40);
+    assertThat(tries).containsExactly(0L, 5L, 15L, 35L);
+    assertThat(vm.log.with("cannot watch for written files")).hasSize(1);
+  }
+
+  @Test
+  void theServiceIsNotReadyUntilItsMountsAreWatched() {
+    vm.node.faults.put("watchWrites", () -> vm.blockUntil(2));
+    assertThat(vm.start().secondOf(vm.agent::hasInventory)).isBetween(2.0, 2.3);
   }
 }

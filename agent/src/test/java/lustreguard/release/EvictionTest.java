@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import lustreguard.events.Document;
 import lustreguard.events.Event;
 import lustreguard.eviction.EventPolicy;
 import lustreguard.eviction.HookApproval;
@@ -16,7 +18,6 @@ import lustreguard.record.NoticeGiven;
 import lustreguard.record.Outcome;
 import lustreguard.record.Trouble;
 import lustreguard.record.Underway;
-import lustreguard.time.GracePeriod;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -272,13 +273,119 @@ class EvictionTest {
 
   @Test
   void jetpacksHookOutwaitsASaveThatIsLongerThanItsPatience() {
-    vm.policy =
-        new EventPolicy(GracePeriod.AUTO_PREEMPT, GracePeriod.AUTO_OTHER, GracePeriod.AUTO_WARNING);
+    vm.useDefaultGrace();
     vm.jetpackWatches = true;
     vm.node.jobHasFinished = () -> vm.loop.now().nanos() > 65e9;
     vm.start().preemptAt(301);
     callJetpacksHook("Preempt");
     assertThat(vm.secondOf(() -> approval.answer().isPresent())).isBetween(65.0, 65.5);
     assertThat(approval.answer().orElseThrow().approved()).isTrue();
+  }
+
+  @Test
+  void anEventThatCameBeforeTheVmsNameIsNotLost() {
+    vm.start().runTo(0.5);
+    vm.isPolled = false;
+    Event event = new Event("1", "Preempt", "Started", null, List.of("hpc_2"), "", "");
+    vm.loop.tell(
+        () ->
+            vm.agent
+                .evictions()
+                .polled(
+                    new Document(List.of(event), 0, vm.loop.wallTime(), vm.loop.now()),
+                    vm.loop.now()));
+    assertThat(vm.agent.evictions().ownEvents()).isEmpty();
+    vm.loop.tell(() -> vm.agent.evictions().named("hpc_2"));
+    assertThat(acknowledgedAt()).isLessThan(0.6);
+  }
+
+  @Test
+  void eventsThatCannotBeReadAreSaidOnceAndProveNoCancellation() {
+    vm.restorer = (name, ids, isStillWanted) -> restores++;
+    vm.jetpackWatches = true;
+    vm.start().preemptAt(11);
+    vm.runTo(3);
+    vm.cancel();
+    vm.unreadableEvents = 1;
+    vm.runTo(20);
+    vm.unreadableEvents = 0;
+    vm.runTo(45);
+    assertThat(restores).isZero();
+    assertThat(vm.log.with("some scheduled events cannot be read")).hasSize(1);
+    assertThat(vm.log.with("every scheduled event can be read again")).hasSize(1);
+  }
+
+  @Test
+  void aHookThatCanReadNoEventApprovesNothing() {
+    vm.isPolled = false;
+    vm.start();
+    callJetpacksHook("Preempt");
+    vm.secondOf(() -> approval.answer().isPresent());
+    assertThat(approval.answer())
+        .contains(new HookApproval.Answer(false, "the scheduled events cannot be read"));
+  }
+
+  @Test
+  void aHookApprovesNothingThatIsStillHeld() {
+    vm.node.lastUnmount = () -> {};
+    vm.start().preemptAt(31);
+    callJetpacksHook("Preempt");
+    assertThat(vm.secondOf(() -> approval.answer().isPresent()))
+        .isLessThanOrEqualTo(approval.limit().toSeconds());
+    assertThat(approval.answer())
+        .contains(new HookApproval.Answer(false, "the release was not proved in time"));
+  }
+
+  @Test
+  void restoreWaitsForARecordThatIsOnItsWay() {
+    vm.onReport = () -> vm.blockUntil(2.5);
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    vm.loop.tell(vm.agent::dismiss);
+    vm.secondOf(vm.agent.evictions()::isAtRest);
+    assertThat(vm.records).hasSize(1);
+  }
+
+  @Test
+  void theStatusIsToldOfEachEventOutcomeReportAndAcknowledgement() {
+    vm.node.jobHasFinished = vm.from(2);
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    assertThat(vm.changes).isOne();
+    vm.runTo(5);
+    assertThat(vm.changes).isEqualTo(4);
+  }
+
+  @Test
+  void aLongListOfEventsIsAnnouncedOnceAndOldOnesAreForgotten() {
+    Event[] freezes =
+        IntStream.range(0, 300)
+            .mapToObj(id -> vm.event("" + id, "Freeze", 900))
+            .toArray(Event[]::new);
+    vm.start().list(freezes);
+    vm.runTo(2.5);
+    assertThat(vm.log.with("names this VM")).hasSize(300);
+    vm.cancel();
+    vm.runTo(3.5);
+    vm.list(freezes[43], freezes[44]);
+    vm.runTo(4.5);
+    assertThat(vm.log.with("Freeze 43 names")).hasSize(2);
+    assertThat(vm.log.with("Freeze 44 names")).hasSize(1);
+  }
+
+  @Test
+  void aNoteThatCannotBeWrittenIsSaid() {
+    vm.onNote = EvictionTest::refuse;
+    vm.start().preemptAt(31);
+    assertThat(acknowledgedAt()).isLessThan(1.1);
+    assertThat(vm.log.with("could not write to report-dir: HTTP 500")).hasSize(1);
+  }
+
+  @Test
+  void anEventWithNoDateHasNoNoticeInItsRecord() {
+    vm.start().preemptAt(-1);
+    vm.secondOfRecord();
+    assertThat(vm.lastRecord().notice()).isEqualTo(new NoticeGiven(null, null, 3000L, false));
+    assertThat(vm.log.with("names this VM, with no readable date")).hasSize(1);
   }
 }

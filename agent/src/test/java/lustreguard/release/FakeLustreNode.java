@@ -8,7 +8,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,14 +85,25 @@ final class FakeLustreNode implements Kernel {
   /** Whether the holder gets out of the kernel once it has been killed. */
   BooleanSupplier mayExit = () -> true;
 
+  /** By the name of the kernel's call. */
+  final Map<String, VirtualAgent.Fault> faults = new HashMap<>();
+
+  /** The other namespaces' mounts. */
+  final Map<Namespace, List<Mount>> copies = new LinkedHashMap<>();
+
+  List<LoopDevice> loops = List.of();
+  boolean isReadingSlowly;
+  int searches;
   List<Holder> tracers = List.of();
   List<NamespaceProcess> residents = List.of();
   int refusedKills;
+  int hangingKills;
   boolean hasJobs;
   boolean isCovered;
   int listings;
   int failingWrites;
 
+  private final Map<ProcessId, FakeHolder> others = new LinkedHashMap<>();
   private final Path root;
   private final LustreFiles files;
   private final Set<String> silent = ConcurrentHashMap.newKeySet();
@@ -111,6 +126,28 @@ final class FakeLustreNode implements Kernel {
     }
     mounts.addAll(
         MountInfo.parse(Fixtures.resource("lustre/" + version + "/mountinfo.txt").getBytes(UTF_8)));
+  }
+
+  FakeHolder addHolder(int pid, Role role) {
+    return others.computeIfAbsent(new ProcessId(pid, 1), id -> new FakeHolder(pid, role, deeds));
+  }
+
+  Mount lustre() {
+    return mounts.stream().filter(Mount::isLustre).findFirst().orElseThrow();
+  }
+
+  /** On whatever that path leads to now. */
+  Mount mount(String type, String source, String point) {
+    int id = 100 + deeds.size() + mounts.size();
+    int parent = ownMounts().containing(point).orElseThrow().id();
+    Mount mount =
+        new Mount(id, parent, new Device(0, id), "/", point, "rw", false, type, source, "rw");
+    mounts.add(mount);
+    return mount;
+  }
+
+  private void meet(String call) throws IOException {
+    faults.getOrDefault(call, () -> {}).strike();
   }
 
   List<Path> find(String regex) {
@@ -258,12 +295,14 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public Writers writers(Set<Device> devices) {
+  public Writers writers(Set<Device> devices) throws IOException {
+    meet("writers");
     return new Writers(writers, false, true);
   }
 
   @Override
-  public void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) {
+  public void watchWrites(List<Mount> mounts, BooleanSupplier mayForget) throws IOException {
+    meet("watchWrites");
     watched = mounts;
     this.mayForget = mayForget;
   }
@@ -283,7 +322,12 @@ final class FakeLustreNode implements Kernel {
             toMap(
                 id -> id,
                 id ->
-                    new SignalTarget(Disposition.HANDLED, id.pid(), 1, ProgramKind.OTHER, false)));
+                    new SignalTarget(
+                        others.containsKey(id) ? others.get(id).onSigterm : Disposition.HANDLED,
+                        id.pid(),
+                        1,
+                        ProgramKind.OTHER,
+                        false)));
   }
 
   @Override
@@ -317,12 +361,32 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public Unmount.Result unmount(Unmount plan) {
-    deeds.add("unmount " + plan.mount().point());
-    if (mounts.remove(plan.mount()) && mounts.stream().noneMatch(Mount::isLustre)) {
+  public Unmount.Result unmount(Unmount plan) throws IOException {
+    boolean isOwn = plan.namespace().isOwn();
+    String deed =
+        "unmount " + plan.mount().point() + (isOwn ? "" : " in " + plan.namespace().name());
+    meet(deed);
+    deeds.add(deed);
+    List<Mount> table = isOwn ? mounts : copies.get(plan.namespace());
+    table.removeAll(
+        new MountTable(plan.namespace(), List.copyOf(table)).descendantsOf(plan.mount()));
+    if (!table.remove(plan.mount())) {
+      return Unmount.Result.NOT_THERE;
+    }
+    if (isOwn) {
+      plan.seal().ifPresent(source -> mount("tmpfs", source, plan.mount().point()));
+    }
+    if (plan.mount().isLustre()) {
+      tearDownIfUnmounted();
+    }
+    return new Unmount.Result(true, plan.seal().isPresent(), List.of());
+  }
+
+  void tearDownIfUnmounted() {
+    if (Stream.concat(mounts.stream(), copies.values().stream().flatMap(List::stream))
+        .noneMatch(Mount::isLustre)) {
       lastUnmount.run();
     }
-    return new Unmount.Result(true, true, List.of());
   }
 
   @Override
@@ -331,8 +395,10 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public void detach(LoopDevice loop) {
-    throw new AssertionError("there is no loop device");
+  public void detach(LoopDevice loop) throws IOException {
+    meet("detach");
+    deeds.add("detach " + loop.name());
+    loops = loops.stream().filter(other -> !other.equals(loop)).toList();
   }
 
   @Override
@@ -342,7 +408,11 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public OtherNamespaces otherMounts(MountTable own, Predicate<Mount> wanted) {
-    return OtherNamespaces.NONE;
+    List<MountTable> tables = new ArrayList<>();
+    copies.forEach((namespace, table) -> tables.add(new MountTable(namespace, List.copyOf(table))));
+    return tables.isEmpty()
+        ? OtherNamespaces.NONE
+        : new OtherNamespaces(tables, id -> false, List.of());
   }
 
   @Override
@@ -356,17 +426,30 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public Holders holders(String search, HolderCriteria criteria, boolean marksSlurmJobs) {
-    return new Holders(
-        liveness(job.id()) == Liveness.RUNNING ? List.of(job) : List.of(),
-        Set.of(),
-        Set.of(),
-        false,
-        pid -> true);
+  public Holders holders(String search, HolderCriteria criteria, boolean marksSlurmJobs)
+      throws IOException {
+    meet("holders");
+    searches++;
+    List<Holder> found = new ArrayList<>();
+    Set<Integer> unread = new HashSet<>();
+    if (search.contains(Mount.LUSTRE) && liveness(job.id()) == Liveness.RUNNING) {
+      found.add(job);
+    }
+    for (FakeHolder other : others.values()) {
+      if (other.isRunning() && !other.isReadable.getAsBoolean()) {
+        unread.add(other.holder.id().pid());
+      } else if (other.isRunning() && search.contains(other.type) && other.holds.getAsBoolean()) {
+        found.add(other.holder);
+      }
+    }
+    return new Holders(found, Set.of(), unread, isReadingSlowly, pid -> true);
   }
 
   @Override
   public Liveness liveness(ProcessId process) {
+    if (others.containsKey(process)) {
+      return others.get(process).isRunning() ? Liveness.RUNNING : Liveness.GONE;
+    }
     boolean hasEnded =
         deeds.contains("SIGKILL") || (deeds.contains("SIGTERM") && jobHasFinished.getAsBoolean());
     if (!hasEnded) {
@@ -377,6 +460,9 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public Map<ProcessId, Boolean> signal(List<ProcessId> processes, Signal signal) {
+    if (signal == Signal.SIGKILL && hangingKills-- > 0) {
+      throw VirtualLoop.Blocked.forEver();
+    }
     if (signal == Signal.SIGKILL && refusedKills-- > 0) {
       return Map.of();
     }
@@ -403,8 +489,11 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public boolean seal(Mount below, String point, String source) {
-    return false;
+  public boolean seal(Mount below, String point, String source) throws IOException {
+    meet("seal");
+    deeds.add("seal " + point);
+    mount("tmpfs", source, point);
+    return true;
   }
 
   @Override
@@ -439,21 +528,23 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public List<LoopDevice> loops() {
-    return List.of();
+    return loops;
   }
 
   @Override
-  public List<NamespaceProcess> residents() {
+  public List<NamespaceProcess> residents() throws IOException {
+    meet("residents");
     return residents;
   }
 
   @Override
   public int watch(Namespace namespace, Mount mount) {
-    throw new AssertionError("Lustre is proved by sysfs");
+    assertThat(mount.isLustre()).as("Lustre is proved by sysfs").isFalse();
+    return mount.id();
   }
 
   @Override
   public boolean hasEnded(int watch, Device device) {
-    throw new AssertionError("Lustre is proved by sysfs");
+    return mounts.stream().noneMatch(mount -> mount.id() == watch);
   }
 }

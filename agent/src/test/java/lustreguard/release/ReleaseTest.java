@@ -12,10 +12,11 @@ import java.util.Map;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.node.Holder;
-import lustreguard.node.NamespaceProcess;
 import lustreguard.node.Role;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
+import lustreguard.state.SavedFileSystem;
+import lustreguard.time.Moment;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,15 +43,6 @@ class ReleaseTest {
     return new ProcessInfo(new ProcessId(pid, 1), 1, 20001, "other", false);
   }
 
-  /** Nothing that a search shows holds it after the unmount. */
-  private void hideAHolder() {
-    vm.node.lastUnmount = () -> {};
-    vm.node.residents =
-        List.of(
-            new NamespaceProcess(process(50), "user", "mnt:[1]", true),
-            new NamespaceProcess(process(60), "root", "mnt:[1]", false));
-  }
-
   @Test
   void hooksAreToldOfTheEventAndRunOnceThoughTheAgentRestarts() {
     vm.start().preemptAt(31);
@@ -75,7 +67,7 @@ class ReleaseTest {
 
   @Test
   void aKilledHolderThatCannotExitIsThawedAndThenHasItsFuseAborted() {
-    hideAHolder();
+    vm.hideAHolder();
     vm.node.mayExit = () -> false;
     vm.start().preemptAt(31);
     double unmounted = vm.secondOf("unmount");
@@ -99,7 +91,7 @@ class ReleaseTest {
 
   @Test
   void onlyOrdinaryUsersAreSweptAndOnlyAfterAQuietSecond() {
-    hideAHolder();
+    vm.hideAHolder();
     vm.start().preemptAt(31);
     double unmounted = vm.secondOf("unmount");
     assertThat(vm.secondOf("SIGKILL 50") - unmounted).isBetween(1.0, 1.4);
@@ -113,7 +105,7 @@ class ReleaseTest {
 
   @Test
   void nobodyIsSweptForAnEventThatIsNoLongerListed() {
-    hideAHolder();
+    vm.hideAHolder();
     vm.start().preemptAt(31);
     vm.runTo(1.5);
     vm.cancel();
@@ -123,7 +115,7 @@ class ReleaseTest {
 
   @Test
   void nobodyIsSweptWhileAServerDoesNotAnswer() throws IOException {
-    hideAHolder();
+    vm.hideAHolder();
     vm.node.silence("OST0000", "DISCONN");
     vm.start().preemptAt(31);
     vm.runTo(8);
@@ -190,6 +182,97 @@ class ReleaseTest {
     vm.start().preemptAt(deadline);
     assertThat(vm.secondOf(() -> !vm.records.isEmpty())).isBetween(second, second + 0.1);
     assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.LOCKS_DROPPED);
+    assertThat(vm.isAcknowledged).isFalse();
+  }
+
+  @Test
+  void aCommandThatWaitedForAnotherReleaseGivesNoSecondGraceOrSigterm() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    vm.runTo(2);
+    vm.store.isLockedElsewhere = true;
+    vm.start().list(vm.event("2", "Preempt", 33));
+    vm.runTo(3.5);
+    vm.store.isLockedElsewhere = false;
+    assertThat(vm.secondOf("SIGKILL")).isBetween(4.0, 4.1);
+    assertThat(vm.node.deeds).containsOnlyOnce("SIGTERM");
+  }
+
+  @Test
+  void aLaterEventsReleaseHasItsOwnRecordAndRemembersWhatIsStillToBeRestored() {
+    vm.start().preemptAt(31);
+    vm.runTo(2);
+    vm.start().list(vm.event("2", "Preempt", 33));
+    vm.runTo(5);
+    assertThat(vm.records).extracting(record -> record.fileSystems().size()).containsExactly(1, 0);
+    assertThat(vm.log.with(") no guarded file system is mounted")).hasSize(1);
+    assertThat(vm.saved().released())
+        .flatExtracting(SavedFileSystem::points)
+        .containsExactly("/lustre");
+    vm.start().runTo(8);
+    assertThat(vm.saved().released()).hasSize(1);
+  }
+
+  @Test
+  void theAfterHookRunsForEachNewOutcomeButNotAgainAfterARestart() {
+    Runnable teardown = vm.node.lastUnmount;
+    vm.node.lastUnmount = () -> {};
+    vm.start().preemptAt(31);
+    vm.runTo(5);
+    vm.start().runTo(10);
+    assertThat(hookRuns).containsExactly("before", "after");
+    teardown.run();
+    vm.secondOf(() -> vm.isAcknowledged);
+    assertThat(hookRuns).containsExactly("before", "after", "after");
+    assertThat(vm.lastRecord().fileSystems().get(0).steps())
+        .extracting(Step::name)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void whatIsSavedForASuccessorIsTheReleaseAsItStands() {
+    vm.node.lastUnmount = () -> {};
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    for (double second : List.of(1.5, 4.5, 8.0)) {
+      vm.runTo(second);
+      assertThat(vm.saved().report().fileSystems())
+          .usingRecursiveFieldByFieldElementComparatorIgnoringFields("steps")
+          .isEqualTo(
+              vm.agent
+                  .evictions()
+                  .latestRelease()
+                  .orElseThrow()
+                  .report(vm.loop.now())
+                  .fileSystems());
+    }
+  }
+
+  @Test
+  void aCallerThatWillGiveUpHasItsHoldersKilledInTime() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().list(vm.event("1", "Terminate", 301));
+    vm.runTo(2);
+    vm.loop.tell(
+        () ->
+            vm.agent
+                .evictions()
+                .latestRelease()
+                .orElseThrow()
+                .finishBy(new Moment(12_000_000_000L)));
+    assertThat(vm.secondOf("SIGKILL")).isBetween(7.0, 7.1);
+  }
+
+  @Test
+  void aClientThatCannotBeListedAfterItsEndIsReportedAsHeldAndNotAcknowledged() {
+    vm.node.lastUnmount =
+        () -> {
+          vm.node.remove("llite|osc|mdc");
+          vm.node.jam("llite");
+        };
+    vm.start().preemptAt(31);
+    vm.secondOfRecord();
+    assertThat(vm.lastRecord().summary()).contains("whether it is gone cannot be read");
     assertThat(vm.isAcknowledged).isFalse();
   }
 }

@@ -17,7 +17,10 @@ import lustreguard.eviction.ExternalServices;
 import lustreguard.hooks.SiteHooks;
 import lustreguard.inventory.Selection;
 import lustreguard.jobs.JobOptions;
+import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
 import lustreguard.lustre.Parameter;
+import lustreguard.node.NamespaceProcess;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
 import lustreguard.record.FileList;
@@ -26,9 +29,11 @@ import lustreguard.record.Underway;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.simulation.ModelStore;
 import lustreguard.simulation.VirtualLoop;
+import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
 import lustreguard.testing.Lines;
 import lustreguard.time.Deadline;
+import lustreguard.time.GracePeriod;
 
 /** The agent on virtual time, on a {@link FakeLustreNode} with one client. */
 final class VirtualAgent {
@@ -48,6 +53,7 @@ final class VirtualAgent {
   final List<FileList> fileLists = new ArrayList<>();
   final FakeLustreNode node;
   final String ost;
+  List<String> guardedMounts = List.of();
   ReleaseOptions options = new ReleaseOptions(true, false);
   Optional<Duration> maxUnwritten = Optional.empty();
   ShieldPolicy shield = ShieldPolicy.OFF;
@@ -58,8 +64,11 @@ final class VirtualAgent {
   boolean jetpackWatches;
   boolean isPolled = true;
   Fault onReport = () -> {};
+  Fault onNote = () -> {};
   Fault onAcknowledge = () -> {};
   int acknowledgements;
+  int changes;
+  int unreadableEvents;
   boolean dryRun;
   boolean isAcknowledged;
   Agent agent;
@@ -85,7 +94,9 @@ final class VirtualAgent {
           () ->
               agent
                   .evictions()
-                  .polled(new Document(listed, 0, loop.wallTime(), loop.now()), loop.now()));
+                  .polled(
+                      new Document(listed, unreadableEvents, loop.wallTime(), loop.now()),
+                      loop.now()));
     }
   }
 
@@ -102,7 +113,7 @@ final class VirtualAgent {
     agent =
         new Agent(
             new Agent.Options(
-                new Selection(List.of(), List.of()), policy, options, maxUnwritten, dryRun),
+                new Selection(guardedMounts, List.of()), policy, options, maxUnwritten, dryRun),
             new Actions(loop, node, store, JobOptions.NONE, hooks, loop, false),
             new ExternalServices(
                 List.of(new Receiver()),
@@ -110,7 +121,7 @@ final class VirtualAgent {
                 name -> new EventRecord.NodeNames(name, "node"),
                 () -> jetpackWatches),
             SavedState.load(store),
-            () -> {},
+            () -> changes++,
             log);
     agent.evictions().named(VM);
     agent.readInventory(loop.now());
@@ -147,7 +158,8 @@ final class VirtualAgent {
     }
 
     @Override
-    public void note(Underway release, Optional<FileList> files) {
+    public void note(Underway release, Optional<FileList> files) throws IOException {
+      onNote.strike();
       notes.add(release);
       files.ifPresent(fileLists::add);
     }
@@ -186,9 +198,40 @@ final class VirtualAgent {
     listed = List.of();
   }
 
+  BooleanSupplier from(double second) {
+    return () -> loop.second() >= second;
+  }
+
+  void useDefaultGrace() {
+    policy =
+        new EventPolicy(GracePeriod.AUTO_PREEMPT, GracePeriod.AUTO_OTHER, GracePeriod.AUTO_WARNING);
+  }
+
+  /** Nothing that a search shows holds it after the unmount. Only pid 50 may be swept. */
+  void hideAHolder() {
+    node.lastUnmount = () -> {};
+    node.residents = List.of(resident(50, "mnt:[1]", true), resident(60, "mnt:[1]", false));
+  }
+
+  static NamespaceProcess resident(int pid, String namespace, boolean isSweepable) {
+    return new NamespaceProcess(
+        new ProcessInfo(new ProcessId(pid, 1), 1, 20001, "other", false),
+        "user",
+        namespace,
+        isSweepable);
+  }
+
+  double secondOfRecord() {
+    return secondOf(() -> !records.isEmpty());
+  }
+
+  Progress saved() {
+    return Progress.load(store).orElseThrow();
+  }
+
   /** For a call that is to return only at that second. */
   void blockUntil(double second) {
-    BooleanSupplier isTime = () -> loop.now().nanos() >= second * 1e9;
+    BooleanSupplier isTime = from(second);
     if (!isTime.getAsBoolean()) {
       throw new VirtualLoop.Blocked(isTime);
     }

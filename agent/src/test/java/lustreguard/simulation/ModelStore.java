@@ -8,14 +8,14 @@ import lustreguard.state.Store;
 /** The state directory: healthy, full, or on a server that dies. */
 public final class ModelStore implements Store {
   /** How the disk is. */
-  enum Health {
+  public enum Health {
     WELL,
     FULL,
     DEAD
   }
 
   private final Map<String, Object> files = new HashMap<>();
-  Health health = Health.WELL;
+  public Health health = Health.WELL;
 
   /** Whether another process is releasing. */
   public boolean isLockedElsewhere;
