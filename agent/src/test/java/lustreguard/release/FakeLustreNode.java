@@ -72,6 +72,7 @@ final class FakeLustreNode implements Kernel {
   /** What the last unmount does. */
   Runnable lastUnmount = () -> remove("llite|osc|mdc");
 
+  BooleanSupplier goesOnWriting = () -> false;
   Runnable onSync = () -> {};
   List<Writer> writers = List.of();
   List<ClosedFiles> closed = List.of();
@@ -240,6 +241,7 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public void dropLocks(String target) throws IOException {
+    meet("drop " + lustreTarget(target).label());
     if (silent.stream().anyMatch(target::contains)) {
       throw VirtualLoop.Blocked.forEver();
     }
@@ -292,6 +294,7 @@ final class FakeLustreNode implements Kernel {
   @Override
   public void writeOpenFiles(Device device, BooleanSupplier goOn) {
     deeds.add("start writing");
+    goesOnWriting = goOn;
   }
 
   @Override

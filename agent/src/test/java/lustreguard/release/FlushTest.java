@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import lustreguard.lustre.Parameter;
+import lustreguard.node.Role;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
@@ -334,5 +335,103 @@ class FlushTest {
     vm.secondOf(() -> vm.node.deeds.stream().filter(GIVE_UP::equals).count() == 2);
     vm.runTo(30);
     assertThat(vm.lastRecord().abandonedBytes()).isGreaterThan(3900 * VirtualAgent.MIB);
+  }
+
+  @Test
+  void onASlowLinkTheLocksStayUntilOnlyHalfASecondsDataIsLeft() {
+    vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
+    evict(40, 4, 61);
+    assertThat(vm.secondOf(() -> vm.node.drops.contains(OST))).isBetween(10.3, 11.0);
+    assertThat(vm.log.with(" MiB is unwritten on 1 target")).hasSize(1);
+    assertThat(vm.log.with("flushing, and dropping the cached locks on 3 targets")).hasSize(1);
+  }
+
+  @Test
+  void whileAJobSavesABacklogOfAFewSecondsNeedNotKeepItsLocks() {
+    vm.useDefaultGrace();
+    vm.maxUnwritten = Optional.of(Duration.ofSeconds(3));
+    vm.node.jobHasFinished = () -> false;
+    evict(1000, 100, 31);
+    assertThat(vm.secondOf(() -> vm.node.drops.contains(OST))).isBetween(6.9, 8.5);
+  }
+
+  @Test
+  void openFilesAreWrittenOnlyWhileTheyHaveWriters() {
+    vm.node.jobHasFinished = vm.from(2);
+    evict(600, 100, 31);
+    vm.runTo(1.9);
+    assertThat(vm.node.goesOnWriting.getAsBoolean()).isTrue();
+    vm.runTo(2.5);
+    assertThat(vm.node.goesOnWriting.getAsBoolean()).isFalse();
+  }
+
+  @Test
+  void theLocksAreDroppedOnceMoreBetweenTheLastHoldersEndAndTheUnmount() {
+    vm.node.jobHasFinished = vm.from(1.5);
+    evict(0, 0, 31);
+    vm.runTo(1.4);
+    vm.node.drops.clear();
+    assertThat(vm.secondOf("unmount")).isLessThan(1.6);
+    assertThat(vm.node.drops).contains("lustrefs-MDT0000", OST);
+  }
+
+  @Test
+  void aDropWithNoAnswerHoldsUpTheUnmountForHalfASecondAndRulesOutASweep() {
+    vm.hideAHolder();
+    vm.node.faults.put("drop lustrefs-MDT0000", () -> vm.blockUntil(1000));
+    evict(0, 0, 31);
+    assertThat(vm.secondOf("unmount")).isBetween(1.5, 1.6);
+    vm.runTo(10);
+    assertThat(vm.node.deeds).doesNotContain("SIGKILL 50");
+    assertThat(vm.lastRecord().summary()).contains("MDT0000").doesNotContain("OST0001");
+  }
+
+  @Test
+  void whoeverBeginsToWriteDuringALongFlushIsKilled() {
+    vm.node.addHolder(20, Role.ORDINARY).holds = vm.from(2);
+    evict(2000, 100, 31);
+    assertThat(vm.secondOf("SIGKILL 20")).isBetween(2.0, 2.6);
+    vm.node.addHolder(30, Role.ORDINARY).holds = vm.from(12);
+    assertThat(vm.secondOf("SIGKILL 30")).isBetween(12.0, 16.1);
+    assertThat(vm.node.searches).isLessThan(15);
+  }
+
+  @Test
+  void aFlushThatWillOnlyJustFinishIsReportedBeforeTheVmMayGo() {
+    vm.node.lastUnmount = () -> {};
+    evict(180, 100, 2);
+    assertThat(vm.secondOfRecord()).isBetween(2.5, 2.6);
+    assertThat(vm.lastRecord().summary())
+        .contains("the flush has not finished")
+        .doesNotContain("has not answered");
+  }
+
+  @Test
+  void aSuccessorLeavesAloneATargetThatAnAdministratorHasDeactivated() {
+    evict(4096, 10, 21);
+    vm.node.set(vm.node.target("OST0001"), Parameter.ACTIVE, 0);
+    vm.secondOf(GIVE_UP);
+    assertThat(vm.saved().report().abandonedBytes()).isPositive();
+    assertThat(vm.start().secondOf("unmount")).isLessThan(18.3);
+    assertThat(vm.node.deeds).noneMatch(deed -> deed.contains("OST0001"));
+  }
+
+  @Test
+  void restorePutsBackAShortenedWindow() {
+    evict(4096, 10, 21);
+    vm.secondOf(OST + " RPCS_IN_FLIGHT 1");
+    vm.loop.tell(vm.agent::dismiss);
+    vm.secondOf(OST + " RPCS_IN_FLIGHT 8");
+    assertThat(vm.log.with("will not arrive in time at this rate")).hasSize(1);
+  }
+
+  @Test
+  void restoreWaitsForATargetThatIsConnectingAgain() throws IOException {
+    evict(4096, 10, 21);
+    double givenUp = vm.secondOf(GIVE_UP);
+    vm.node.write(".*OST0000.*/ost_server_uuid", OST + "_UUID\tEVICTED");
+    vm.secondOf(RECONNECT);
+    vm.loop.tell(vm.agent::dismiss);
+    assertThat(vm.secondOf(vm.agent.evictions()::isAtRest) - givenUp).isGreaterThan(0.4);
   }
 }
