@@ -14,11 +14,13 @@ import lustreguard.events.Event;
 import lustreguard.journal.Log;
 import lustreguard.simulation.ModelStore;
 import lustreguard.simulation.VirtualLoop;
+import lustreguard.state.Evicting;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A poll comes every second. Each event has a minute of notice. */
@@ -138,5 +140,61 @@ class CancellationsTest {
     poll(5, event("B", "Terminate", "Scheduled"));
     poll(300);
     assertThat(restoredAt).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"30, 60", "120, 150"})
+  void theLatestDateOfAnEventCounts(int due, long restored) {
+    poll(5, terminate());
+    poll(5, new Event("A", "Terminate", "Scheduled", start.plusSeconds(due), List.of(VM), "", ""));
+    poll(300);
+    assertThat(restoredAt).containsExactly(restored);
+  }
+
+  @Test
+  void anEventThatIsListedAgainAndThenRunsOutWasNotCancelled() {
+    Event event = terminate();
+    poll(5, event);
+    poll(5);
+    poll(55, event);
+    poll(300);
+    assertThat(restoredAt).isEmpty();
+  }
+
+  @Test
+  void aSuccessorKnowsThatTheVmMayBeTaken() {
+    poll(5, terminate());
+    poll(5);
+    poll(1, event("A", "Freeze", "Started"));
+    startAgent();
+    poll(300);
+    assertThat(restoredAt).isEmpty();
+  }
+
+  @Test
+  void aSuccessorDoesNotRestoreAgain() {
+    poll(5, terminate());
+    poll(100);
+    startAgent();
+    poll(100);
+    assertThat(restoredAt).hasSize(1);
+  }
+
+  @Test
+  void anEventWithNoDateMayHaveTakenTheVm() {
+    poll(5, terminate(), new Event("B", "Preempt", "Scheduled", null, List.of(VM), "", ""));
+    poll(300);
+    assertThat(restoredAt).isEmpty();
+  }
+
+  @Test
+  void onlyTheLatestSixteenAreRemembered() {
+    for (int i = 0; i < 20; i++) {
+      poll(1, event("E" + i, "Terminate", "Scheduled"));
+    }
+    assertThat(SavedState.load(store).evicting().events())
+        .extracting(Evicting.Entry::id)
+        .hasSize(16)
+        .startsWith("E4");
   }
 }

@@ -106,4 +106,12 @@ class DependantsTest {
     vm.start().secondOf("warn 10");
     assertThat(vm.log.with("2 pending jobs had too long a dependency to keep")).hasSize(1);
   }
+
+  @Test
+  void aJobThatIsRequeuedBeforeItsSignalHasNonePutOff() {
+    job.warning = "";
+    vm.process(10).savesFor(1);
+    vm.start().recorded(10);
+    assertThat(vm.deeds).doesNotContain("find dependants 10", "put off 50");
+  }
 }

@@ -118,4 +118,20 @@ class JobListTest {
     Job now = new Job("10", "ada", "wrf", "", "", state, true, runs, 1, "", "");
     assertThat(job.isRequeuedAccordingTo(now)).isEqualTo(isRequeued);
   }
+
+  @Test
+  void aReleaseThatIsNotToTellTheSchedulerAsksItNothing() {
+    vm.tellsScheduler = false;
+    vm.job(10);
+    vm.start().runTo(5);
+    assertThat(vm.deeds).isEmpty();
+  }
+
+  @Test
+  void onlySlurmsJobsAreAskedForAWarning() {
+    scheduler.kind = SchedulerKind.GRIDENGINE;
+    vm.job(10);
+    vm.start().recorded(10);
+    assertThat(vm.deeds).doesNotContain("read scripts");
+  }
 }

@@ -2,6 +2,7 @@ package lustreguard.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.Set;
 import lustreguard.linux.Pause;
 import lustreguard.record.SchedulerReport;
@@ -11,6 +12,7 @@ import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.scheduler.SchedulerKind;
 import lustreguard.scheduler.Submission;
+import lustreguard.time.GracePeriod;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -301,5 +303,48 @@ class RequeuesTest {
     vm.start().secondOf("keep closed");
     vm.stop();
     assertThat(vm.secondOf(() -> vm.hasStopped)).isBetween(2.5, 2.6);
+  }
+
+  @Test
+  void aJobThatWasCancelledAsTheNoticeCameGetsNoSecondSigterm() {
+    ScriptedScheduler.Entry job = vm.job(10);
+    job.nodes = 2;
+    vm.process(10).savesFor(5);
+    scheduler.failing.add("requeue");
+    vm.start().secondOf("requeue 10");
+    job.state = Job.State.ENDED;
+    vm.runTo(4);
+    assertThat(vm.sigterms()).isEmpty();
+  }
+
+  @Test
+  void aWarnedJobWithASuccessorGetsNoSigtermFromTheClearingOfTheNode() {
+    vm.checkpoint = GracePeriod.fixed(Duration.ofSeconds(1));
+    ScriptedScheduler.Entry job = vm.job(10);
+    job.nodes = 2;
+    job.warning = "B:USR1";
+    vm.process(10).savesOnWarningFor(100).savesFor(8);
+    scheduler.submissions.add(new Submission("77", "ada", "wrf", "", 10, Set.of()));
+    assertThat(vm.start().recorded(10).successor()).isEqualTo("77");
+    assertThat(vm.deeds).contains("down");
+    assertThat(vm.sigterms()).containsExactly("SIGTERM 10");
+  }
+
+  @Test
+  void anOrderThatKeepsFailingLeavesTheExitHeldForTheRequeue() {
+    vm.job(10);
+    scheduler.failing.add("down");
+    vm.start().secondOf("SIGTERM 10");
+    assertThat(vm.kernel.isPaused(1010, Pause.Threads.MAIN)).isTrue();
+    vm.runTo(10);
+    assertThat(vm.kernel.isPaused(1010, Pause.Threads.MAIN)).isTrue();
+  }
+
+  @Test
+  void theRecordNeedsNoLookAfterARequeueThatIsKnownToBeDone() {
+    scheduler.kind = SchedulerKind.GRIDENGINE;
+    scheduler.hanging.add("look");
+    vm.job(10);
+    assertThat(vm.start().recorded(10).requeued()).isTrue();
   }
 }

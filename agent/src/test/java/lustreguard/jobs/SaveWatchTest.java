@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
 import lustreguard.linux.Disposition;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProgramKind;
 import lustreguard.scheduler.JobStep;
 import lustreguard.time.GracePeriod;
 import lustreguard.time.Moment;
@@ -203,5 +204,62 @@ class SaveWatchTest {
     vm.process(35).childOf(1);
     vm.runTo(20);
     assertThat(vm.isSpared(35)).isTrue();
+  }
+
+  @Test
+  void onATerminateWhatWasWrittenBeforeTheSigtermGivesNoTime() {
+    vm.grace = new GracePeriod(Duration.ofSeconds(3), GracePeriod.Extension.WHILE_WRITING);
+    vm.process(30).savesFor(1000).writesUntil = 1;
+    vm.start().runTo(1);
+    vm.terminateHolders(30);
+    vm.runTo(2);
+    assertThat(vm.secondOf(() -> !vm.isSpared(30))).isBetween(4.0, 4.01);
+  }
+
+  @Test
+  void aSaverThatCouldNotBeReadIsSparedOnlyUntilItShowsNoHandler() {
+    vm.process(30).ignoresSigterm();
+    vm.kernel.hanging.add("signalTargets");
+    vm.start().terminateHolders(30);
+    vm.secondOf("SIGTERM 30");
+    vm.kernel.hanging.clear();
+    assertThat(vm.isSpared(30)).isTrue();
+    assertThat(vm.secondOf(() -> !vm.isSpared(30))).isLessThan(2.5);
+  }
+
+  @Test
+  void aChildThatNoLongerBelongsToASaverIsNotSpared() {
+    vm.process(30).savesFor(20).session = 30;
+    vm.start().terminateHolders(30);
+    vm.secondOf("SIGTERM 30");
+    vm.process(35).childOf(30);
+    vm.runTo(1);
+    assertThat(vm.isSpared(35)).isTrue();
+    vm.process(35).childOf(1);
+    vm.runTo(2);
+    assertThat(vm.isSpared(35)).isFalse();
+  }
+
+  @Test
+  void theChildOfAProcessThatWasThereBeforeIsNoOrphanOfASaver() {
+    vm.process(20).session = 20;
+    vm.process(30).savesFor(1).session = 20;
+    vm.process(35).childOf(20).session = 20;
+    vm.process(35).writesUntil = 100;
+    vm.start().terminateHolders(30);
+    vm.runTo(4);
+    assertThat(vm.isSpared(35)).isFalse();
+  }
+
+  @Test
+  void killingTheScriptAboveASaverCutsTheSaveShort() {
+    vm.job(10, 11);
+    vm.process(10).is(ProgramKind.SHELL).ignoresSigterm();
+    vm.process(11).savesFor(2);
+    vm.start().runTo(1);
+    vm.jobs.saves().willKill(List.of(vm.process(10).id));
+    vm.jobs.signalled().of(vm.process(10).id).sawKill(true);
+    vm.process(10).exit();
+    assertThat(vm.recorded(10).fate()).isEqualTo("cut-short");
   }
 }

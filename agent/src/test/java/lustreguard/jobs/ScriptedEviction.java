@@ -13,7 +13,6 @@ import lustreguard.events.Event;
 import lustreguard.linux.ProcessId;
 import lustreguard.record.SchedulerReport;
 import lustreguard.scheduler.Interruption;
-import lustreguard.scheduler.JobStep;
 import lustreguard.scheduler.Scheduler;
 import lustreguard.simulation.ModelStore;
 import lustreguard.simulation.VirtualLoop;
@@ -28,15 +27,17 @@ import lustreguard.work.Machine;
 
 /** The real {@link Jobs} on virtual time, for an event that comes at second 0. */
 final class ScriptedEviction {
-  final ScriptedKernel kernel = new ScriptedKernel();
+  final ScriptedKernel kernel = new ScriptedKernel(new VirtualLoop(() -> 100_000));
   final ScriptedScheduler scheduler = new ScriptedScheduler(kernel);
   final List<String> deeds = kernel.deeds;
+  final ModelStore store = new ModelStore();
   final Lines log = new Lines();
   GracePeriod grace = GracePeriod.AUTO_PREEMPT;
   GracePeriod checkpoint = GracePeriod.AUTO_WARNING;
   int notice = 30;
   boolean requeues = true;
   boolean mayTrace = true;
+  boolean tellsScheduler = true;
   boolean isSchedulerThere = true;
   Jobs jobs;
 
@@ -51,15 +52,12 @@ final class ScriptedEviction {
   boolean hasStopped;
 
   private final VirtualLoop loop = kernel.loop;
-  private final ModelStore store = new ModelStore();
   private Budget budget;
   private Saver saver;
   private boolean isStopping;
 
-  /** A job on this node alone, whose script has the first of these pids, as has the job. */
   ScriptedScheduler.Entry job(int... pids) {
-    IntStream.of(pids).skip(1).forEach(pid -> kernel.process(pid).childOf(pids[0]));
-    return scheduler.job(pids[0]).step(JobStep.Kind.SCRIPT, pids);
+    return scheduler.script(pids);
   }
 
   ScriptedKernel.ScriptedProcess process(int pid) {
@@ -81,8 +79,8 @@ final class ScriptedEviction {
     Interruption why = new Interruption("Preempt", Instant.EPOCH);
     jobs =
         new Jobs(
-            new JobActions(loop, kernel.asKernel(), options, loop),
-            new Jobs.Start(why, true, saved, saved, new Moment(0)),
+            new JobActions(loop, kernel.asKernel(null), options, loop),
+            new Jobs.Start(why, tellsScheduler, saved, saved, new Moment(0)),
             budget,
             saver,
             log,
@@ -137,7 +135,7 @@ final class ScriptedEviction {
   /** Runs to that second, by when all that a successor needs must have been saved. */
   void runTo(double second) {
     loop.runTo(second);
-    if (!isStopping) {
+    if (!isStopping && !store.isSlow) {
       Progress.load(store)
           .ifPresent(
               saved -> {

@@ -2,6 +2,7 @@ package lustreguard.jobs;
 
 import static java.util.stream.Collectors.toMap;
 
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,19 +13,25 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import lustreguard.linux.Disposition;
+import lustreguard.linux.HolderCriteria;
 import lustreguard.linux.Liveness;
 import lustreguard.linux.Pause;
 import lustreguard.linux.Pipes;
 import lustreguard.linux.ProcessId;
+import lustreguard.linux.ProcessInfo;
 import lustreguard.linux.ProgramKind;
 import lustreguard.linux.RelatedProcess;
 import lustreguard.linux.Signal;
 import lustreguard.linux.SignalTarget;
+import lustreguard.node.Holder;
+import lustreguard.node.Holders;
 import lustreguard.node.Kernel;
+import lustreguard.node.Role;
 import lustreguard.simulation.VirtualLoop;
 
-/** Processes that do what a test has set up. It has only the calls that {@link Jobs} makes. */
+/** Processes that do what a test has set up. It has only the calls about processes. */
 final class ScriptedKernel {
   /** One process. It dies of any signal, unless the test says otherwise. */
   final class ScriptedProcess {
@@ -40,6 +47,7 @@ final class ScriptedKernel {
     boolean hasCrashed;
     boolean takesOthersAlong;
     boolean refusesSignals;
+    boolean holdsLustre;
     double writesUntil;
     Pipes pipes = Pipes.NONE;
 
@@ -83,7 +91,11 @@ final class ScriptedKernel {
     }
   }
 
-  final VirtualLoop loop = new VirtualLoop(() -> 100_000);
+  private static final Map<String, Method> CALLS =
+      Stream.of(ScriptedKernel.class.getDeclaredMethods())
+          .collect(toMap(Method::getName, call -> call));
+
+  final VirtualLoop loop;
   final List<String> deeds = new ArrayList<>();
   final Set<String> hanging = new HashSet<>();
   Set<Pause> paused = Set.of();
@@ -93,6 +105,10 @@ final class ScriptedKernel {
   String pauseProblem;
 
   private final Map<Integer, ScriptedProcess> processes = new LinkedHashMap<>();
+
+  ScriptedKernel(VirtualLoop loop) {
+    this.loop = loop;
+  }
 
   ScriptedProcess process(int pid) {
     return processes.computeIfAbsent(pid, ScriptedProcess::new);
@@ -114,8 +130,8 @@ final class ScriptedKernel {
     return paused.contains(new Pause(new ProcessId(pid, pid), threads));
   }
 
-  /** Any call but those below fails the test. */
-  Kernel asKernel() {
+  /** The calls below are its own. Any other goes to that kernel, or with null fails the test. */
+  Kernel asKernel(Kernel rest) {
     return (Kernel)
         Proxy.newProxyInstance(
             Kernel.class.getClassLoader(),
@@ -124,10 +140,24 @@ final class ScriptedKernel {
               if (hanging.contains(method.getName())) {
                 throw VirtualLoop.Blocked.forEver();
               }
-              return ScriptedKernel.class
-                  .getDeclaredMethod(method.getName(), method.getParameterTypes())
-                  .invoke(this, arguments);
+              Method own = CALLS.get(method.getName());
+              return own == null ? method.invoke(rest, arguments) : own.invoke(this, arguments);
             });
+  }
+
+  Holders holders(String search, HolderCriteria criteria, boolean marksSlurmJobs) {
+    List<Holder> found =
+        processes.values().stream()
+            .filter(it -> it.isRunning && it.holdsLustre)
+            .map(
+                it ->
+                    new Holder(
+                        new ProcessInfo(it.id, it.parent, 1000, "wrf", false),
+                        "ada",
+                        "map",
+                        Role.ORDINARY))
+            .toList();
+    return new Holders(found, Set.of(), Set.of(), false, pid -> true);
   }
 
   Map<ProcessId, SignalTarget> signalTargets(Collection<ProcessId> ids, int signal) {
@@ -163,7 +193,7 @@ final class ScriptedKernel {
       if (!process.refusesSignals) {
         delivered.put(id, process.isRunning);
         did(signal + " " + id.pid());
-        process.afterSigterm.run();
+        (signal == Signal.SIGKILL ? (Runnable) process::exit : process.afterSigterm).run();
       }
     }
     return delivered;

@@ -54,7 +54,15 @@ final class ScriptedScheduler implements Scheduler {
       List<ProcessId> ids = IntStream.of(pids).mapToObj(pid -> kernel.process(pid).id).toList();
       IntStream.of(pids).forEach(pid -> kernel.process(pid).session = pids[0]);
       ProcessId supervisor = new ProcessId(1000 + pids[0], 1000 + pids[0]);
-      steps.add(new JobStep(id, kind, supervisor, pids[0], ids.subList(0, 1), ids, ids));
+      steps.add(
+          new JobStep(
+              id,
+              kind,
+              supervisor,
+              pids[0],
+              ids.subList(0, 1),
+              ids,
+              ScriptedScheduler.this.kind == SchedulerKind.GRIDENGINE ? List.of() : ids));
       return this;
     }
 
@@ -115,6 +123,12 @@ final class ScriptedScheduler implements Scheduler {
 
   ScriptedScheduler(ScriptedKernel kernel) {
     this.kernel = kernel;
+  }
+
+  /** A job on this node alone, whose script has the first of these pids, as has the job. */
+  Entry script(int... pids) {
+    IntStream.of(pids).skip(1).forEach(pid -> kernel.process(pid).childOf(pids[0]));
+    return job(pids[0]).step(JobStep.Kind.SCRIPT, pids);
   }
 
   Entry job(int id) {

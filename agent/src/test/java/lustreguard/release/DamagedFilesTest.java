@@ -278,4 +278,34 @@ class DamagedFilesTest {
     vm.node.faults.put("watchWrites", () -> vm.blockUntil(2));
     assertThat(vm.start().secondOf(vm.agent::hasInventory)).isBetween(2.0, 2.3);
   }
+
+  @Test
+  void whatWasClosedBeforeTheNoticeOrOnAnotherFileSystemSaysNothingOfAKilledWritersFile() {
+    holderHasToBeKilled();
+    vm.node.writers = List.of(writer(HOLDER, 20001, "log"));
+    ClosedFile elsewhere = closed("b", "other", HOLDER, false, DURING);
+    vm.node.closed =
+        List.of(
+            new ClosedFiles(
+                device,
+                "/lustre",
+                List.of(closed("log", "log", HOLDER, true, BEFORE)),
+                Set.of(),
+                Map.of()),
+            new ClosedFiles(new Device(0, 99), "/scratch", List.of(elsewhere), Set.of(), Map.of()));
+    assertThat(evict(0).files().stream().map(OpenFile::path)).containsExactly("/lustre/log");
+  }
+
+  @Test
+  void aFileThatASaverOpenedAndLeftToItsExitIsNotNamedAndNoGapIsMentioned() {
+    watchKnows(Set.of(WriteGap.OVERFLOW), closed("a", "checkpoint", HOLDER, false, DURING));
+    assertThat(evict(0).isEmpty()).isTrue();
+  }
+
+  @Test
+  void aLossWithNoReportDirSaysHowToLearnItsFiles() {
+    vm.options = new ReleaseOptions(true, false);
+    evict(4000);
+    assertThat(vm.log.with("with report-dir set")).isNotEmpty();
+  }
 }

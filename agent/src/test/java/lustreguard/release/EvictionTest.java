@@ -388,4 +388,66 @@ class EvictionTest {
     assertThat(vm.lastRecord().notice()).isEqualTo(new NoticeGiven(null, null, 3000L, false));
     assertThat(vm.log.with("names this VM, with no readable date")).hasSize(1);
   }
+
+  @Test
+  void aHookApprovesNothingThatHasBeenMountedAgainSinceTheProof() {
+    List<Mount> before = List.copyOf(vm.node.mounts);
+    vm.jetpackWatches = true;
+    vm.start().preemptAt(31);
+    vm.runTo(2.95);
+    vm.node.mounts.clear();
+    vm.node.mounts.addAll(before);
+    vm.node.lastUnmount = () -> {};
+    vm.node.mountAgain();
+    callJetpacksHook("Preempt");
+    vm.runTo(10);
+    assertThat(approval.answer()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, true", "1, false"})
+  void anotherVmsEventKeepsAHookFromApprovingOnlyIfItHasTheSameId(String id, boolean isApproved) {
+    vm.jetpackWatches = true;
+    vm.start()
+        .list(
+            vm.event("1", "Preempt", 31),
+            new Event(id, "Preempt", "Scheduled", null, List.of("hpc_2"), "", ""));
+    callJetpacksHook("Preempt");
+    vm.secondOf(() -> approval.answer().isPresent());
+    assertThat(approval.answer().orElseThrow().approved()).isEqualTo(isApproved);
+  }
+
+  @Test
+  void theHookForAnotherTypeOfEventDoesNotEndTheWaitForOtherProjects() {
+    vm.jetpackWatches = true;
+    vm.othersHaveHooks = true;
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    callJetpacksHook("Freeze");
+    assertThat(vm.secondOf("unmount")).isBetween(4.0, 4.1);
+    assertThat(vm.log.with("other projects have jetpack hooks to run")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 60", "true, 960"})
+  void aHookHasAMinuteAndWithTheDefaultGraceTheLongestNoticeToo(boolean isDefault, long seconds) {
+    if (isDefault) {
+      vm.useDefaultGrace();
+    }
+    assertThat(vm.policy.hookLimit("Preempt")).hasSeconds(seconds);
+  }
+
+  @Test
+  void aRestoreByHandLetsALaterCancelledEventBeUndoneAgain() {
+    vm.restorer = (name, ids, isStillWanted) -> restores++;
+    vm.start().preemptAt(11);
+    acknowledgedAt();
+    vm.cancel();
+    vm.loop.tell(vm.agent::dismiss);
+    vm.jetpackWatches = true;
+    vm.list(vm.event("2", "Preempt", 11));
+    vm.runTo(3);
+    vm.cancel();
+    assertThat(vm.secondOf(() -> restores > 0)).isBetween(41.0, 42.1);
+  }
 }

@@ -93,6 +93,7 @@ final class FakeLustreNode implements Kernel {
   final Map<Namespace, List<Mount>> copies = new LinkedHashMap<>();
 
   List<LoopDevice> loops = List.of();
+  boolean isDetachedStillHeld;
   boolean isReadingSlowly;
   int searches;
   List<Holder> tracers = List.of();
@@ -300,7 +301,7 @@ final class FakeLustreNode implements Kernel {
   @Override
   public Writers writers(Set<Device> devices) throws IOException {
     meet("writers");
-    return new Writers(writers, false, true);
+    return new Writers(devices.isEmpty() ? List.of() : writers, false, true);
   }
 
   @Override
@@ -548,6 +549,6 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public boolean hasEnded(int watch, Device device) {
-    return mounts.stream().noneMatch(mount -> mount.id() == watch);
+    return !isDetachedStillHeld && mounts.stream().noneMatch(mount -> mount.id() == watch);
   }
 }

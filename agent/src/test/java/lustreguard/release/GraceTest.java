@@ -9,12 +9,14 @@ import lustreguard.node.Role;
 import lustreguard.record.FileSystemReport;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
+import lustreguard.record.Victim;
 import lustreguard.simulation.ModelStore;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Who gets SIGTERM, and how long each has. The notice comes at second 1, and pid 4711 ends at once.
@@ -229,5 +231,58 @@ class GraceTest {
     vm.store.health = ModelStore.Health.DEAD;
     assertThat(vm.secondOf("SIGTERM")).isBetween(1.5, 1.6);
     assertThat(vm.secondOf("unmount")).isLessThan(1.6);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void onASlowDiskNothingIsSignalledOrUnmountedBeforeItIsSaved(boolean isHeld) {
+    vm.store.isSlow = true;
+    if (!isHeld) {
+      vm.node.deeds.add("SIGKILL");
+    }
+    preempt();
+    vm.secondOf(isHeld ? "SIGTERM" : "unmount");
+    assertThat(vm.saved().fileSystems())
+        .singleElement()
+        .matches(part -> part.signalled().size() == (isHeld ? 1 : 0));
+    assertThat(vm.secondOf("unmount")).isLessThan(1.5);
+  }
+
+  @Test
+  void aSuccessorDoesNotGuessHowAHolderEndedWhileNoAgentRan() {
+    FakeHolder ended = holder(10).ignoresSigterm();
+    holder(20).ignoresSigterm();
+    preempt();
+    vm.runTo(2.5);
+    ended.hasFinished = () -> true;
+    vm.start().secondOfRecord();
+    assertThat(vm.lastRecord().fileSystems().get(0).victims())
+        .filteredOn(victim -> victim.pid() < 100)
+        .extracting(Victim::fate)
+        .containsExactly("", "ended");
+  }
+
+  @Test
+  void aSearchThatFailsIsRepeatedTwentyTimesASecond() {
+    vm.node.faults.put(
+        "holders",
+        () -> {
+          vm.node.deeds.add("try");
+          throw new IOException("out of memory");
+        });
+    preempt();
+    vm.runTo(2);
+    assertThat(vm.node.deeds).filteredOn("try"::equals).hasSizeBetween(15, 21);
+  }
+
+  @Test
+  void aHandlerThatShowsAtTheLastMomentIsSeenBeforeAnybodyIsKilled() {
+    FakeHolder late = holder(10).ignoresSigterm();
+    late.onSigterm = Disposition.DEFAULT;
+    preempt();
+    vm.runTo(3.999);
+    late.savesUntil(vm.from(8));
+    vm.secondOf("unmount");
+    assertThat(vm.node.deeds).doesNotContain("SIGKILL 10");
   }
 }

@@ -276,4 +276,66 @@ class UnmountTest {
     vm.runTo(3);
     assertThat(vm.store.isLocked).isFalse();
   }
+
+  @ParameterizedTest
+  @CsvSource({"100, 4", "3.5, 3.5"})
+  void aContainerThatStartsDuringTheGraceLosesItsCopyWithTheMount(double ends, double second) {
+    vm.node.jobHasFinished = vm.from(ends);
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    startContainer();
+    double own = vm.secondOf("unmount /lustre");
+    assertThat(own).isBetween(second, second + 0.1);
+    assertThat(vm.secondOf(UNMOUNT_COPY) - own).isLessThan(0.01);
+  }
+
+  @Test
+  void aHolderBelowThatIsNotSavingIsWaitedForOnlyForTheGrace() {
+    guardNfsAt("/lustre/scratch");
+    vm.node.addHolder(10, Role.ORDINARY).ignoresSigterm().type = "nfs";
+    vm.start().preemptAt(31);
+    assertThat(vm.secondOf(() -> vm.node.deeds.contains("unmount /lustre"))).isBetween(4.0, 4.1);
+  }
+
+  @Test
+  void nothingIsAcknowledgedWhileANewcomerIsHeld() {
+    vm.guardedMounts = List.of("/lustre", "/scratch");
+    refuse("unmount /scratch");
+    vm.node.lastUnmount =
+        () -> {
+          vm.node.remove("llite|osc|mdc");
+          vm.node.mount("nfs", "server:/scratch", "/scratch");
+        };
+    vm.start().preemptAt(31);
+    vm.runTo(10);
+    assertThat(vm.records).extracting(EventRecord::outcome).containsExactly(Outcome.HELD);
+    assertThat(vm.isAcknowledged).isFalse();
+  }
+
+  @Test
+  void restoreStartsNoUnmountThatWasStillWaitingForItsTurn() {
+    for (int i = 0; i < 6; i++) {
+      Namespace other =
+          new Namespace("mnt:[1" + i + "]", "/proc/7" + i + "/ns/mnt", Optional.empty());
+      vm.node.copies.put(other, new ArrayList<>(vm.node.mounts));
+      vm.node.faults.put("unmount /lustre in " + other.name(), () -> vm.blockUntil(1.15));
+    }
+    vm.start().preemptAt(31);
+    vm.runTo(1.01);
+    vm.loop.tell(vm.agent::dismiss);
+    vm.runTo(5);
+    assertThat(vm.node.deeds).filteredOn(deed -> deed.contains(" in ")).hasSize(4);
+  }
+
+  @Test
+  void aSuccessorGoesOnWithAnotherTypeThatItsPredecessorHadDetached() {
+    guardNfsAt("/scratch");
+    vm.node.isDetachedStillHeld = true;
+    vm.start().preemptAt(31);
+    vm.runTo(2);
+    vm.start().runTo(10);
+    assertThat(vm.isAcknowledged).isFalse();
+    vm.node.isDetachedStillHeld = false;
+    vm.secondOf(() -> vm.isAcknowledged);
+  }
 }

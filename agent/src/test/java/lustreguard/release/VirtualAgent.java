@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import lustreguard.events.Document;
 import lustreguard.events.Event;
 import lustreguard.eviction.Agent;
@@ -20,6 +21,7 @@ import lustreguard.jobs.JobOptions;
 import lustreguard.linux.ProcessId;
 import lustreguard.linux.ProcessInfo;
 import lustreguard.lustre.Parameter;
+import lustreguard.node.Kernel;
 import lustreguard.node.NamespaceProcess;
 import lustreguard.record.Destination;
 import lustreguard.record.EventRecord;
@@ -36,7 +38,7 @@ import lustreguard.time.Deadline;
 import lustreguard.time.GracePeriod;
 
 /** The agent on virtual time, on a {@link FakeLustreNode} with one client. */
-final class VirtualAgent {
+public final class VirtualAgent {
   static final long MIB = 1 << 20;
   private static final String VM = "hpc_1";
   private static final Duration STEP = Duration.ofMillis(100);
@@ -46,13 +48,15 @@ final class VirtualAgent {
     void strike() throws IOException;
   }
 
-  final VirtualLoop loop = new VirtualLoop(() -> 100_000);
-  final Lines log = new Lines();
+  public final VirtualLoop loop = new VirtualLoop(() -> 100_000);
+  public final Lines log = new Lines();
   final List<EventRecord> records = new ArrayList<>();
   final List<Underway> notes = new ArrayList<>();
   final List<FileList> fileLists = new ArrayList<>();
   final FakeLustreNode node;
   final String ost;
+  private Kernel kernel;
+  private JobOptions jobOptions = JobOptions.NONE;
   List<String> guardedMounts = List.of();
   ReleaseOptions options = new ReleaseOptions(true, false);
   Optional<Duration> maxUnwritten = Optional.empty();
@@ -62,6 +66,7 @@ final class VirtualAgent {
   SiteHooks hooks = SiteHooks.NONE;
   Cancellations.Restorer restorer;
   boolean jetpackWatches;
+  boolean othersHaveHooks;
   boolean isPolled = true;
   Fault onReport = () -> {};
   Fault onNote = () -> {};
@@ -79,12 +84,19 @@ final class VirtualAgent {
   final ModelStore store = new ModelStore();
   private List<Event> listed = List.of();
 
-  VirtualAgent(Path root, String version) throws IOException {
+  public VirtualAgent(Path root, String version) throws IOException {
     node = new FakeLustreNode(root, version + "/installed");
+    kernel = node;
     ost = node.target("OST0000");
     node.write(".*/cur_dirty_bytes", "0");
     poll();
     carry();
+  }
+
+  /** Gives the node a scheduler, and a kernel with other processes. */
+  public void runJobs(JobOptions given, UnaryOperator<Kernel> withProcesses) {
+    jobOptions = given;
+    kernel = withProcesses.apply(node);
   }
 
   private void poll() {
@@ -109,17 +121,18 @@ final class VirtualAgent {
   }
 
   /** In the place of the one that is running, if there is one. */
-  VirtualAgent start() {
+  public VirtualAgent start() {
     agent =
         new Agent(
             new Agent.Options(
                 new Selection(guardedMounts, List.of()), policy, options, maxUnwritten, dryRun),
-            new Actions(loop, node, store, JobOptions.NONE, hooks, loop, false),
+            new Actions(loop, kernel, store, jobOptions, hooks, loop, false),
             new ExternalServices(
                 List.of(new Receiver()),
                 Optional.of(this::acknowledge),
                 name -> new EventRecord.NodeNames(name, "node"),
-                () -> jetpackWatches),
+                () -> jetpackWatches,
+                type -> othersHaveHooks),
             SavedState.load(store),
             () -> changes++,
             log);
@@ -180,7 +193,7 @@ final class VirtualAgent {
   }
 
   /** Lists a Preempt for that second since the boot, or with no date if it is negative. */
-  void preemptAt(long second) {
+  public void preemptAt(long second) {
     list(event("1", "Preempt", second));
   }
 
@@ -202,13 +215,13 @@ final class VirtualAgent {
     return () -> loop.second() >= second;
   }
 
-  void useDefaultGrace() {
+  public void useDefaultGrace() {
     policy =
         new EventPolicy(GracePeriod.AUTO_PREEMPT, GracePeriod.AUTO_OTHER, GracePeriod.AUTO_WARNING);
   }
 
   /** Nothing that a search shows holds it after the unmount. Only pid 50 may be swept. */
-  void hideAHolder() {
+  public void hideAHolder() {
     node.lastUnmount = () -> {};
     node.residents = List.of(resident(50, "mnt:[1]", true), resident(60, "mnt:[1]", false));
   }
@@ -221,7 +234,7 @@ final class VirtualAgent {
         isSweepable);
   }
 
-  double secondOfRecord() {
+  public double secondOfRecord() {
     return secondOf(() -> !records.isEmpty());
   }
 
@@ -237,7 +250,7 @@ final class VirtualAgent {
     }
   }
 
-  void runTo(double second) {
+  public void runTo(double second) {
     loop.runTo(second);
   }
 
@@ -246,11 +259,11 @@ final class VirtualAgent {
     return loop.secondOf(condition, () -> String.join("\n", log.all()));
   }
 
-  double secondOf(String deed) {
+  public double secondOf(String deed) {
     return secondOf(() -> node.deeds.stream().anyMatch(done -> done.startsWith(deed)));
   }
 
-  EventRecord lastRecord() {
+  public EventRecord lastRecord() {
     return records.get(records.size() - 1);
   }
 }

@@ -1,8 +1,11 @@
 package lustreguard.simulation;
 
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import lustreguard.state.Store;
 
 /** The state directory: healthy, full, or on a server that dies. */
@@ -15,7 +18,11 @@ public final class ModelStore implements Store {
   }
 
   private final Map<String, Object> files = new HashMap<>();
+  private final Set<Object> delayed = Collections.newSetFromMap(new IdentityHashMap<>());
   public Health health = Health.WELL;
+
+  /** Whether each write takes a fifth of a second. */
+  public boolean isSlow;
 
   /** Whether another process is releasing. */
   public boolean isLockedElsewhere;
@@ -38,6 +45,9 @@ public final class ModelStore implements Store {
   @Override
   public void write(String name, Object content) {
     reach();
+    if (isSlow && delayed.add(content)) {
+      throw new VirtualLoop.Blocked(() -> true);
+    }
     if (health == Health.WELL) {
       files.put(name, content);
     }
