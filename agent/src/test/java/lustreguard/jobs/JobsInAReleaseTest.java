@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import lustreguard.release.VirtualAgent;
+import lustreguard.testing.InMemory;
 import lustreguard.time.GracePeriod;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,7 @@ class JobsInAReleaseTest {
   private ScriptedScheduler scheduler;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
     kernel = new ScriptedKernel(vm.loop);
     scheduler = new ScriptedScheduler(kernel);

@@ -26,6 +26,7 @@ import lustreguard.node.Writer;
 import lustreguard.record.FileList;
 import lustreguard.record.OpenFile;
 import lustreguard.simulation.VirtualLoop;
+import lustreguard.testing.InMemory;
 import lustreguard.time.Moment;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -43,7 +44,7 @@ class DamagedFilesTest {
   private Device device;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
     vm.options = new ReleaseOptions(true, true);
     device = vm.node.mounts.stream().filter(Mount::isLustre).findFirst().orElseThrow().device();

@@ -15,6 +15,7 @@ import lustreguard.node.Holder;
 import lustreguard.node.Kernel;
 import lustreguard.node.LinuxKernel;
 import lustreguard.node.Role;
+import lustreguard.testing.InMemory;
 import lustreguard.time.Clock;
 import lustreguard.work.ThreadPools;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DryRunKernelTest {
   @Test
-  void aDryRunSeesEveryTargetButARehearsalOnlyAFew(@TempDir Path root) throws IOException {
+  void aDryRunSeesEveryTargetButARehearsalOnlyAFew(@TempDir(factory = InMemory.class) Path root)
+      throws IOException {
     FakeLustreNode node = new FakeLustreNode(root, "2.17/installed");
     for (int index = 2; index < 64; index++) {
       node.addOst("OST%04x".formatted(index), 0);
@@ -33,7 +35,8 @@ class DryRunKernelTest {
   }
 
   @Test
-  void aRehearsalsHoldersDieOfSigterm(@TempDir Path root) throws IOException {
+  void aRehearsalsHoldersDieOfSigterm(@TempDir(factory = InMemory.class) Path root)
+      throws IOException {
     ProcessId id = new ProcessId(Integer.MAX_VALUE, -1);
     Holder holder = new Holder(new ProcessInfo(id, 1, 0, "nobody", false), "", "", Role.ORDINARY);
     Kernel real = new LinuxKernel(ThreadPools.start(Clock.SYSTEM), new LustreFiles(root), null);

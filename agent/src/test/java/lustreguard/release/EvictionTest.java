@@ -18,6 +18,7 @@ import lustreguard.record.NoticeGiven;
 import lustreguard.record.Outcome;
 import lustreguard.record.Trouble;
 import lustreguard.record.Underway;
+import lustreguard.testing.InMemory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +35,7 @@ class EvictionTest {
   private int restores;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
   }
 

@@ -12,6 +12,7 @@ import lustreguard.node.Role;
 import lustreguard.record.EventRecord;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
+import lustreguard.testing.InMemory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +28,7 @@ class FlushTest {
   private VirtualAgent vm;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
   }
 

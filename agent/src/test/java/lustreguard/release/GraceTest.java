@@ -11,6 +11,7 @@ import lustreguard.record.Outcome;
 import lustreguard.record.Step;
 import lustreguard.record.Victim;
 import lustreguard.simulation.ModelStore;
+import lustreguard.testing.InMemory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,7 +26,7 @@ class GraceTest {
   private VirtualAgent vm;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
     vm.useDefaultGrace();
   }

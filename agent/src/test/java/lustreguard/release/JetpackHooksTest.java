@@ -24,6 +24,7 @@ import lustreguard.record.EventRecord;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
+import lustreguard.testing.InMemory;
 import lustreguard.testing.Lines;
 import lustreguard.time.Moment;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,7 +49,7 @@ class JetpackHooksTest {
   private HookApproval approval;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     node = new FakeLustreNode(root, "2.15");
   }
 

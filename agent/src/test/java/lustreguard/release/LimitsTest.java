@@ -10,6 +10,7 @@ import java.util.List;
 import lustreguard.lustre.Parameter;
 import lustreguard.simulation.ModelStore;
 import lustreguard.state.Tuned;
+import lustreguard.testing.InMemory;
 import lustreguard.tuning.Limits;
 import lustreguard.tuning.Tunable;
 import lustreguard.tuning.Tuning;
@@ -26,7 +27,7 @@ class LimitsTest {
   private Tunable active;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.17");
     tuning = new Tuning(vm.loop, vm.node, vm.store, Tuned.NONE, vm.log);
     limits = tuning.newLimits();

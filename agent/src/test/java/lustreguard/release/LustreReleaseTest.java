@@ -29,6 +29,7 @@ import lustreguard.record.ReleaseReport;
 import lustreguard.simulation.VirtualLoop;
 import lustreguard.state.SavedState;
 import lustreguard.state.Store;
+import lustreguard.testing.InMemory;
 import lustreguard.testing.Lines;
 import lustreguard.time.Clock;
 import lustreguard.time.GracePeriod;
@@ -58,7 +59,7 @@ class LustreReleaseTest {
   }
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     node = new FakeLustreNode(root, version);
   }
 
@@ -228,7 +229,8 @@ class LustreReleaseTest {
   }
 
   @Test
-  void withoutSysfsOnlyAKernelThatLacksLustreHasNoClient(@TempDir Path root) throws IOException {
+  void withoutSysfsOnlyAKernelThatLacksLustreHasNoClient(
+      @TempDir(factory = InMemory.class) Path root) throws IOException {
     Path types = Files.createDirectory(root.resolve("proc")).resolve("filesystems");
     Files.writeString(types, "nodev\ttmpfs\n");
     assertThat(new LustreFiles(root).clients()).isEmpty();

@@ -16,6 +16,7 @@ import lustreguard.node.Role;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
 import lustreguard.state.SavedFileSystem;
+import lustreguard.testing.InMemory;
 import lustreguard.time.Moment;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,7 @@ class ReleaseTest {
   private VirtualAgent vm;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
     vm.hooks =
         (phase, environment, deadline, log) -> {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import lustreguard.linux.Mount;
+import lustreguard.testing.InMemory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,7 +19,7 @@ class SealsTest {
   private VirtualAgent vm;
 
   @BeforeEach
-  void mount(@TempDir Path root) throws IOException {
+  void mount(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
     vm.jetpackWatches = true;
   }

@@ -17,6 +17,7 @@ import lustreguard.shield.Exposure;
 import lustreguard.shield.Shield;
 import lustreguard.shield.ShieldPolicy;
 import lustreguard.simulation.VirtualLoop;
+import lustreguard.testing.InMemory;
 import lustreguard.work.Call;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ShieldTest {
   private static final String SYNC = "sync /lustre";
 
-  @TempDir Path root;
+  @TempDir(factory = InMemory.class)
+  Path root;
+
   private VirtualAgent vm;
 
   @BeforeEach

@@ -15,6 +15,7 @@ import lustreguard.shield.ShieldPolicy;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedState;
 import lustreguard.state.Tuned;
+import lustreguard.testing.InMemory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,7 +26,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TuningTest {
   private static final String OST = "lustrefs-OST0000";
 
-  @TempDir Path root;
+  @TempDir(factory = InMemory.class)
+  Path root;
+
   private VirtualAgent vm;
 
   @BeforeEach

@@ -10,6 +10,7 @@ import lustreguard.inventory.FileSystem;
 import lustreguard.linux.Device;
 import lustreguard.linux.Mount;
 import lustreguard.linux.MountInfo;
+import lustreguard.testing.InMemory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,7 +25,7 @@ class UniqueFsidTest {
   private Mount second;
 
   @BeforeEach
-  void mountTwice(@TempDir Path root) throws IOException {
+  void mountTwice(@TempDir(factory = InMemory.class) Path root) throws IOException {
     vm = new VirtualAgent(root, "2.15");
     first = vm.node.mounts.stream().filter(Mount::isLustre).findFirst().orElseThrow();
     second = mount("/second", "lustre " + first.source());
