@@ -157,7 +157,7 @@
               <excludedTestClasses>*IT,*.ReplayTest</excludedTestClasses>
               <avoidCallsTo>lustreguard.journal</avoidCallsTo>
               <parseSurefireConfig>false</parseSurefireConfig>
-              <jvmArgs>-ea,-Djava.io.tmpdir=/dev/shm,-Dlustreguard.seeds=200,-Djava.util.concurrent.ForkJoinPool.common.parallelism=0</jvmArgs>
+              <jvmArgs>-ea,-XX:TieredStopAtLevel=1,-XX:+UseSerialGC,-Djava.io.tmpdir=/dev/shm,-Dlustreguard.seeds=200,-Djava.util.concurrent.ForkJoinPool.common.parallelism=0</jvmArgs>
               <threads>2</threads>
               <outputFormats>CSV,XML</outputFormats>
             </configuration>

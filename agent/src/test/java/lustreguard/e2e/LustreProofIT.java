@@ -17,6 +17,7 @@ import lustreguard.testing.Fixtures;
 import lustreguard.testing.Node;
 import lustreguard.testing.Program;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -66,6 +67,7 @@ class LustreProofIT {
 
   @ParameterizedTest
   @MethodSource("clients")
+  @Tag("system")
   void nothingIsAcknowledgedWhileOneEntryStands(Client client) throws IOException {
     preempt(client);
     answerTheFlush();

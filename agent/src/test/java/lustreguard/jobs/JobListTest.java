@@ -134,4 +134,20 @@ class JobListTest {
     vm.start().recorded(10);
     assertThat(vm.deeds).doesNotContain("read scripts");
   }
+
+  @Test
+  void aJobThatWasNeverListedGetsNoSigtermBesideThatOfTheClearing() {
+    vm.job(10);
+    vm.process(10).afterSigterm = () -> {};
+    scheduler.failing.add("list");
+    vm.start().runTo(10);
+    assertThat(vm.sigterms()).containsExactly("the scheduler's SIGTERM 10");
+  }
+
+  @Test
+  void aSchedulerThatCannotBeUsedIsSaidAndHoldsUpNothing() {
+    vm.schedulerProblem = "scontrol is not installed";
+    assertThat(vm.start().secondOf(vm.jobs::areHandedOver)).isLessThan(0.01);
+    assertThat(vm.jobs.schedulerReport().note()).isEqualTo("scontrol is not installed");
+  }
 }

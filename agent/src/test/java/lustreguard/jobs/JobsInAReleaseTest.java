@@ -118,4 +118,16 @@ class JobsInAReleaseTest {
     assertThat(kernel.deeds).contains("requeued 10").doesNotContain("the scheduler's SIGTERM 10");
     assertThat(victims()).containsExactly("10 SIGKILL");
   }
+
+  @Test
+  void aReleaseThatWaitsForAnotherProcessLeavesThatOnesWarningItsTime() {
+    scheduler.script(10).warning = "B:USR1";
+    holder(10).savesOnWarningFor(100);
+    vm.start().preemptAt(61);
+    vm.runTo(2);
+    vm.store.isLockedElsewhere = true;
+    vm.start();
+    assertThat(vm.loop.secondOf(() -> !vm.log.with("goes on beside it").isEmpty(), () -> ""))
+        .isBetween(16.0, 16.1);
+  }
 }

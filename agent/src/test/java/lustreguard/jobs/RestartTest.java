@@ -2,7 +2,9 @@ package lustreguard.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import lustreguard.linux.Pause;
+import lustreguard.time.GracePeriod;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -26,7 +28,10 @@ class RestartTest {
       case ON_SIGTERM -> {}
       case ON_THE_SCHEDULERS_SIGTERM -> job.nodes = 2;
       case ON_A_WARNING -> job.warning = "B:USR1";
-      case ON_SIGTERM_AS_A_WARNING -> job.warning = "B:TERM";
+      case ON_SIGTERM_AS_A_WARNING -> {
+        job.warning = "B:TERM";
+        vm.checkpoint = GracePeriod.fixed(Duration.ofSeconds(1));
+      }
     }
     return vm.start();
   }

@@ -2,6 +2,7 @@ package lustreguard.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -39,6 +40,7 @@ final class ScriptedEviction {
   boolean mayTrace = true;
   boolean tellsScheduler = true;
   boolean isSchedulerThere = true;
+  String schedulerProblem;
   Jobs jobs;
 
   /** What else a release does in each turn. */
@@ -70,12 +72,7 @@ final class ScriptedEviction {
     Optional<Progress> saved = Progress.load(store);
     budget = new Budget(grace, Optional.of(new Moment(Duration.ofSeconds(notice).toNanos())));
     saver = new Saver(loop, store, Progress.FILE, tick -> progress());
-    JobOptions options =
-        new JobOptions(
-            named -> Optional.<Scheduler>of(scheduler).filter(it -> isSchedulerThere),
-            checkpoint,
-            requeues,
-            mayTrace);
+    JobOptions options = new JobOptions(named -> findScheduler(), checkpoint, requeues, mayTrace);
     Interruption why = new Interruption("Preempt", Instant.EPOCH);
     jobs =
         new Jobs(
@@ -89,6 +86,13 @@ final class ScriptedEviction {
     Jobs own = jobs;
     loop.drive(tick -> turn(own, tick));
     return this;
+  }
+
+  private Optional<Scheduler> findScheduler() throws IOException {
+    if (schedulerProblem != null) {
+      throw new IOException(schedulerProblem);
+    }
+    return isSchedulerThere ? Optional.of(scheduler) : Optional.empty();
   }
 
   private void turn(Jobs own, Tick tick) {

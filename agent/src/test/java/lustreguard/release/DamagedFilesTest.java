@@ -309,4 +309,35 @@ class DamagedFilesTest {
     evict(4000);
     assertThat(vm.log.with("with report-dir set")).isNotEmpty();
   }
+
+  @Test
+  void theListThatGoesWithTheRecordHasWhatWasClosedLast() {
+    vm.node.lastUnmount =
+        () -> {
+          vm.node.remove("llite|osc|mdc");
+          watchKnows(Set.of(), closed("a", "log", HOLDER, false, DURING));
+        };
+    holderHasToBeKilled();
+    watchKnows(Set.of());
+    evict(0);
+    assertThat(vm.fileLists)
+        .singleElement()
+        .matches(list -> list.files().get(0).path().equals("/lustre/log"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0", "4000, 1"})
+  void anotherTypesFinishedFileIsInDoubtOnlyAfterALoss(long unwritten, int named) {
+    Mount other = vm.node.mount("nfs", "server:/scratch", "/scratch");
+    vm.guardedMounts = List.of("/lustre", "/scratch");
+    vm.node.closed =
+        List.of(
+            new ClosedFiles(
+                other.device(),
+                "/scratch",
+                List.of(closed("a", "result", 99, true, BEFORE)),
+                Set.of(),
+                Map.of()));
+    assertThat(evict(unwritten).files()).hasSize(named);
+  }
 }

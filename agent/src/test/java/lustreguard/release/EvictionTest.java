@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import lustreguard.events.Document;
 import lustreguard.events.Event;
@@ -331,8 +333,7 @@ class EvictionTest {
     vm.node.lastUnmount = () -> {};
     vm.start().preemptAt(31);
     callJetpacksHook("Preempt");
-    assertThat(vm.secondOf(() -> approval.answer().isPresent()))
-        .isLessThanOrEqualTo(approval.limit().toSeconds());
+    assertThat(vm.secondOf(() -> approval.answer().isPresent())).isBetween(60.0, 60.1);
     assertThat(approval.answer())
         .contains(new HookApproval.Answer(false, "the release was not proved in time"));
   }
@@ -450,5 +451,31 @@ class EvictionTest {
     vm.runTo(3);
     vm.cancel();
     assertThat(vm.secondOf(() -> restores > 0)).isBetween(41.0, 42.1);
+  }
+
+  @Test
+  void aRestoreThatIsUnderWayIsCalledOffByANewEventWhichIsNotAcknowledgedMeanwhile() {
+    List<BooleanSupplier> wanted = new ArrayList<>();
+    vm.restorer =
+        (name, ids, isStillWanted) -> {
+          wanted.add(isStillWanted);
+          vm.blockUntil(50);
+        };
+    vm.jetpackWatches = true;
+    vm.start().preemptAt(11);
+    vm.runTo(3);
+    vm.cancel();
+    vm.runTo(43);
+    assertThat(wanted.get(0).getAsBoolean()).isTrue();
+    vm.jetpackWatches = false;
+    vm.list(vm.event("2", "Preempt", 74));
+    vm.runTo(45);
+    assertThat(wanted.get(0).getAsBoolean()).isFalse();
+    assertThat(acknowledgedAt()).isBetween(50.0, 51.1);
+  }
+
+  @Test
+  void theAgentDoesNotSayThatTheVmStaysBeforeItsFirstPoll() {
+    assertThat(vm.start().secondOf(vm.agent.evictions()::isNotEvicting)).isEqualTo(1.0);
   }
 }

@@ -13,7 +13,7 @@ import lustreguard.node.Role;
  * A further process on a {@link FakeLustreNode}. It dies of SIGTERM unless a test says otherwise.
  */
 final class FakeHolder {
-  final Holder holder;
+  final ProcessId id;
 
   /** The type of the file system that it holds. */
   String type = Mount.LUSTRE;
@@ -25,15 +25,13 @@ final class FakeHolder {
   /** When it ends after its SIGTERM. */
   BooleanSupplier hasFinished = () -> true;
 
+  boolean isExiting;
+  private final Role role;
   private final List<String> deeds;
 
   FakeHolder(int pid, Role role, List<String> deeds) {
-    holder =
-        new Holder(
-            new ProcessInfo(new ProcessId(pid, 1), 1, 20001, "wrf", false),
-            "user",
-            "open file",
-            role);
+    id = new ProcessId(pid, 1);
+    this.role = role;
     this.deeds = deeds;
   }
 
@@ -49,8 +47,12 @@ final class FakeHolder {
     return this;
   }
 
+  Holder holder() {
+    return new Holder(new ProcessInfo(id, 1, 20001, "wrf", isExiting), "user", "open file", role);
+  }
+
   boolean isRunning() {
-    int pid = holder.id().pid();
+    int pid = id.pid();
     return !deeds.contains("SIGKILL " + pid)
         && !(deeds.contains("SIGTERM " + pid) && hasFinished.getAsBoolean());
   }

@@ -95,7 +95,9 @@ final class FakeLustreNode implements Kernel {
   List<LoopDevice> loops = List.of();
   boolean isDetachedStillHeld;
   boolean isReadingSlowly;
+  boolean keepsLocks;
   int searches;
+  int wholeReadings;
   List<Holder> tracers = List.of();
   List<NamespaceProcess> residents = List.of();
   int refusedKills;
@@ -242,12 +244,15 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public void dropLocks(String target) throws IOException {
-    meet("drop " + lustreTarget(target).label());
+    meet("drop " + files.target(target).label());
     if (silent.stream().anyMatch(target::contains)) {
       throw VirtualLoop.Blocked.forEver();
     }
     files.dropLocks(target);
-    drops.add(lustreTarget(target).label());
+    drops.add(files.target(target).label());
+    if (keepsLocks) {
+      return;
+    }
     for (String zero :
         List.of(
             "ldlm/namespaces/" + target + "/resource_count",
@@ -441,9 +446,9 @@ final class FakeLustreNode implements Kernel {
     }
     for (FakeHolder other : others.values()) {
       if (other.isRunning() && !other.isReadable.getAsBoolean()) {
-        unread.add(other.holder.id().pid());
+        unread.add(other.id.pid());
       } else if (other.isRunning() && search.contains(other.type) && other.holds.getAsBoolean()) {
-        found.add(other.holder);
+        found.add(other.holder());
       }
     }
     return new Holders(found, Set.of(), unread, isReadingSlowly, pid -> true);
@@ -518,6 +523,7 @@ final class FakeLustreNode implements Kernel {
 
   @Override
   public Target lustreTarget(String name) {
+    wholeReadings++;
     return files.target(name);
   }
 

@@ -435,4 +435,46 @@ class FlushTest {
     vm.loop.tell(vm.agent::dismiss);
     assertThat(vm.secondOf(vm.agent.evictions()::isAtRest) - givenUp).isGreaterThan(0.4);
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLossIsSavedBeforeItHappensAndDoesNotIfTheEventGoesMeanwhile(boolean isCancelled) {
+    vm.pollInterval = Duration.ofMillis(50);
+    vm.node.lastUnmount = () -> {};
+    evict(4096, 10, 21);
+    vm.runTo(16.9);
+    vm.store.isSlow = true;
+    vm.runTo(17.1);
+    if (isCancelled) {
+      vm.cancel();
+      vm.runTo(30);
+      assertThat(vm.node.deeds).doesNotContain(GIVE_UP);
+    } else {
+      vm.secondOf(() -> !vm.log.with("giving up").isEmpty());
+    }
+    assertThat(vm.saved().report().abandonedBytes() > 0).isEqualTo(!isCancelled);
+  }
+
+  @Test
+  void withManyTargetsMostReadingsTakeOnlyTheUnwrittenBytesAndSeeTheEndAsSoon() throws IOException {
+    for (int i = 10; i < 70; i++) {
+      vm.node.addOst("OST00" + i, 0);
+    }
+    evict(400, 100, 31);
+    vm.runTo(1.5);
+    vm.node.wholeReadings = 0;
+    vm.runTo(4.5);
+    assertThat(vm.node.wholeReadings).isBetween(63, 3 * 63);
+    assertThat(vm.secondOf("unmount")).isLessThan(5.3);
+  }
+
+  @Test
+  void aTargetThatKeepsLocksAfterItsDropIsNotReportedAsHavingNone() throws IOException {
+    vm.node.lastUnmount = () -> {};
+    vm.node.keepsLocks = true;
+    vm.node.write(".*OST0000.*/resource_count", "2");
+    evict(0, 0, 31);
+    vm.secondOfRecord();
+    assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.HELD);
+  }
 }

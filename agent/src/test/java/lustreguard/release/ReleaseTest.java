@@ -15,6 +15,7 @@ import lustreguard.node.Holder;
 import lustreguard.node.Role;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
+import lustreguard.state.Progress;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.testing.InMemory;
 import lustreguard.time.Moment;
@@ -275,5 +276,37 @@ class ReleaseTest {
     vm.secondOfRecord();
     assertThat(vm.lastRecord().summary()).contains("whether it is gone cannot be read");
     assertThat(vm.isAcknowledged).isFalse();
+  }
+
+  @Test
+  void whatAnotherProcessHasSavedSinceTheAgentStartedCounts() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    vm.runTo(2.5);
+    Progress others = vm.saved();
+    vm.store.forget(Progress.FILE);
+    vm.start();
+    vm.store.write(Progress.FILE, others);
+    assertThat(vm.secondOf("SIGKILL")).isBetween(4.0, 4.1);
+    assertThat(vm.node.deeds).containsOnlyOnce("SIGTERM");
+  }
+
+  @Test
+  void aLaterEventsReleaseHasAGracePeriodOfItsOwn() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    vm.runTo(2.5);
+    vm.start().list(vm.event("2", "Preempt", 33));
+    assertThat(vm.secondOf("SIGKILL")).isBetween(6.0, 6.1);
+  }
+
+  @Test
+  void aHolderThatWasExitingAlreadyIsNamedAndRulesOutASweep() {
+    vm.hideAHolder();
+    vm.node.addHolder(20, Role.ORDINARY).isExiting = true;
+    vm.start().preemptAt(31);
+    vm.runTo(6);
+    assertThat(vm.lastRecord().summary()).contains("pid 20 has not finished exiting");
+    assertThat(vm.node.deeds).doesNotContain("SIGKILL 50", "SIGTERM 20");
   }
 }

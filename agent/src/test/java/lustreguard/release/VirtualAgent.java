@@ -81,7 +81,7 @@ public final class VirtualAgent {
   /** How fast the first OST's data goes, in MiB a second. */
   double bandwidth;
 
-  final ModelStore store = new ModelStore();
+  public final ModelStore store = new ModelStore();
   private List<Event> listed = List.of();
 
   public VirtualAgent(Path root, String version) throws IOException {

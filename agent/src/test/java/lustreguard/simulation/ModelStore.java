@@ -64,6 +64,10 @@ public final class ModelStore implements Store {
     isLocked = false;
   }
 
+  public void forget(String name) {
+    files.remove(name);
+  }
+
   boolean has(String name) {
     return files.containsKey(name);
   }
