@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import lustreguard.record.SchedulerReport;
 import lustreguard.release.VirtualAgent;
 import lustreguard.testing.InMemory;
 import lustreguard.time.GracePeriod;
@@ -129,5 +130,19 @@ class JobsInAReleaseTest {
     vm.start();
     assertThat(vm.loop.secondOf(() -> !vm.log.with("goes on beside it").isEmpty(), () -> ""))
         .isBetween(16.0, 16.1);
+  }
+
+  @Test
+  void aLaterEventClosesTheNodeAgainAndHasOnlyItsOwnJobs() {
+    scheduler.script(10);
+    vm.start().preemptAt(31);
+    vm.runTo(2.5);
+    scheduler.script(20);
+    vm.start().list(vm.event("2", "Preempt", 33));
+    vm.runTo(5);
+    assertThat(kernel.deeds).filteredOn("close"::equals).hasSize(2);
+    assertThat(vm.lastRecord().scheduler().jobs())
+        .extracting(SchedulerReport.Job::id)
+        .containsExactly("20");
   }
 }

@@ -143,7 +143,7 @@ final class FakeLustreNode implements Kernel {
   /** On whatever that path leads to now. */
   Mount mount(String type, String source, String point) {
     int id = 100 + deeds.size() + mounts.size();
-    int parent = ownMounts().containing(point).orElseThrow().id();
+    int parent = table().containing(point).orElseThrow().id();
     Mount mount =
         new Mount(id, parent, new Device(0, id), "/", point, "rw", false, type, source, "rw");
     mounts.add(mount);
@@ -411,7 +411,12 @@ final class FakeLustreNode implements Kernel {
   }
 
   @Override
-  public MountTable ownMounts() {
+  public MountTable ownMounts() throws IOException {
+    meet("ownMounts");
+    return table();
+  }
+
+  MountTable table() {
     return new MountTable(OWN, List.copyOf(mounts));
   }
 

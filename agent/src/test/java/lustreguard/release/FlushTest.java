@@ -477,4 +477,11 @@ class FlushTest {
     vm.secondOfRecord();
     assertThat(vm.lastRecord().outcome()).isEqualTo(Outcome.HELD);
   }
+
+  @Test
+  void aHolderThatCouldNotBeReadUntilTheLastFlushGetsSigtermFirst() {
+    vm.node.addHolder(20, Role.ORDINARY).isReadable = vm.from(6);
+    evict(2000, 100, 31);
+    assertThat(vm.secondOf("SIGTERM 20")).isBetween(6.0, 8.1);
+  }
 }

@@ -15,6 +15,7 @@ import lustreguard.node.Holder;
 import lustreguard.node.Role;
 import lustreguard.record.Outcome;
 import lustreguard.record.Step;
+import lustreguard.simulation.ModelStore;
 import lustreguard.state.Progress;
 import lustreguard.state.SavedFileSystem;
 import lustreguard.testing.InMemory;
@@ -308,5 +309,38 @@ class ReleaseTest {
     vm.runTo(6);
     assertThat(vm.lastRecord().summary()).contains("pid 20 has not finished exiting");
     assertThat(vm.node.deeds).doesNotContain("SIGKILL 50", "SIGTERM 20");
+  }
+
+  @Test
+  void whenStateDirStopsAnsweringWhatWasReadAtTheStartCounts() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    vm.start().runTo(1.9);
+    vm.store.health = ModelStore.Health.DEAD;
+    assertThat(vm.secondOf("SIGKILL")).isBetween(4.0, 4.1);
+    assertThat(vm.node.deeds).containsOnlyOnce("SIGTERM");
+  }
+
+  @Test
+  void aSuccessorSavesNothingUntilItKnowsAsMuchAsIsSaved() {
+    vm.node.jobHasFinished = () -> false;
+    vm.start().preemptAt(31);
+    vm.runTo(1.5);
+    vm.node.faults.put("ownMounts", () -> vm.blockUntil(1000));
+    vm.start().runTo(2.3);
+    vm.loop.tell(vm.agent.evictions()::close);
+    vm.runTo(3);
+    assertThat(vm.saved().fileSystems()).hasSize(1);
+  }
+
+  @Test
+  void withNothingMountedAnAfterHookStillHasOnlyTheGraceOfATerminate() {
+    vm.node.mounts.remove(vm.node.lustre());
+    vm.node.tearDownIfUnmounted();
+    vm.hooks =
+        (phase, environment, deadline, log) -> vm.blockUntil(phase.equals("after") ? 1000 : 0);
+    vm.start().list(vm.event("1", "Terminate", 301));
+    assertThat(vm.secondOf(() -> vm.isAcknowledged)).isBetween(21.0, 21.1);
   }
 }

@@ -25,7 +25,7 @@ class SealsTest {
   }
 
   private void unmountByHand() {
-    Mount top = vm.node.ownMounts().at("/lustre").orElseThrow();
+    Mount top = vm.node.table().at("/lustre").orElseThrow();
     vm.node.mounts.remove(top);
     if (top.isLustre()) {
       vm.node.tearDownIfUnmounted();

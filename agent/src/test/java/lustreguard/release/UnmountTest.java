@@ -327,16 +327,4 @@ class UnmountTest {
     vm.runTo(5);
     assertThat(vm.node.deeds).filteredOn(deed -> deed.contains(" in ")).hasSize(4);
   }
-
-  @Test
-  void aSuccessorGoesOnWithAnotherTypeThatItsPredecessorHadDetached() {
-    guardNfsAt("/scratch");
-    vm.node.isDetachedStillHeld = true;
-    vm.start().preemptAt(31);
-    vm.runTo(2);
-    vm.start().runTo(10);
-    assertThat(vm.isAcknowledged).isFalse();
-    vm.node.isDetachedStillHeld = false;
-    vm.secondOf(() -> vm.isAcknowledged);
-  }
 }

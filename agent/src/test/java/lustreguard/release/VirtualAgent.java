@@ -197,13 +197,13 @@ public final class VirtualAgent {
     list(event("1", "Preempt", second));
   }
 
-  Event event(String id, String type, long second) {
+  public Event event(String id, String type, long second) {
     Instant boot = loop.wallTime().minusNanos(loop.now().nanos());
     Instant due = second < 0 ? null : boot.plusSeconds(second);
     return new Event(id, type, "Scheduled", due, List.of(VM), "", "");
   }
 
-  void list(Event... events) {
+  public void list(Event... events) {
     listed = List.of(events);
   }
 
