@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** A compute node: a sandbox, a tmpfs at $DIR/lustre in Lustre's place, Azure, and the agent. */
 public final class Node implements AutoCloseable {
@@ -34,8 +33,6 @@ public final class Node implements AutoCloseable {
       }
       """;
 
-  private static final AtomicInteger RARE_NUMBERS = new AtomicInteger();
-
   public final Sandbox box;
   public final FakeAzure azure;
 
@@ -44,6 +41,7 @@ public final class Node implements AutoCloseable {
   private final List<Program> bystanders = new ArrayList<>();
   private final Map<String, String> settings = new LinkedHashMap<>();
   private Path launcher;
+  private int fillers;
   private Program agent;
 
   public Node(String... unshareFlags) {
@@ -107,7 +105,11 @@ public final class Node implements AutoCloseable {
 
   /** The same for a stand-in at this name, which takes the place of the one at $DIR/lustre. */
   public Node withRareDeviceNumber(String name) {
-    int taken = 200 + 100 * (RARE_NUMBERS.getAndIncrement() % 12);
+    fillers = RareDeviceNumbers.take(count -> guardAboveFillers(name, count));
+    return this;
+  }
+
+  private void guardAboveFillers(String name, int taken) {
     Program filler =
         job(
             """
@@ -120,7 +122,6 @@ public final class Node implements AutoCloseable {
                 .formatted(taken));
     guardOnly(name);
     filler.crash();
-    return this;
   }
 
   public Witness lustre() {
@@ -278,6 +279,7 @@ public final class Node implements AutoCloseable {
 
   @Override
   public void close() {
+    RareDeviceNumbers.giveBack(fillers);
     box.close();
     azure.close();
     witnesses.forEach(Witness::close);
