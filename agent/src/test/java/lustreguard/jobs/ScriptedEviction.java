@@ -154,7 +154,10 @@ final class ScriptedEviction {
   }
 
   double secondOf(BooleanSupplier condition) {
-    return loop.secondOf(condition, () -> deeds + "\n" + String.join("\n", log.all()));
+    double limit = loop.second() + 120;
+    double second = loop.secondOf(condition, () -> deeds + "\n" + String.join("\n", log.all()));
+    assertThat(second).isLessThanOrEqualTo(limit);
+    return second;
   }
 
   double secondOf(String deed) {

@@ -150,6 +150,16 @@ final class FakeLustreNode implements Kernel {
     return mount;
   }
 
+  /** Makes that call fail, and notes each try among the deeds. */
+  void refuse(String call, String why) {
+    faults.put(
+        call,
+        () -> {
+          deeds.add("try");
+          throw new IOException(why);
+        });
+  }
+
   private void meet(String call) throws IOException {
     faults.getOrDefault(call, () -> {}).strike();
   }

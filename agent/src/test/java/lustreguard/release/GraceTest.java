@@ -265,12 +265,7 @@ class GraceTest {
 
   @Test
   void aSearchThatFailsIsRepeatedTwentyTimesASecond() {
-    vm.node.faults.put(
-        "holders",
-        () -> {
-          vm.node.deeds.add("try");
-          throw new IOException("out of memory");
-        });
+    vm.node.refuse("holders", "out of memory");
     preempt();
     vm.runTo(2);
     assertThat(vm.node.deeds).filteredOn("try"::equals).hasSizeBetween(15, 21);

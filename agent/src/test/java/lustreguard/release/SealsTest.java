@@ -124,12 +124,7 @@ class SealsTest {
     runOtherHook(2, 3);
     vm.cancel();
     vm.runTo(6);
-    vm.node.faults.put(
-        "seal",
-        () -> {
-          vm.node.deeds.add("try");
-          throw new IOException("No space left on device");
-        });
+    vm.node.refuse("seal", "No space left on device");
     unmountByHand();
     vm.runTo(9.5);
     assertThat(vm.node.deeds).filteredOn("try"::equals).hasSizeBetween(3, 4);

@@ -84,12 +84,7 @@ class UnmountTest {
   void aLoopDeviceThatCannotBeDetachedIsTriedTwiceAndSaidOnce() {
     vm.node.lastUnmount = () -> {};
     vm.node.loops = List.of(loop("loop0", false));
-    vm.node.faults.put(
-        "detach",
-        () -> {
-          vm.node.deeds.add("try");
-          throw new IOException("Device or resource busy");
-        });
+    vm.node.refuse("detach", "Device or resource busy");
     vm.start().preemptAt(31);
     vm.runTo(5);
     assertThat(vm.node.deeds).filteredOn("try"::equals).hasSize(2);
